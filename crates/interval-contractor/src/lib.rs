@@ -1,0 +1,1 @@
+//! Intervals, interval max-plus matrices and contractors.

@@ -1,0 +1,1 @@
+//! The max-plus semiring, its matrices and timed event graphs.

@@ -1,0 +1,1 @@
+//! Distributions, weighted particles and states of information.

@@ -1,0 +1,1 @@
+//! Estimation and reasoning for discrete event systems under uncertainty.

@@ -1,0 +1,1 @@
+//! Plausible Petri nets: tokens and densities in one net.

@@ -1,0 +1,1 @@
+//! Simulation and state estimation for uncertain max-plus linear systems.

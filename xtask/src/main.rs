@@ -1,0 +1,2 @@
+//! Project tasks: reproduce the papers, run CI, check outside data.
+fn main() {}
