@@ -1,0 +1,82 @@
+//! Where commands read from and write to.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use petriscope::Model;
+
+/// The name of a file in messages.
+pub(crate) fn label(path: &Path) -> String {
+    if path == "-" {
+        "standard input".into()
+    } else {
+        path.display().to_string()
+    }
+}
+
+/// Opens a file, or standard input for `-`.
+pub(crate) fn open(path: &Path) -> Result<Box<dyn Read>> {
+    Ok(if path == "-" {
+        Box::new(io::stdin().lock())
+    } else {
+        Box::new(File::open(path).with_context(|| label(path))?)
+    })
+}
+
+pub(crate) fn read_model(path: &Path) -> Result<Model> {
+    Model::read(open(path)?).with_context(|| label(path))
+}
+
+/// The destination of a command's result.
+#[derive(clap::Args)]
+pub(crate) struct Output {
+    /// Write the result to FILE instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+impl Output {
+    /// Lets `produce` write the result. A file appears only once it is whole, and never in the
+    /// place of one of the command's `inputs`.
+    pub(crate) fn write<T>(
+        &self,
+        inputs: &[&Path],
+        produce: impl FnOnce(&mut dyn Write) -> Result<T>,
+    ) -> Result<T> {
+        let Some(path) = self.output.as_ref().filter(|path| *path != Path::new("-")) else {
+            return produce(&mut io::stdout().lock());
+        };
+        let context = || format!("cannot write {}", path.display());
+        let existing = fs::metadata(path).ok();
+        if existing.as_ref().is_some_and(|file| !file.is_file()) {
+            // Renaming over a device or a pipe would replace it.
+            return produce(&mut File::create(path).with_context(context)?);
+        }
+        let target = fs::canonicalize(path).unwrap_or_else(|_| path.clone());
+        if inputs
+            .iter()
+            .any(|input| fs::canonicalize(input).is_ok_and(|input| input == target))
+        {
+            bail!(
+                "{} is an input of this command; choose another output",
+                path.display()
+            );
+        }
+        let folder = target.parent().unwrap_or(Path::new("."));
+        // `File::create_new` gives the user's usual permissions, where `tempfile` gives private ones.
+        let mut draft = tempfile::Builder::new()
+            .make_in(folder, |path| File::create_new(path))
+            .with_context(context)?;
+        if let Some(existing) = existing {
+            draft
+                .as_file()
+                .set_permissions(existing.permissions())
+                .with_context(context)?;
+        }
+        let result = produce(draft.as_file_mut())?;
+        draft.persist(&target).with_context(context)?;
+        Ok(result)
+    }
+}

@@ -1,0 +1,56 @@
+//! The `petriscope` command-line tool.
+
+mod example;
+mod files;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Estimation and reasoning for discrete event systems under uncertainty.
+#[derive(Parser)]
+#[command(name = "petriscope", version)]
+enum Command {
+    Example(example::Args),
+}
+
+/// The seed of every command that draws random numbers.
+#[derive(clap::Args)]
+struct Seed {
+    /// Seed of the random numbers; the same seed gives the same result
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+}
+
+impl Seed {
+    fn rng(&self) -> rand_pcg::Pcg64Dxsm {
+        rand::SeedableRng::seed_from_u64(self.seed)
+    }
+}
+
+/// Tells the user something on standard error, which may have been closed.
+fn note(message: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let cause = match error.downcast_ref() {
+        Some(petriscope::Error::Io(cause)) => Some(cause),
+        _ => error.downcast_ref::<io::Error>(),
+    };
+    cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Example(args) => args.execute(),
+    };
+    match outcome {
+        Err(error) if !is_closed_pipe(&error) => {
+            note(format_args!("error: {error:#}"));
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}

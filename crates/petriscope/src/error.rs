@@ -1,0 +1,37 @@
+use std::fmt::Display;
+
+/// What went wrong with a file, and where.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A fault in a model file.
+    #[error("{path}: {cause}")]
+    Model {
+        /// The JSON path of the fault, such as `event_graph.places[2].delay`.
+        path: String,
+        /// What is wrong there.
+        cause: String,
+    },
+    /// A fault in a log.
+    #[error("line {line}{}: {cause}", .column.map(|c| format!(", column {c}")).unwrap_or_default())]
+    Log {
+        /// The line of the file, from 1.
+        line: u64,
+        /// The cell within the line, from 1, when the fault lies in one cell.
+        column: Option<usize>,
+        /// What is wrong there.
+        cause: String,
+    },
+    /// The file could not be read or written.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+}
+
+impl Error {
+    pub(crate) fn model(path: impl Into<String>, cause: impl Display) -> Self {
+        Self::Model {
+            path: path.into(),
+            cause: cause.to_string(),
+        }
+    }
+}

@@ -1,0 +1,45 @@
+/// A model or a log that ships with the tool.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Example {
+    /// The file's name.
+    pub file: &'static str,
+    /// What the file shows, in one line.
+    pub summary: &'static str,
+    /// The file's contents.
+    pub text: &'static str,
+}
+
+macro_rules! bundle {
+    ($($file:literal: $summary:literal,)*) => {
+        &[$(Example {
+            file: $file,
+            summary: $summary,
+            text: include_str!(concat!("../models/", $file)),
+        }),*]
+    };
+}
+
+impl Example {
+    /// Every bundled file.
+    pub const ALL: &[Self] = bundle! {
+        "three-events.json": "event graph: the example of the max-plus paper",
+        "flow-line.json": "event graph: twelve machines with blocking and four sensors",
+        "rail-line.json": "event graph: eight track sections with run times and headways",
+        "one-transition.json": "plausible net: Example 3 of the Petri net paper",
+        "expert-system.json": "plausible net: a sensor and two experts decide when to warn and fail",
+    };
+
+    /// The file's name without its extension.
+    pub fn name(&self) -> &'static str {
+        self.file
+            .split_once('.')
+            .map_or(self.file, |(name, _)| name)
+    }
+
+    /// The example of this name, with or without the extension.
+    pub fn named(name: &str) -> Option<Self> {
+        let mut all = Self::ALL.iter().copied();
+        all.find(|example| example.name() == name || example.file == name)
+    }
+}

@@ -1,0 +1,79 @@
+//! Model files: JSON in, checked domain types out.
+
+mod distribution;
+mod entries;
+
+use std::io::Read;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde::Deserialize;
+
+use crate::Error;
+
+/// The format that this release reads.
+const FORMAT: u64 = 1;
+
+/// The longest model file, in bytes.
+const MAX_BYTES: u64 = 256 << 20;
+
+/// The path of the whole file.
+const ROOT: &str = "top level";
+
+/// What a model file holds.
+#[derive(Debug)]
+pub enum Model {}
+
+#[derive(Deserialize)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a model: an object with `format` and `event_graph` or `plausible_net`"
+)]
+struct ModelFile {
+    #[serde(rename = "format")]
+    _format: Format,
+}
+
+/// Checked as it is read, so that a newer file is reported as such and not by its unknown keys.
+#[derive(Deserialize)]
+#[serde(try_from = "u64")]
+struct Format;
+
+impl TryFrom<u64> for Format {
+    type Error = String;
+
+    fn try_from(format: u64) -> Result<Self, String> {
+        (format == FORMAT)
+            .then_some(Self)
+            .ok_or_else(|| format!("this release reads format {FORMAT}, not {format}"))
+    }
+}
+
+impl Model {
+    /// Reads a model file in UTF-8, or in UTF-16 with a byte order mark.
+    ///
+    /// # Errors
+    /// A fault in the file is an [`Error::Model`] with its JSON path.
+    pub fn read(input: impl Read) -> Result<Self, Error> {
+        let mut text = Vec::new();
+        let mut builder = DecodeReaderBytesBuilder::new();
+        let decoded = builder.utf8_passthru(true).strip_bom(true).build(input);
+        if decoded.take(MAX_BYTES + 1).read_to_end(&mut text)? as u64 > MAX_BYTES {
+            let limit = MAX_BYTES >> 20;
+            return Err(Error::model(
+                ROOT,
+                format!("a model file holds at most {limit} MiB"),
+            ));
+        }
+        let mut json = serde_json::Deserializer::from_slice(&text);
+        let _file: ModelFile = serde_path_to_error::deserialize(&mut json).map_err(|error| {
+            let path = error.path().to_string();
+            let path = path.trim_end_matches(['.', '?']);
+            Error::model(if path.is_empty() { ROOT } else { path }, error.inner())
+        })?;
+        json.end().map_err(|error| Error::model(ROOT, error))?;
+        Err(Error::model(
+            ROOT,
+            "give either `event_graph` or `plausible_net`",
+        ))
+    }
+}
