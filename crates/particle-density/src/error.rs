@@ -1,5 +1,7 @@
 //! What can go wrong.
 
+use crate::MAX_VALUES;
+
 /// Why a distribution or a state of information could not be built or used.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -12,9 +14,53 @@ pub enum Error {
         /// The argument at fault, and what is wrong with it.
         cause: String,
     },
+    /// Two things over different numbers of variables were combined.
+    #[error("expected {expected} variables but found {found}")]
+    Dimension {
+        /// The number of variables of the first.
+        expected: usize,
+        /// The number of variables of the second.
+        found: usize,
+    },
+    /// More particles were asked for than [`MAX_VALUES`] allows.
+    #[error(
+        "{count} particles of {dimension} variables exceed the limit of {MAX_VALUES} values; use fewer particles"
+    )]
+    TooManyParticles {
+        /// The number of particles.
+        count: usize,
+        /// The number of variables.
+        dimension: usize,
+    },
+    /// A moment or a draw was asked of the empty state.
+    #[error("the state of information is empty, so it has no moments and nothing to draw")]
+    Empty,
+    /// A homogeneous state or an unbounded region was used where a total mass is needed.
+    #[error(
+        "a homogeneous state or an unbounded region has no finite mass; restrict it to a bounded domain"
+    )]
+    Improper,
+    /// The answer lies where there are too few particles to give it.
+    #[error(
+        "the particles hold no information where the other density or region lies; use more particles, or check whether the two conflict"
+    )]
+    Uninformed,
+    /// No proposal was found that fits a conjunction, so its particles would mislead.
+    #[error(
+        "the conjunction is too irregular to sample; describe its region by bounds, or use fewer variables"
+    )]
+    Intractable,
 }
 
 impl Error {
+    pub(crate) fn unless_same_dimension(expected: usize, found: usize) -> Result<(), Self> {
+        if expected == found {
+            Ok(())
+        } else {
+            Err(Self::Dimension { expected, found })
+        }
+    }
+
     pub(crate) fn invalid(subject: &'static str, cause: impl Into<String>) -> Self {
         Self::Invalid {
             subject,

@@ -1,7 +1,65 @@
 //! Distributions, weighted particles and states of information.
+//!
+//! Two experts disagree about a crack's length, and then it is measured:
+//!
+//! ```
+//! use particle_density::{Density, Distribution, Region};
+//! use rand::SeedableRng;
+//!
+//! let rng = &mut rand_pcg::Pcg64Dxsm::seed_from_u64(1);
+//! let particles = 10_000;
+//!
+//! let hopeful = Density::from(Distribution::gamma(20.0, 0.5)?);
+//! let wary = Density::from(Distribution::triangular(12.0, 18.0, 25.0)?);
+//! let either = Density::disjunction([(2.0, &hopeful), (1.0, &wary)], particles, rng)?;
+//!
+//! let reading = Density::from(Distribution::normal(17.0, 1.0)?);
+//! let length = either.conjunction(&reading, particles, rng)?.density;
+//! assert!((length.mean()?[0] - 17.0).abs() < 0.2);
+//!
+//! let critical = Region::new([(20.0, f64::INFINITY)])?;
+//! assert!(length.probability(&critical, particles, rng)? < 0.01);
+//! # Ok::<(), particle_density::Error>(())
+//! ```
+//!
+//! - [`Distribution`] is the law of one variable.
+//! - [`Particles`] are weighted points in any dimension, stored by column.
+//! - [`Density`] is a state of information in any representation, with the
+//!   [conjunction](Density::conjunction) ∧ and the [disjunction](Density::disjunction) ∨.
+//! - [`Region`] is a set of states to condition on.
+//!
+//! Closed forms are used where they exist, and adaptive importance sampling elsewhere. When a result
+//! lies beyond what some particles can tell, it is an [`Error`] and not a guess.
+//!
+//! Equations are cited from Chiachío, Chiachío, Prescott and Andrews, *A new paradigm for uncertain
+//! knowledge representation by Plausible Petri nets*, Information Sciences 453 (2018). The paper's
+//! own two algorithms are in [`literal`].
 
+mod bounds;
+mod chart;
+mod component;
+mod conjunction;
+mod density;
+mod disjunction;
 pub mod distribution;
 mod error;
+mod formula;
+mod gaussian;
+mod importance;
+mod information;
+mod kernel_estimate;
+pub mod kernels;
+pub mod literal;
+mod mixture;
+mod particles;
+mod product;
+mod reduction;
+mod region;
+mod resampling;
 
+pub use conjunction::Conjunction;
+pub use density::Density;
 pub use distribution::Distribution;
 pub use error::Error;
+pub use particles::{MAX_VALUES, Particles};
+pub use region::{Predicate, Region};

@@ -5,6 +5,7 @@ use std::fmt;
 use rand::Rng;
 
 use super::{Normal, family::Family};
+use crate::kernels;
 
 /// The parameters of [`Distribution::lognormal`](super::Distribution::lognormal).
 #[derive(Clone, Debug, PartialEq)]
@@ -63,6 +64,14 @@ impl Family for LogNormal {
 
     fn sample(&self, rng: &mut impl Rng) -> f64 {
         self.median * self.exponent().sample(rng).exp()
+    }
+
+    fn fill(&self, values: &mut [f64], rng: &mut impl Rng) {
+        self.exponent().fill(values, rng);
+        kernels::exp(values);
+        for value in values {
+            *value *= self.median;
+        }
     }
 }
 

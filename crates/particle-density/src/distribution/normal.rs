@@ -7,6 +7,7 @@ use rand_distr::StandardNormal;
 use statrs::{consts::LN_SQRT_2PI, function::erf::erfc_inv};
 
 use super::family::Family;
+use crate::kernels;
 
 /// The parameters of [`Distribution::normal`](super::Distribution::normal).
 #[derive(Clone, Debug, PartialEq)]
@@ -65,6 +66,10 @@ impl Family for Normal {
 
     fn sample(&self, rng: &mut impl Rng) -> f64 {
         self.mean + self.sd * rng.sample::<f64, _>(StandardNormal)
+    }
+
+    fn fill(&self, values: &mut [f64], rng: &mut impl Rng) {
+        kernels::fill_normal(values, self.mean, self.sd, rng);
     }
 }
 

@@ -5,6 +5,7 @@ use std::fmt;
 use rand::{Rng, RngExt};
 
 use super::family::Family;
+use crate::kernels;
 
 /// The parameters of [`Distribution::uniform`](super::Distribution::uniform).
 #[derive(Clone, Debug, PartialEq)]
@@ -60,6 +61,10 @@ impl Family for Uniform {
 
     fn sample(&self, rng: &mut impl Rng) -> f64 {
         self.quantile(rng.random())
+    }
+
+    fn fill(&self, values: &mut [f64], rng: &mut impl Rng) {
+        kernels::fill_uniform(values, self.min, self.max, rng);
     }
 }
 

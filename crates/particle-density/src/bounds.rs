@@ -1,0 +1,61 @@
+//! Axis-aligned boxes.
+
+/// A closed box that is not empty: the ends on each axis, which may be infinite or equal.
+///
+/// Where a box is the support of a density, a flat axis is a point mass on that variable.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Bounds(pub(crate) Vec<(f64, f64)>);
+
+impl Bounds {
+    pub(crate) fn everywhere(dimension: usize) -> Self {
+        Self(vec![(f64::NEG_INFINITY, f64::INFINITY); dimension])
+    }
+
+    fn combine(&self, other: &Self, low: fn(f64, f64) -> f64, high: fn(f64, f64) -> f64) -> Self {
+        let axes = self.0.iter().zip(&other.0);
+        Self(axes.map(|(a, b)| (low(a.0, b.0), high(a.1, b.1))).collect())
+    }
+
+    pub(crate) fn intersection(&self, other: &Self) -> Option<Self> {
+        let both = self.combine(other, f64::max, f64::min);
+        both.0.iter().all(|(min, max)| min <= max).then_some(both)
+    }
+
+    pub(crate) fn hull(&self, other: &Self) -> Self {
+        self.combine(other, f64::min, f64::max)
+    }
+
+    /// The part of this support inside `other`, unless the two only touch where there is no mass.
+    pub(crate) fn restricted(&self, other: &Self) -> Option<Self> {
+        self.intersection(other)
+            .filter(|both| both.flat_axes() == self.flat_axes())
+    }
+
+    /// The support of a product of densities, and the number of axes on which both are point
+    /// masses. Supports that only touch have no product.
+    pub(crate) fn product(&self, other: &Self) -> Option<(Self, usize)> {
+        let both = self.intersection(other)?;
+        let shared = self.hull(other).flat_axes();
+        (both.flat_axes() + shared == self.flat_axes() + other.flat_axes())
+            .then_some((both, shared))
+    }
+
+    pub(crate) fn flat_axes(&self) -> usize {
+        self.0.iter().filter(|(min, max)| min == max).count()
+    }
+
+    pub(crate) fn is_bounded(&self) -> bool {
+        self.0
+            .iter()
+            .all(|(min, max)| min.is_finite() && max.is_finite())
+    }
+
+    /// The logarithm of the volume along the axes that are not flat.
+    pub(crate) fn ln_volume(&self) -> f64 {
+        self.0
+            .iter()
+            .filter(|(min, max)| min < max)
+            .map(|(min, max)| (max - min).ln())
+            .sum()
+    }
+}

@@ -1,0 +1,114 @@
+//! Coordinates in which a box becomes the whole space.
+//!
+//! A Gaussian proposal in these coordinates never leaves the box, and fits a skewed density or one
+//! that piles up against a bound far better than it would in the original ones.
+
+use rand::{Rng, RngExt};
+use rand_distr::StandardNormal;
+use statrs::consts::LN_SQRT_2PI;
+
+use crate::{Particles, bounds::Bounds};
+
+/// A bound this many times farther off than the seeds are spread would only cost digits.
+const REMOTE: f64 = 1e6;
+
+/// A map from a free coordinate u to a variable x.
+#[derive(Clone, Copy)]
+enum Axis {
+    /// x = u.
+    Free,
+    /// x = end + direction · eᵘ.
+    Ray { end: f64, direction: f64 },
+    /// x = min + (max − min) / (1 + e⁻ᵘ).
+    Segment { min: f64, max: f64 },
+    /// x is fixed, and u is a standard normal that plays no part.
+    Pinned(f64),
+}
+
+impl Axis {
+    /// For a variable within `(min, max)`, of which values from `low` to `high` have been seen.
+    fn new((min, max): (f64, f64), (low, high): (f64, f64)) -> Self {
+        let reach = REMOTE * (high - low);
+        match (min > low - reach, max < high + reach) {
+            _ if min == max => Self::Pinned(min),
+            (false, false) => Self::Free,
+            (true, false) => Self::Ray {
+                end: min,
+                direction: 1.0,
+            },
+            (false, true) => Self::Ray {
+                end: max,
+                direction: -1.0,
+            },
+            (true, true) => Self::Segment { min, max },
+        }
+    }
+
+    /// x and ln |dx/du|.
+    fn variable(self, u: f64) -> (f64, f64) {
+        match self {
+            Self::Free => (u, 0.0),
+            Self::Ray { end, direction } => (end + direction * u.exp(), u),
+            Self::Segment { min, max } => {
+                let odds = (-u.abs()).exp();
+                let inset = (max - min) * odds / (1.0 + odds);
+                let ln_slope = ((max - min) / (1.0 + odds).powi(2)).ln() - u.abs();
+                (if u < 0.0 { min + inset } else { max - inset }, ln_slope)
+            }
+            Self::Pinned(x) => (x, -0.5 * u * u - LN_SQRT_2PI),
+        }
+    }
+
+    /// u, which is not finite unless x is strictly inside.
+    fn coordinate(self, x: f64) -> f64 {
+        match self {
+            Self::Free => x,
+            Self::Ray { end, direction } => (direction * (x - end)).ln(),
+            Self::Segment { min, max } => ((x - min) / (max - x)).ln(),
+            Self::Pinned(_) => f64::NAN,
+        }
+    }
+}
+
+pub(crate) struct Chart(Vec<Axis>);
+
+impl Chart {
+    /// A chart of `bounds`, for a density that lies somewhere near `seen`.
+    pub(crate) fn new(bounds: &Bounds, seen: &Bounds) -> Self {
+        Self(
+            bounds
+                .0
+                .iter()
+                .zip(&seen.0)
+                .map(|(&ends, &seen)| Axis::new(ends, seen))
+                .collect(),
+        )
+    }
+
+    /// Turns coordinates into variables in place, and returns the log-Jacobian at each point.
+    pub(crate) fn to_variables(&self, points: &mut [Vec<f64>]) -> Vec<f64> {
+        let mut ln_jacobian = vec![0.0; points[0].len()];
+        for (axis, column) in self.0.iter().zip(points) {
+            for (value, sum) in column.iter_mut().zip(&mut ln_jacobian) {
+                let (x, ln_slope) = axis.variable(*value);
+                *value = x;
+                *sum += ln_slope;
+            }
+        }
+        ln_jacobian
+    }
+
+    /// Turns variables into coordinates in place. One outside the box is scattered within it.
+    pub(crate) fn to_coordinates(&self, seeds: &mut Particles, rng: &mut impl Rng) {
+        for (axis, column) in self.0.iter().zip(seeds.columns_mut()) {
+            for value in column {
+                let u = axis.coordinate(*value);
+                *value = if u.is_finite() {
+                    u
+                } else {
+                    rng.sample(StandardNormal)
+                };
+            }
+        }
+    }
+}

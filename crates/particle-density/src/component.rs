@@ -1,0 +1,252 @@
+//! The terms of a mixture.
+
+use std::sync::{Arc, OnceLock};
+
+use nalgebra::{DMatrix, DVector};
+use rand::Rng;
+
+use crate::{
+    Distribution, Error, Particles, Region,
+    bounds::Bounds,
+    formula::Formula,
+    gaussian::{Gaussian, grow},
+    kernel_estimate::KernelEstimate,
+    particles::with_room,
+};
+
+/// A density that integrates to 1.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Component {
+    Gaussian(Arc<Gaussian>),
+    /// Independent variables, not all of them normal.
+    Independent(Arc<[Distribution]>),
+    Sample(Arc<Sample>),
+}
+
+/// Particles, and what is known of the density that they stand for.
+#[derive(Clone, Debug)]
+pub(crate) struct Sample {
+    pub(crate) particles: Particles,
+    formula: Option<Formula>,
+    estimate: OnceLock<Result<Arc<KernelEstimate>, Error>>,
+}
+
+impl Sample {
+    fn estimate(&self) -> Result<Arc<KernelEstimate>, Error> {
+        self.estimate
+            .get_or_init(|| KernelEstimate::new(&self.particles).map(Arc::new))
+            .clone()
+    }
+
+    /// The particles, which once changed no longer follow the formula or the estimate.
+    pub(crate) fn particles_mut(&mut self) -> &mut Particles {
+        self.formula = None;
+        self.estimate.take();
+        &mut self.particles
+    }
+}
+
+impl PartialEq for Sample {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+            || self.particles == other.particles && self.formula == other.formula
+    }
+}
+
+impl Component {
+    pub(crate) fn independent(marginals: Vec<Distribution>) -> Self {
+        let all_normal = marginals
+            .iter()
+            .all(|law| matches!(law, Distribution::Normal(_)));
+        let (mean, covariance) = independent_moments(&marginals);
+        match all_normal.then(|| Gaussian::new(mean, covariance)) {
+            Some(Ok(gaussian)) => Self::Gaussian(Arc::new(gaussian)),
+            _ => Self::Independent(marginals.into()),
+        }
+    }
+
+    /// Uniform along each axis of a bounded box, and a point mass along a flat one.
+    pub(crate) fn uniform(bounds: &Bounds) -> Result<Self, Error> {
+        let marginals = bounds
+            .0
+            .iter()
+            .map(|&(min, max)| Distribution::uniform(min, max));
+        Ok(Self::Independent(marginals.collect::<Result<_, _>>()?))
+    }
+
+    pub(crate) fn sample(particles: Particles, formula: Option<Formula>) -> Self {
+        Self::Sample(Arc::new(Sample {
+            particles,
+            formula,
+            estimate: OnceLock::new(),
+        }))
+    }
+
+    pub(crate) fn dimension(&self) -> usize {
+        match self {
+            Self::Gaussian(gaussian) => gaussian.dimension(),
+            Self::Independent(marginals) => marginals.len(),
+            Self::Sample(sample) => sample.particles.dimension(),
+        }
+    }
+
+    /// A box that surely holds all the mass.
+    pub(crate) fn support(&self) -> Bounds {
+        match self {
+            Self::Gaussian(gaussian) => Bounds::everywhere(gaussian.dimension()),
+            Self::Independent(marginals) => {
+                Bounds(marginals.iter().map(Distribution::support).collect())
+            }
+            Self::Sample(sample) => sample.particles.support.clone(),
+        }
+    }
+
+    /// The particles, if nothing else is known of the density.
+    pub(crate) fn bare_particles(&self) -> Option<&Particles> {
+        match self {
+            Self::Sample(sample) if sample.formula.is_none() => Some(&sample.particles),
+            _ => None,
+        }
+    }
+
+    /// The particles, if nothing is known of the density beyond where they lie.
+    pub(crate) fn empirical_particles(&self) -> Option<&Particles> {
+        match self {
+            Self::Sample(sample) if sample.formula.as_ref().is_none_or(Formula::is_empirical) => {
+                Some(&sample.particles)
+            }
+            _ => None,
+        }
+    }
+
+    /// The law of each variable, for a parametric component.
+    pub(crate) fn marginals(&self) -> Option<Vec<Distribution>> {
+        match self {
+            Self::Gaussian(g) => (0..g.dimension())
+                .map(|axis| {
+                    Distribution::normal(g.mean[axis], g.covariance[(axis, axis)].sqrt()).ok()
+                })
+                .collect(),
+            Self::Independent(marginals) => Some(marginals.to_vec()),
+            Self::Sample(_) => None,
+        }
+    }
+
+    pub(crate) fn formula(&self) -> Result<Formula, Error> {
+        Ok(match self {
+            Self::Gaussian(gaussian) => Formula::gaussian(gaussian.clone()),
+            Self::Independent(marginals) => Formula::independent(marginals),
+            Self::Sample(sample) => match &sample.formula {
+                Some(formula) => formula.clone(),
+                None => Formula::estimate(sample.estimate()?),
+            },
+        })
+    }
+
+    /// The log-density at each point, which is +∞ on a point mass.
+    pub(crate) fn ln_density(&self, points: &[Vec<f64>]) -> Result<Vec<f64>, Error> {
+        let mut formula = self.formula()?;
+        if self.bare_particles().is_some() {
+            // Cutting the kernels off at the last particles would lose some of their mass.
+            for ends in formula
+                .region
+                .bounds
+                .0
+                .iter_mut()
+                .filter(|(min, max)| min < max)
+            {
+                *ends = (f64::NEG_INFINITY, f64::INFINITY);
+            }
+        }
+        let mut values = formula.ln_density(points);
+        if formula.bounds().flat_axes() > 0 {
+            values
+                .iter_mut()
+                .filter(|value| value.is_finite())
+                .for_each(|value| *value = f64::INFINITY);
+        }
+        Ok(values)
+    }
+
+    pub(crate) fn mean(&self) -> Result<DVector<f64>, Error> {
+        match self {
+            Self::Gaussian(gaussian) => Ok(gaussian.mean.clone()),
+            Self::Independent(marginals) => Ok(independent_moments(marginals).0),
+            Self::Sample(sample) => sample.particles.mean(),
+        }
+    }
+
+    pub(crate) fn covariance(&self) -> Result<DMatrix<f64>, Error> {
+        match self {
+            Self::Gaussian(gaussian) => Ok(gaussian.covariance.clone()),
+            Self::Independent(marginals) => Ok(independent_moments(marginals).1),
+            Self::Sample(sample) => sample.particles.covariance(),
+        }
+    }
+
+    /// P(region), where the distribution functions give it or the region is known to hold all.
+    pub(crate) fn exact_probability(&self, region: &Region) -> Option<f64> {
+        if let Self::Sample(sample) = self {
+            let support = Region::from_bounds(self.support());
+            let known = sample
+                .formula
+                .as_ref()
+                .map_or(&support, |formula| &formula.region);
+            return known.is_within(region).then_some(1.0);
+        }
+        let marginals = self.marginals().filter(|_| region.is_box())?;
+        let masses: Vec<_> = marginals
+            .iter()
+            .zip(region.bounds())
+            .map(|(law, &ends)| mass_between(law, ends))
+            .collect();
+        let cut: Vec<_> = (0..masses.len())
+            .filter(|&axis| masses[axis] < 1.0)
+            .collect();
+        let independent = match self {
+            Self::Gaussian(g) => cut
+                .iter()
+                .all(|&i| cut.iter().all(|&j| i == j || g.covariance[(i, j)] == 0.0)),
+            _ => true,
+        };
+        independent.then(|| masses.iter().product())
+    }
+
+    /// Appends `count` draws to `columns`.
+    pub(crate) fn draw_onto(&self, columns: &mut [Vec<f64>], count: usize, rng: &mut impl Rng) {
+        match self {
+            Self::Gaussian(gaussian) => gaussian.draw_onto(columns, count, rng),
+            Self::Independent(marginals) => {
+                for (column, marginal) in columns.iter_mut().zip(marginals.iter()) {
+                    marginal.fill(grow(column, count), rng);
+                }
+            }
+            Self::Sample(sample) => sample.particles.draw_onto(columns, count, rng),
+        }
+    }
+
+    pub(crate) fn draw(&self, count: usize, rng: &mut impl Rng) -> Particles {
+        let mut columns = with_room(count, self.dimension());
+        self.draw_onto(&mut columns, count, rng);
+        Particles::equally_weighted(columns)
+    }
+}
+
+fn independent_moments(marginals: &[Distribution]) -> (DVector<f64>, DMatrix<f64>) {
+    let each = |moment: fn(&Distribution) -> f64| {
+        DVector::from_iterator(marginals.len(), marginals.iter().map(moment))
+    };
+    (
+        each(Distribution::mean),
+        DMatrix::from_diagonal(&each(Distribution::variance)),
+    )
+}
+
+/// P(min ≤ X ≤ max), from whichever tail keeps the digits.
+fn mass_between(law: &Distribution, (min, max): (f64, f64)) -> f64 {
+    match law {
+        Distribution::Constant(point) => f64::from((min..=max).contains(&point.value())),
+        _ if law.cdf(min) < 0.5 => (law.cdf(max) - law.cdf(min)).max(0.0),
+        _ => (law.survival(min) - law.survival(max)).max(0.0),
+    }
+}

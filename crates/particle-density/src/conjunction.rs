@@ -1,0 +1,328 @@
+//! The conjunction of states of information, and what follows from it.
+
+use rand::Rng;
+
+use crate::{
+    Density, Error, Region, component::Component, density::State, kernels, particles::check_count,
+    product::Product, reduction::reduce,
+};
+
+/// The share of a conjunction that may lie beyond the particles, and be dropped, without an error.
+const NEGLIGIBLE: f64 = 0.01;
+
+/// The result of [`Density::conjunction`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Conjunction {
+    /// f ∧ g.
+    pub density: Density,
+    /// ln ∫fg, which is very negative when the two conflict, and −∞ when the result is empty.
+    ///
+    /// The homogeneous state counts as the function 1 and a region as its indicator, so against a
+    /// region this is a log-probability. It is +∞ when the integral diverges, as it does for two
+    /// equal point masses or two unbounded regions.
+    pub ln_overlap: f64,
+}
+
+impl Conjunction {
+    const EMPTY: Self = Self {
+        density: Density::empty(),
+        ln_overlap: f64::NEG_INFINITY,
+    };
+
+    /// The sum of products, each with the logarithm of its weight.
+    fn sum(
+        mut products: Vec<(f64, Product)>,
+        particles: usize,
+        rng: &mut impl Rng,
+    ) -> Result<Self, Error> {
+        let any_unknown = products.iter().any(|(_, product)| product.is_unknown());
+        products.retain(|(_, product)| product.ln_overlap > f64::NEG_INFINITY);
+        // A shared point mass is an infinite factor, so products with fewer count for nothing.
+        let Some(atoms) = products
+            .iter()
+            .map(|(_, product)| product.shared_atoms)
+            .max()
+        else {
+            return if any_unknown {
+                Err(Error::Uninformed)
+            } else {
+                Ok(Self::EMPTY)
+            };
+        };
+        products.retain(|(_, product)| product.shared_atoms == atoms);
+
+        let (shares, _) = shares_of(
+            products
+                .iter()
+                .map(|(ln_weight, product)| ln_weight + product.ln_overlap),
+        );
+        let unknown = products
+            .iter()
+            .zip(&shares)
+            .filter(|((_, product), _)| product.is_unknown());
+        if unknown.map(|(_, share)| share).sum::<f64>() > NEGLIGIBLE {
+            return Err(Error::Uninformed);
+        }
+        let (mut ln_masses, mut components) = (Vec::new(), Vec::new());
+        for ((ln_weight, product), share) in products.into_iter().zip(shares) {
+            if share > 0.0 && !product.is_unknown() {
+                let (ln_overlap, component) = product.finish(allowance(share, particles), rng)?;
+                ln_masses.push(ln_weight + ln_overlap);
+                components.push(component);
+            }
+        }
+        let (weights, ln_overlap) = shares_of(ln_masses.into_iter());
+        let mixture = reduce(
+            weights.into_iter().zip(components).collect(),
+            particles,
+            rng,
+        )?;
+        Ok(Self {
+            density: Density::from_mixture(mixture),
+            ln_overlap: if atoms > 0 { f64::INFINITY } else { ln_overlap },
+        })
+    }
+
+    fn of_regions(
+        a: &Region,
+        b: &Region,
+        particles: usize,
+        rng: &mut impl Rng,
+    ) -> Result<Self, Error> {
+        let Some(both) = a
+            .intersection(b)
+            .filter(|both| both.bounds.flat_axes() == 0)
+        else {
+            return Ok(Self::EMPTY);
+        };
+        let ln_overlap = both.ln_volume(particles, rng)?;
+        Ok(if ln_overlap == f64::NEG_INFINITY {
+            Self::EMPTY
+        } else {
+            Self {
+                density: both.into(),
+                ln_overlap,
+            }
+        })
+    }
+}
+
+/// The shares of some masses given by their logarithms, and the logarithm of their total.
+fn shares_of(ln_masses: impl Iterator<Item = f64>) -> (Vec<f64>, f64) {
+    let mut ln_masses: Vec<_> = ln_masses.collect();
+    let mut shares = vec![0.0; ln_masses.len()];
+    let ln_total = kernels::normalise(&mut ln_masses, &mut shares);
+    (shares, ln_total)
+}
+
+/// The particles for a component with this share of the mass. A light one keeps enough for its own
+/// moments, since later evidence may favour it.
+#[expect(
+    clippy::cast_possible_truncation,
+    clippy::cast_sign_loss,
+    reason = "at most `particles`"
+)]
+fn allowance(share: f64, particles: usize) -> usize {
+    ((share * particles as f64).round() as usize).max(particles.min(1024))
+}
+
+impl Region {
+    /// The uniform density over a bounded region, and the share of its box that it fills.
+    pub(crate) fn uniform(
+        &self,
+        particles: usize,
+        rng: &mut impl Rng,
+    ) -> Result<Conjunction, Error> {
+        if !self.is_bounded() {
+            return Err(Error::Improper);
+        }
+        Density::from_component(Component::uniform(&self.bounds)?).conjunction(
+            &self.clone().into(),
+            particles,
+            rng,
+        )
+    }
+
+    /// Exact for a box, estimated under a predicate, and taken to be +∞ if the box is unbounded.
+    pub(crate) fn ln_volume(&self, particles: usize, rng: &mut impl Rng) -> Result<f64, Error> {
+        let ln_share = if self.is_box() || !self.is_bounded() {
+            0.0
+        } else {
+            self.uniform(particles, rng)?.ln_overlap
+        };
+        Ok(self.bounds.ln_volume() + ln_share)
+    }
+}
+
+impl Density {
+    /// f ∧ g ∝ f g: what is known if both are right (Chiachío et al., Eq. 5), with the overlap ∫fg.
+    ///
+    /// The product is taken component by component, so separate modes keep their masses.
+    ///
+    /// | Components | Method |
+    /// |---|---|
+    /// | Two Gaussians, or uniforms and boxes | Closed form, with no random numbers. |
+    /// | A point mass at c, and g | The point mass, with overlap g(c); empty if g(c) = 0. |
+    /// | Any other formulas | Adaptive importance sampling with about `particles` draws. The result keeps its formula, so repeated conjunction does not degrade. |
+    /// | Particles and a region | The particles inside it. |
+    /// | Particles and a density | Reweighting (Algorithm 1) while a quarter of the particles stay effective; otherwise sampling from their kernel estimate times the density. |
+    /// | Two sets of particles | The same, with the kernel estimate of the wider set as the density. |
+    ///
+    /// Sampling takes a few milliseconds per pair of components to adapt, and then O(`particles`).
+    /// A predicate that none of some 20,000 points meets, spread over up to 700 standard
+    /// deviations, is taken to hold nowhere.
+    ///
+    /// # Errors
+    /// [`Error::Uninformed`] if the result lies where an operand known only by its particles has
+    /// next to none, and [`Error::Intractable`] if no proposal fits. Also if the dimensions differ,
+    /// or `particles` is 0 or too large.
+    pub fn conjunction(
+        &self,
+        other: &Self,
+        particles: usize,
+        rng: &mut impl Rng,
+    ) -> Result<Conjunction, Error> {
+        check_count(particles, self.common_dimension(other)?.unwrap_or(1))?;
+        let mut products = Vec::new();
+        match (&self.0, &other.0) {
+            (State::Empty, _) | (_, State::Empty) => {}
+            (State::Homogeneous, state) | (state, State::Homogeneous) => {
+                let ln_overlap = match state {
+                    State::Mixture(_) => 0.0,
+                    State::Region(region) => region.ln_volume(particles, rng)?,
+                    _ => f64::INFINITY,
+                };
+                if ln_overlap > f64::NEG_INFINITY {
+                    return Ok(Conjunction {
+                        density: Self(state.clone()),
+                        ln_overlap,
+                    });
+                }
+            }
+            (State::Region(a), State::Region(b)) => {
+                return Conjunction::of_regions(a, b, particles, rng);
+            }
+            (State::Mixture(f), State::Region(region))
+            | (State::Region(region), State::Mixture(f)) => {
+                for (weight, f) in &f.0 {
+                    products.extend(
+                        Product::within(f, region, rng)?.map(|product| (weight.ln(), product)),
+                    );
+                }
+            }
+            (State::Mixture(f), State::Mixture(g)) => {
+                for (v, f) in &f.0 {
+                    for (w, g) in &g.0 {
+                        products.extend(
+                            Product::of(f, g, rng)?.map(|product| (v.ln() + w.ln(), product)),
+                        );
+                    }
+                }
+            }
+        }
+        Conjunction::sum(products, particles, rng)
+    }
+
+    /// f(x | x ∈ region): the conjunction with its indicator (Chiachío et al., Definition 5).
+    ///
+    /// # Errors
+    /// As [`conjunction`](Self::conjunction).
+    pub fn condition(
+        &self,
+        region: &Region,
+        particles: usize,
+        rng: &mut impl Rng,
+    ) -> Result<Self, Error> {
+        Ok(self
+            .conjunction(&region.clone().into(), particles, rng)?
+            .density)
+    }
+
+    /// Whether ∫fg > 0, which enables a transition (Chiachío et al., Definition 7).
+    ///
+    /// Parametric states and boxes are judged by their supports, and particles by whether one lies
+    /// where the other state does. Only what remains needs the search of a conjunction.
+    ///
+    /// # Errors
+    /// If the dimensions differ, a particle is not finite, or the search fails.
+    pub fn overlaps(&self, other: &Self, rng: &mut impl Rng) -> Result<bool, Error> {
+        self.common_dimension(other)?;
+        let decides = |answer: &Result<bool, Error>| *answer != Ok(false);
+        let answer = match (&self.0, &other.0) {
+            (State::Mixture(f), State::Region(region))
+            | (State::Region(region), State::Mixture(f)) => {
+                f.0.iter()
+                    .map(|(_, f)| Product::exists_within(f, region, rng))
+                    .find(decides)
+            }
+            (State::Mixture(f), State::Mixture(g)) => {
+                let pairs =
+                    f.0.iter()
+                        .flat_map(|(_, f)| g.0.iter().map(move |(_, g)| (f, g)));
+                pairs.map(|(f, g)| Product::exists(f, g, rng)).find(decides)
+            }
+            _ => Some(Ok(!self.conjunction(other, 1, rng)?.density.is_empty())),
+        };
+        answer.unwrap_or(Ok(false))
+    }
+
+    /// P(x ∈ region) (Chiachío et al., Eq. 4).
+    ///
+    /// Exact for a box whose bounded variables are parametric and independent. For particles it is
+    /// the weight inside, which may be 0. Otherwise it is sampled with `particles` draws, and its
+    /// relative error stays small however rare the region is.
+    ///
+    /// # Errors
+    /// If the state is empty or improper, or as [`conjunction`](Self::conjunction).
+    pub fn probability(
+        &self,
+        region: &Region,
+        particles: usize,
+        rng: &mut impl Rng,
+    ) -> Result<f64, Error> {
+        let mixture = self.proper(particles, rng)?;
+        Error::unless_same_dimension(mixture.dimension(), region.dimension())?;
+        check_count(particles, region.dimension())?;
+        let mut total = 0.0;
+        for (weight, f) in &mixture.0 {
+            total += weight
+                * if let Some(exact) = f.exact_probability(region) {
+                    exact
+                } else if let Some(sample) = f.empirical_particles() {
+                    sample.check_finite()?;
+                    let mut indicator = region.ln_indicator(sample.columns());
+                    kernels::exp(&mut indicator);
+                    kernels::weighted_sum(sample.weights(), &indicator, 0.0)
+                } else if let Some(product) = Product::within(f, region, rng)? {
+                    product.finish(particles, rng)?.0.exp()
+                } else {
+                    0.0
+                };
+        }
+        Ok(total.min(1.0))
+    }
+
+    /// ln ∫ f₁ f₂ ⋯ fₙ, with the conventions of [`Conjunction::ln_overlap`].
+    ///
+    /// `[f, g]` gives ln ∫fg and `[f, g, g]` gives ln ∫fg², the expectations in the bounds on
+    /// information content (Chiachío et al., Eqs. 13 and 14). Costs a conjunction per factor.
+    ///
+    /// # Errors
+    /// As [`conjunction`](Self::conjunction).
+    pub fn ln_product_integral(
+        factors: &[&Self],
+        particles: usize,
+        rng: &mut impl Rng,
+    ) -> Result<f64, Error> {
+        let (mut product, mut ln_integral) = (Self::homogeneous(), f64::INFINITY);
+        for factor in factors {
+            let next = product.conjunction(factor, particles, rng)?;
+            // A mixture had its integral divided out, whereas a region is still an indicator.
+            let was_normalised = matches!(product.0, State::Mixture(_)) && !next.density.is_empty();
+            ln_integral = next.ln_overlap + if was_normalised { ln_integral } else { 0.0 };
+            product = next.density;
+        }
+        Ok(ln_integral)
+    }
+}

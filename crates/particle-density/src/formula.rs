@@ -1,0 +1,173 @@
+//! Densities that can be evaluated: products of factors over a region.
+//!
+//! Particles that come from a conjunction keep its formula. The next conjunction then samples the
+//! whole product afresh, so that errors do not build up and the particles never collapse.
+
+use std::sync::Arc;
+
+use crate::{
+    Distribution, Error, Particles, Region, bounds::Bounds, gaussian::Gaussian,
+    kernel_estimate::KernelEstimate,
+};
+
+/// A formula with more distinct factors per variable costs too much to keep.
+const MAX_FACTORS: usize = 64;
+/// The share of a result that may lie where a kernel estimate is extrapolating.
+const MAX_EXTRAPOLATED: f64 = 0.1;
+
+#[derive(Clone, Debug, PartialEq)]
+enum Factor {
+    Marginal(usize, Distribution),
+    Estimate(Arc<KernelEstimate>),
+}
+
+/// scale · gaussian(x) · Π factor(x)^power inside a region, and zero outside.
+///
+/// Along a flat axis of the region it is a point mass, whose infinite height is left out.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Formula {
+    pub(crate) region: Region,
+    pub(crate) ln_scale: f64,
+    gaussian: Option<Arc<Gaussian>>,
+    factors: Vec<(Factor, f64)>,
+}
+
+impl Formula {
+    pub(crate) fn indicator(region: Region) -> Self {
+        Self {
+            region,
+            ln_scale: 0.0,
+            gaussian: None,
+            factors: Vec::new(),
+        }
+    }
+
+    pub(crate) fn gaussian(gaussian: Arc<Gaussian>) -> Self {
+        let everywhere = Region::from_bounds(Bounds::everywhere(gaussian.dimension()));
+        Self {
+            gaussian: Some(gaussian),
+            ..Self::indicator(everywhere)
+        }
+    }
+
+    pub(crate) fn independent(marginals: &[Distribution]) -> Self {
+        let support = Bounds(marginals.iter().map(Distribution::support).collect());
+        let mut formula = Self::indicator(Region::from_bounds(support));
+        for (axis, marginal) in marginals.iter().enumerate() {
+            match marginal {
+                Distribution::Constant(_) => {}
+                Distribution::Uniform(uniform) => {
+                    formula.ln_scale += marginal.ln_pdf(uniform.min());
+                }
+                _ => formula
+                    .factors
+                    .push((Factor::Marginal(axis, marginal.clone()), 1.0)),
+            }
+        }
+        formula
+    }
+
+    /// The estimate, cut off at the last particles so that positive quantities stay positive.
+    pub(crate) fn estimate(estimate: Arc<KernelEstimate>) -> Self {
+        let hull = Region::from_bounds(estimate.hull.clone());
+        Self {
+            factors: vec![(Factor::Estimate(estimate), 1.0)],
+            ..Self::indicator(hull)
+        }
+    }
+
+    pub(crate) fn bounds(&self) -> &Bounds {
+        &self.region.bounds
+    }
+
+    /// The product, or `None` if the two boxes are disjoint.
+    pub(crate) fn times(mut self, other: Self) -> Result<Option<Self>, Error> {
+        let Some(region) = self.region.intersection(&other.region) else {
+            return Ok(None);
+        };
+        self.region = region;
+        self.ln_scale += other.ln_scale;
+        self.gaussian = match (self.gaussian, other.gaussian) {
+            (Some(a), Some(b)) => {
+                let (product, ln_overlap) = a.product(&b)?;
+                self.ln_scale += ln_overlap;
+                Some(Arc::new(product))
+            }
+            (a, b) => a.or(b),
+        };
+        for (factor, power) in other.factors {
+            match self.factors.iter_mut().find(|known| known.0 == factor) {
+                Some(known) => known.1 += power,
+                None => self.factors.push((factor, power)),
+            }
+        }
+        Ok(Some(self))
+    }
+
+    /// Whether it is constant over a box.
+    pub(crate) fn is_flat(&self) -> bool {
+        self.gaussian.is_none() && self.factors.is_empty() && self.region.is_box()
+    }
+
+    pub(crate) fn is_worth_keeping(&self) -> bool {
+        self.factors.len() + self.region.predicate_count() <= MAX_FACTORS * self.region.dimension()
+    }
+
+    fn estimates(&self) -> impl Iterator<Item = &KernelEstimate> {
+        self.factors.iter().filter_map(|(factor, _)| match factor {
+            Factor::Estimate(estimate) => Some(&**estimate),
+            Factor::Marginal(..) => None,
+        })
+    }
+
+    /// Whether some factor is known only through particles.
+    pub(crate) fn is_empirical(&self) -> bool {
+        self.estimates().next().is_some()
+    }
+
+    /// Whether every estimate among the factors had data where `result` lies.
+    pub(crate) fn is_informed_about(&self, result: &Particles) -> bool {
+        self.estimates().all(|estimate| {
+            let levels = estimate
+                .kernels
+                .ln_density(result.columns())
+                .into_iter()
+                .zip(result.weights());
+            let extrapolated = levels.filter(|&(level, _)| level < estimate.ln_floor);
+            extrapolated.map(|(_, weight)| weight).sum::<f64>() <= MAX_EXTRAPOLATED
+        })
+    }
+
+    pub(crate) fn ln_density(&self, points: &[Vec<f64>]) -> Vec<f64> {
+        let mut total = self.region.ln_indicator(points);
+        let mut add = |power: f64, values: Vec<f64>| {
+            total
+                .iter_mut()
+                .zip(values)
+                .for_each(|(sum, value)| *sum += power * value);
+        };
+        if let Some(gaussian) = &self.gaussian {
+            add(1.0, gaussian.ln_density(points));
+        }
+        for (factor, power) in &self.factors {
+            add(
+                *power,
+                match factor {
+                    Factor::Marginal(axis, law) => {
+                        points[*axis].iter().map(|&x| law.ln_pdf(x)).collect()
+                    }
+                    Factor::Estimate(estimate) => estimate.kernels.ln_density(points),
+                },
+            );
+        }
+        // NaN is a zero times a pole, or a point at infinity. Neither holds any mass.
+        for sum in &mut total {
+            *sum = if sum.is_nan() {
+                f64::NEG_INFINITY
+            } else {
+                *sum + self.ln_scale
+            };
+        }
+        total
+    }
+}

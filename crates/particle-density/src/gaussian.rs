@@ -1,0 +1,216 @@
+//! The multivariate normal density, and sums of them.
+
+use nalgebra::{DMatrix, DVector};
+use rand::Rng;
+use statrs::consts::LN_SQRT_2PI;
+
+use crate::{
+    Error,
+    kernels::{self, LogSum},
+    particles::with_room,
+    resampling::systematic_offspring,
+};
+
+/// N(mean, Σ) with Σ positive definite.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Gaussian {
+    pub(crate) mean: DVector<f64>,
+    pub(crate) covariance: DMatrix<f64>,
+    /// The lower triangular L with L Lᵀ = Σ.
+    pub(crate) root: DMatrix<f64>,
+    /// L⁻¹.
+    whitener: DMatrix<f64>,
+    /// Σ⁻¹.
+    precision: DMatrix<f64>,
+    /// The log-density at the mean.
+    ln_peak: f64,
+}
+
+impl Gaussian {
+    /// Reads the lower triangle of `covariance`.
+    pub(crate) fn new(mean: DVector<f64>, mut covariance: DMatrix<f64>) -> Result<Self, Error> {
+        let d = mean.len();
+        if !mean.iter().chain(&covariance).all(|x| x.is_finite()) {
+            return Err(Error::invalid(
+                "normal",
+                "the mean or the covariance is not finite",
+            ));
+        }
+        covariance.fill_upper_triangle_with_lower_triangle();
+        let singular = || Error::invalid("normal", "the covariance is not positive definite");
+        let root = covariance.clone().cholesky().ok_or_else(singular)?.unpack();
+        let whitener = root
+            .solve_lower_triangular(&DMatrix::identity(d, d))
+            .ok_or_else(singular)?;
+        let precision = whitener.tr_mul(&whitener);
+        let ln_peak = -root
+            .diagonal()
+            .iter()
+            .map(|sd| sd.ln() + LN_SQRT_2PI)
+            .sum::<f64>();
+        Ok(Self {
+            mean,
+            covariance,
+            root,
+            whitener,
+            precision,
+            ln_peak,
+        })
+    }
+
+    /// The Gaussian with the moments of a sample, whose covariance may be singular.
+    ///
+    /// A variable with no spread gets the variance 1/2π, which makes its density 1 at its value.
+    pub(crate) fn fitted(mean: DVector<f64>, mut covariance: DMatrix<f64>) -> Result<Self, Error> {
+        let widen = |v: f64| {
+            if v > 0.0 {
+                v * (1.0 + 1e-10)
+            } else {
+                std::f64::consts::TAU.recip()
+            }
+        };
+        covariance.set_diagonal(&covariance.diagonal().map(widen));
+        Self::new(mean, covariance)
+    }
+
+    pub(crate) fn dimension(&self) -> usize {
+        self.mean.len()
+    }
+
+    pub(crate) fn entropy(&self) -> f64 {
+        0.5 * self.dimension() as f64 - self.ln_peak
+    }
+
+    /// The normalised product, and ln ∫fg = ln N(m₁ − m₂; 0, Σ₁ + Σ₂).
+    pub(crate) fn product(&self, other: &Self) -> Result<(Self, f64), Error> {
+        let gap = Self::new(
+            &other.mean - &self.mean,
+            &self.covariance + &other.covariance,
+        )?;
+        let ln_overlap = gap.ln_peak - 0.5 * (&gap.whitener * &gap.mean).norm_squared();
+        // Updating the narrower one keeps its digits when the other is vague.
+        let (narrow, wide) = if self.ln_peak >= other.ln_peak {
+            (self, other)
+        } else {
+            (other, self)
+        };
+        let gain = &narrow.covariance * &gap.precision;
+        let mean = &narrow.mean + &gain * (&wide.mean - &narrow.mean);
+        Ok((Self::new(mean, gain * &wide.covariance)?, ln_overlap))
+    }
+
+    /// KL(f‖g) + KL(g‖f), in O(d²) and without allocating.
+    pub(crate) fn divergence(&self, other: &Self) -> f64 {
+        let (a, b) = (self.mean.as_slice(), other.mean.as_slice());
+        let precisions = self
+            .precision
+            .as_slice()
+            .iter()
+            .zip(other.precision.as_slice());
+        let covariances = self
+            .covariance
+            .as_slice()
+            .iter()
+            .zip(other.covariance.as_slice());
+        let (mut sum, mut entries) = (0.0, precisions.zip(covariances));
+        for i in 0..a.len() {
+            for (j, ((p, q), (s, t))) in entries.by_ref().take(a.len()).enumerate() {
+                sum += (p - q) * (t - s) + (p + q) * (a[i] - b[i]) * (a[j] - b[j]);
+            }
+        }
+        0.5 * sum
+    }
+
+    pub(crate) fn ln_density(&self, points: &[Vec<f64>]) -> Vec<f64> {
+        let mut out = vec![0.0; points[0].len()];
+        kernels::gaussian_ln_density(
+            points,
+            self.mean.as_slice(),
+            &self.whitener,
+            self.ln_peak,
+            &mut out,
+        );
+        out
+    }
+
+    /// Replaces each point x by L⁻¹ (x − mean).
+    pub(crate) fn whiten(&self, points: &mut [&mut [f64]]) {
+        self.shift(points, -1.0);
+        transform(&self.whitener, points);
+    }
+
+    fn shift(&self, points: &mut [&mut [f64]], sign: f64) {
+        for (column, mean) in points.iter_mut().zip(&self.mean) {
+            column.iter_mut().for_each(|x| *x += sign * mean);
+        }
+    }
+
+    /// Appends `count` draws to `columns`.
+    pub(crate) fn draw_onto(&self, columns: &mut [Vec<f64>], count: usize, rng: &mut impl Rng) {
+        let mut fresh: Vec<_> = columns
+            .iter_mut()
+            .map(|column| grow(column, count))
+            .collect();
+        for column in &mut fresh {
+            kernels::fill_normal(column, 0.0, 1.0, rng);
+        }
+        transform(&self.root, &mut fresh);
+        self.shift(&mut fresh, 1.0);
+    }
+}
+
+/// Lengthens `column` by `count` values, and returns those.
+pub(crate) fn grow(column: &mut Vec<f64>, count: usize) -> &mut [f64] {
+    let start = column.len();
+    column.resize(start + count, 0.0);
+    &mut column[start..]
+}
+
+/// Multiplies each point by a lower triangular matrix.
+fn transform(lower: &DMatrix<f64>, points: &mut [&mut [f64]]) {
+    for row in (0..points.len()).rev() {
+        let (earlier, rest) = points.split_at_mut(row);
+        let diagonal = lower[(row, row)];
+        rest[0].iter_mut().for_each(|x| *x *= diagonal);
+        for (source, &factor) in earlier.iter().zip(lower.row(row).iter()) {
+            rest[0]
+                .iter_mut()
+                .zip(source.iter())
+                .for_each(|(x, z)| *x += factor * z);
+        }
+    }
+}
+
+/// Σ wₖ Nₖ with weights that sum to 1: a kernel estimate or a proposal.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct GaussianSum(pub(crate) Vec<(f64, Gaussian)>);
+
+impl GaussianSum {
+    /// The mixture of `parts`, in shares that sum to 1.
+    pub(crate) fn blend(parts: impl IntoIterator<Item = (f64, Self)>) -> Self {
+        let scale =
+            |(share, part): (f64, Self)| part.0.into_iter().map(move |(w, g)| (share * w, g));
+        Self(parts.into_iter().flat_map(scale).collect())
+    }
+
+    pub(crate) fn ln_density(&self, points: &[Vec<f64>]) -> Vec<f64> {
+        let mut sum = LogSum::new(points[0].len());
+        for (weight, gaussian) in &self.0 {
+            sum.add(weight.ln(), &gaussian.ln_density(points));
+        }
+        sum.finish()
+    }
+
+    pub(crate) fn draw(&self, count: usize, rng: &mut impl Rng) -> Vec<Vec<f64>> {
+        let weights: Vec<_> = self.0.iter().map(|term| term.0).collect();
+        let mut columns = with_room(count, self.0[0].1.dimension());
+        for ((_, gaussian), share) in self
+            .0
+            .iter()
+            .zip(systematic_offspring(&weights, count, rng))
+        {
+            gaussian.draw_onto(&mut columns, share, rng);
+        }
+        columns
+    }
+}

@@ -1,0 +1,264 @@
+//! Adaptive importance sampling of a formula.
+//!
+//! Each round draws a pilot sample from a proposal q, weighs it by (π/q)^β with β ≤ 1 as large as
+//! leaves enough effective particles, and fits the next proposal to the result. So the proposal
+//! walks to the target π however far off that is. The final particles are independent draws with
+//! exact weights: the integral is unbiased, and a poor fit shows in the effective size.
+
+use rand::Rng;
+
+use crate::{
+    Error, MAX_VALUES, Particles,
+    chart::Chart,
+    formula::Formula,
+    gaussian::{Gaussian, GaussianSum},
+    kernel_estimate::smooth,
+    kernels,
+    particles::effective_size,
+};
+
+const MAX_ROUNDS: usize = 100;
+/// Rounds without one point of positive density, after which there is taken to be none.
+const SEARCH_ROUNDS: usize = 8;
+/// Efficiencies, as effective size over count: good enough to stop at, kept while tempering, and
+/// too poor to trust.
+const GOOD: f64 = 0.6;
+const TEMPERED: f64 = 0.15;
+const POOR: f64 = 0.03;
+
+/// A formula, with a proposal that fits it.
+pub(crate) struct Sampler {
+    formula: Formula,
+    chart: Chart,
+    proposal: GaussianSum,
+    efficiency: f64,
+}
+
+/// Draws from the proposal, and ln(π/q) at each.
+struct Batch {
+    coordinates: Vec<Vec<f64>>,
+    variables: Vec<Vec<f64>>,
+    ln_ratios: Vec<f64>,
+}
+
+impl Sampler {
+    /// Adapts a proposal, starting from draws of the densities that were multiplied.
+    ///
+    /// Returns it with its last pilot sample, whose evidence is a rough ln ∫π, or `None` if no point of positive density is found.
+    pub(crate) fn adapt(
+        formula: Formula,
+        seeds: Vec<Particles>,
+        rng: &mut impl Rng,
+    ) -> Result<Option<(Self, Particles)>, Error> {
+        let (mut sampler, mut scout) = Self::start(formula, seeds, rng)?;
+        let (count, d) = (sampler.pilot_count(), scout.dimension());
+        let (mut found, mut untempered_rounds) = (false, 0);
+        for round in 1..=MAX_ROUNDS {
+            let Batch {
+                coordinates,
+                variables,
+                ln_ratios,
+            } = sampler.batch(count, rng);
+            let alive = ln_ratios.iter().filter(|ratio| ratio.is_finite()).count();
+            if alive == 0 {
+                if !found && round == SEARCH_ROUNDS {
+                    return Ok(None);
+                }
+                continue;
+            }
+            found = true;
+            let pilot = weigh(variables, &ln_ratios)?;
+            sampler.efficiency = pilot.effective_size() / count as f64;
+            untempered_rounds += usize::from(sampler.efficiency >= TEMPERED);
+            let last_chance = round > MAX_ROUNDS / 2 && sampler.efficiency >= POOR;
+            if sampler.efficiency >= GOOD || untempered_rounds == 3 || last_chance {
+                return Ok(Some((sampler, pilot)));
+            }
+            let wanted = (TEMPERED * count as f64).min(0.5 * alive as f64);
+            let guide = weigh(coordinates, &temper(&ln_ratios, wanted))?;
+            sampler.proposal = if alive < 8 * (d + 1) {
+                // Too few points for a covariance, so look around one of them at every scale.
+                let hit = ln_ratios
+                    .iter()
+                    .position(|ratio| ratio.is_finite())
+                    .unwrap_or(0);
+                scout.mean = scout
+                    .mean
+                    .map_with_location(|axis, _, _| guide.columns()[axis][hit]);
+                ladder(&scout, -6..=3)?
+            } else {
+                proposal_for(&guide)?
+            };
+        }
+        Err(Error::Intractable)
+    }
+
+    /// A first proposal that covers each seed and all around them, and a Gaussian over all seeds.
+    fn start(
+        formula: Formula,
+        mut seeds: Vec<Particles>,
+        rng: &mut impl Rng,
+    ) -> Result<(Self, Gaussian), Error> {
+        let seen = seeds[1..]
+            .iter()
+            .fold(seeds[0].hull(), |seen, seed| seen.hull(&seed.hull()));
+        let chart = Chart::new(formula.bounds(), &seen);
+        let mut pooled = vec![Vec::new(); seen.0.len()];
+        let mut parts = Vec::new();
+        let share = 0.7 / seeds.len() as f64;
+        for seed in &mut seeds {
+            chart.to_coordinates(seed, rng);
+            parts.push((share, smooth(seed)?));
+            pooled
+                .iter_mut()
+                .zip(seed.columns())
+                .for_each(|(all, column)| all.extend(column));
+        }
+        let scout = outline(&Particles::equally_weighted(pooled))?;
+        parts.push((0.3, ladder(&scout, 0..=6)?));
+        let proposal = GaussianSum::blend(parts);
+        Ok((
+            Self {
+                formula,
+                chart,
+                proposal,
+                efficiency: 0.0,
+            },
+            scout,
+        ))
+    }
+
+    pub(crate) fn formula(&self) -> &Formula {
+        &self.formula
+    }
+
+    pub(crate) fn pilot_count(&self) -> usize {
+        2048 + 384 * self.formula.region.dimension()
+    }
+
+    fn batch(&self, count: usize, rng: &mut impl Rng) -> Batch {
+        let coordinates = self.proposal.draw(count, rng);
+        let mut variables = coordinates.clone();
+        let mut ln_ratios = self.chart.to_variables(&mut variables);
+        let densities = self
+            .formula
+            .ln_density(&variables)
+            .into_iter()
+            .zip(self.proposal.ln_density(&coordinates));
+        for (ratio, (target, proposal)) in ln_ratios.iter_mut().zip(densities) {
+            let sum = *ratio + target - proposal;
+            // An infinite ratio is a point that was rounded onto a pole.
+            *ratio = if sum.is_finite() {
+                sum
+            } else {
+                f64::NEG_INFINITY
+            };
+        }
+        Batch {
+            coordinates,
+            variables,
+            ln_ratios,
+        }
+    }
+
+    /// `count` particles, whose evidence is ln ∫π.
+    ///
+    /// More are drawn and thinned if that is needed for an effective size of half the count.
+    pub(crate) fn draw(&self, count: usize, rng: &mut impl Rng) -> Result<Particles, Error> {
+        let surplus = (1..16)
+            .find(|&times| times as f64 * self.efficiency >= 0.5)
+            .unwrap_or(16);
+        let room = MAX_VALUES / self.formula.region.dimension();
+        let batch = self.batch((count * surplus).max(self.pilot_count()).min(room), rng);
+        let mut particles = weigh(batch.variables, &batch.ln_ratios)?;
+        if particles.effective_size() < (0.1 * POOR * particles.count() as f64).min(200.0) {
+            return Err(Error::Intractable);
+        }
+        if particles.count() != count {
+            particles.resample(count, rng)?;
+        }
+        Ok(particles)
+    }
+}
+
+/// Points weighted by `ln_ratios`.
+fn weigh(mut columns: Vec<Vec<f64>>, ln_ratios: &[f64]) -> Result<Particles, Error> {
+    let alive = ln_ratios
+        .iter()
+        .position(|ratio| ratio.is_finite())
+        .ok_or(Error::Intractable)?;
+    // A point without weight may be infinite or outside the support, where no caller expects one.
+    for column in &mut columns {
+        let stand_in = column[alive];
+        for (x, _) in column
+            .iter_mut()
+            .zip(ln_ratios)
+            .filter(|(_, ratio)| !ratio.is_finite())
+        {
+            *x = stand_in;
+        }
+    }
+    let mut particles = Particles::equally_weighted(columns);
+    particles.reweight(ln_ratios)?;
+    Ok(particles)
+}
+
+/// β · `ln_ratios`, for about the largest β ≤ 1 that leaves an effective size of `wanted`.
+fn temper(ln_ratios: &[f64], wanted: f64) -> Vec<f64> {
+    let scaled = |ln_beta: f64| {
+        let beta = ln_beta.exp();
+        ln_ratios
+            .iter()
+            .map(|ratio| beta * ratio)
+            .collect::<Vec<_>>()
+    };
+    let mut weights = vec![0.0; ln_ratios.len()];
+    let (mut enough, mut too_sharp) = (-700.0, 0.0);
+    while too_sharp - enough > 0.05 {
+        let middle = f64::midpoint(enough, too_sharp);
+        kernels::normalise(&mut scaled(middle), &mut weights);
+        if effective_size(&weights) >= wanted {
+            enough = middle;
+        } else {
+            too_sharp = middle;
+        }
+    }
+    scaled(if too_sharp == 0.0 { 0.0 } else { enough })
+}
+
+fn outline(particles: &Particles) -> Result<Gaussian, Error> {
+    Gaussian::fitted(particles.mean()?, particles.covariance()?)
+}
+
+/// A kernel estimate for the shape, with wider Gaussians that bound the weights in the tails.
+fn proposal_for(guide: &Particles) -> Result<GaussianSum, Error> {
+    let (kernels, outline) = (smooth(guide)?, outline(guide)?);
+    let widened = |variance: f64, terms: &[(f64, Gaussian)]| {
+        let widen = |(w, g): &(f64, Gaussian)| {
+            Ok((*w, Gaussian::new(g.mean.clone(), variance * &g.covariance)?))
+        };
+        terms
+            .iter()
+            .map(widen)
+            .collect::<Result<_, Error>>()
+            .map(GaussianSum)
+    };
+    let margin = 1.0 + 3.0 / (outline.dimension() as f64).sqrt();
+    Ok(GaussianSum::blend([
+        (0.25, widened(margin, &kernels.0)?),
+        (0.6, kernels),
+        (0.15, ladder(&outline, 0..=2)?),
+    ]))
+}
+
+/// Equal shares of `base` widened 3ᵏ times, for each k of `rungs`.
+fn ladder(base: &Gaussian, rungs: std::ops::RangeInclusive<i32>) -> Result<GaussianSum, Error> {
+    let share = (rungs.clone().count() as f64).recip();
+    let rung = |k| {
+        Ok((
+            share,
+            Gaussian::new(base.mean.clone(), 9f64.powi(k) * &base.covariance)?,
+        ))
+    };
+    rungs.map(rung).collect::<Result<_, _>>().map(GaussianSum)
+}

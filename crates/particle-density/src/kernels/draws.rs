@@ -1,0 +1,80 @@
+//! Uniform and normal draws in bulk.
+
+use std::f64::consts::FRAC_PI_2;
+
+use fearless_simd::prelude::*;
+use rand::Rng;
+
+use super::{
+    elementary::ln_scaled,
+    lanes::{Lanes, WIDTH, load, polynomial, starts, store, taylor, vectorised},
+};
+
+/// Values drawn at a time: few enough to stay in the first-level cache until they are transformed.
+const BLOCK: usize = 32 * WIDTH;
+
+/// Overwrites `values` with draws from the uniform law on \[min, max\].
+pub(crate) fn fill_uniform(values: &mut [f64], min: f64, max: f64, rng: &mut impl Rng) {
+    for block in values.chunks_mut(BLOCK) {
+        fill_bits(block, rng);
+        bits_to_uniform(block, min, max);
+    }
+}
+
+/// Overwrites `values` with normal draws, by the Box–Muller transform.
+///
+/// It has no branch, so it runs on vectors, which the ziggurat cannot. Draws reach 8.49 standard
+/// deviations, past which lies a mass of 2 · 10⁻¹⁷.
+pub(crate) fn fill_normal(values: &mut [f64], mean: f64, sd: f64, rng: &mut impl Rng) {
+    let (pairs, odd) = values.split_at_mut(values.len() & !1);
+    for block in pairs.chunks_mut(BLOCK) {
+        fill_bits(block, rng);
+        bits_to_normal(block, mean, sd);
+    }
+    if let [last] = odd {
+        let mut pair = [0.0; 2];
+        fill_normal(&mut pair, mean, sd, rng);
+        *last = pair[0];
+    }
+}
+
+fn fill_bits(block: &mut [f64], rng: &mut impl Rng) {
+    block.fill_with(|| f64::from_bits(rng.next_u64()));
+}
+
+fn bits_to_uniform(block: &mut [f64], min: f64, max: f64) {
+    vectorised!(simd => for at in starts(block.len()) {
+        let unit = one_to_two(load(simd, block, at, 0.0)) - 1.0;
+        store(unit.mul_add(max - min, min).min(max), block, at);
+    });
+}
+
+/// The first half of the block gives the radii, and the second half the angles.
+pub(super) fn bits_to_normal(block: &mut [f64], mean: f64, sd: f64) {
+    let (first, second) = block.split_at_mut(block.len() / 2);
+    vectorised!(simd => {
+        // Two short loops, because the processor cannot overlap the iterations of one long one.
+        for at in starts(first.len()) {
+            let unit = -one_to_two(load(simd, first, at, 0.0)) + 2.0;
+            store(ln_scaled(unit, Lanes::splat(simd, 0.0)) * -2.0, first, at);
+        }
+        for at in starts(first.len()) {
+            let bits = load(simd, second, at, 0.0);
+            // Doubling this angle covers half the circle, and a sign on the radius the other half.
+            let half_angle = (one_to_two(bits) - 1.5) * FRAC_PI_2;
+            let sin = half_angle * polynomial(half_angle * half_angle, const { taylor::<8>(1, 2, -1.0) });
+            let cos = sin.mul_add(-sin, 1.0).sqrt();
+            let radius = load(simd, first, at, 0.0).sqrt() * sd;
+            let radius = Lanes::from_bits(radius.to_bits() ^ (bits.to_bits() << 63));
+            let twice_sin = sin + sin;
+            store(radius.mul_add(twice_sin.mul_add(-sin, 1.0), mean), first, at);
+            store(radius.mul_add(twice_sin * cos, mean), second, at);
+        }
+    });
+}
+
+/// A uniform number in \[1, 2), from the top 52 of 64 random bits.
+#[inline(always)]
+fn one_to_two<S: Simd>(bits: Lanes<S>) -> Lanes<S> {
+    Lanes::from_bits((bits.to_bits() >> 12) | 1f64.to_bits())
+}

@@ -1,0 +1,79 @@
+//! Moving between slices of any length and whole vectors.
+
+use fearless_simd::{f64x8, prelude::*};
+
+/// Two or more registers on most processors, which hides the latency of a polynomial.
+pub(super) type Lanes<S> = f64x8<S>;
+pub(super) const WIDTH: usize = 8;
+
+/// Runs `$body` compiled for this processor, with `$simd` bound to the proof of its features.
+macro_rules! vectorised {
+    ($simd:ident => $body:expr) => {
+        fearless_simd::dispatch!(fearless_simd::Level::new(), $simd => $body)
+    };
+}
+pub(super) use vectorised;
+
+/// The values from index `at` on, with `padding` past the end.
+#[inline(always)]
+pub(super) fn load<S: Simd>(simd: S, values: &[f64], at: usize, padding: f64) -> Lanes<S> {
+    match values[at..].first_chunk() {
+        Some(whole) => Lanes::load_array_ref(simd, whole),
+        None => Lanes::load_array(simd, padded(&values[at..], padding)),
+    }
+}
+
+#[cold]
+fn padded(rest: &[f64], padding: f64) -> [f64; WIDTH] {
+    let mut whole = [padding; WIDTH];
+    whole[..rest.len()].copy_from_slice(rest);
+    whole
+}
+
+/// Writes as many lanes as fit from index `at` on.
+#[inline(always)]
+pub(super) fn store<S: Simd>(lanes: Lanes<S>, values: &mut [f64], at: usize) {
+    let rest = &mut values[at..];
+    match rest.first_chunk_mut() {
+        Some(whole) => lanes.store_array(whole),
+        None => rest.copy_from_slice(&lanes.to_array()[..rest.len()]),
+    }
+}
+
+/// The index at which each vector of a slice starts.
+#[inline(always)]
+pub(super) fn starts(len: usize) -> impl Iterator<Item = usize> {
+    (0..len.div_ceil(WIDTH)).map(|i| i * WIDTH)
+}
+
+/// Σ cᵢ xⁱ, for an even number of coefficients.
+#[inline(always)]
+pub(super) fn polynomial<S: Simd, const N: usize>(x: Lanes<S>, c: [f64; N]) -> Lanes<S> {
+    // The even and odd terms make two independent chains, each half as long as Horner's.
+    let square = x * x;
+    let (mut even, mut odd) = (
+        Lanes::splat(x.simd, c[N - 2]),
+        Lanes::splat(x.simd, c[N - 1]),
+    );
+    for i in (0..N / 2 - 1).rev() {
+        even = even.mul_add(square, c[2 * i]);
+        odd = odd.mul_add(square, c[2 * i + 1]);
+    }
+    odd.mul_add(x, even)
+}
+
+/// signⁱ / (first + i · stride)! for i = 0, 1, …: the Taylor coefficients of exp and sin.
+pub(super) const fn taylor<const N: usize>(first: usize, stride: usize, sign: f64) -> [f64; N] {
+    let mut coefficients = [0.0; N];
+    let (mut i, mut order, mut factorial) = (0, 0, 1.0);
+    while i < N {
+        while order < first + i * stride {
+            order += 1;
+            factorial *= order as f64;
+        }
+        coefficients[i] = 1.0 / factorial;
+        factorial *= sign;
+        i += 1;
+    }
+    coefficients
+}

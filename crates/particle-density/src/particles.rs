@@ -1,0 +1,322 @@
+//! Weighted particles.
+
+use std::{fmt, iter::repeat_n};
+
+use nalgebra::{DMatrix, DVector};
+use rand::Rng;
+
+use crate::{Error, bounds::Bounds, kernels, resampling::systematic_offspring};
+
+/// The most values (particles × variables) that a set may hold. More is refused before allocating.
+pub const MAX_VALUES: usize = 100_000_000;
+
+/// Weighted points that stand for a density, Σ wᵢ δ(x − xᵢ) (Chiachío et al., Eq. 6).
+///
+/// They are stored by column, one slice per variable. The weights always sum to 1, and are kept as
+/// logarithms too, so that one which underflows can still recover.
+///
+/// ```
+/// use particle_density::Particles;
+///
+/// let mut particles = Particles::new(vec![vec![1.0, 2.0, 3.0]])?;
+/// particles.reweight(&[f64::NEG_INFINITY, 0.0, 0.0])?;
+/// for x in particles.columns_mut()[0].iter_mut() {
+///     *x *= 10.0;
+/// }
+/// assert_eq!(particles.mean()?[0], 25.0);
+/// assert_eq!(particles.effective_size(), 2.0);
+/// # Ok::<(), particle_density::Error>(())
+/// ```
+#[derive(Clone, PartialEq)]
+pub struct Particles {
+    columns: Vec<Vec<f64>>,
+    weights: Vec<f64>,
+    ln_weights: Vec<f64>,
+    ln_evidence: f64,
+    /// Where the density that they came from lies, as far as is known.
+    pub(crate) support: Bounds,
+}
+
+impl Particles {
+    /// Equally weighted particles, from one column of values per variable.
+    ///
+    /// # Errors
+    /// If there are no values or too many, the columns differ in length, or a value is not finite.
+    pub fn new(columns: Vec<Vec<f64>>) -> Result<Self, Error> {
+        let count = columns.first().map_or(0, Vec::len);
+        check_count(count, columns.len())?;
+        if columns.iter().any(|column| column.len() != count) {
+            return Err(Error::invalid("particles", "the columns differ in length"));
+        }
+        let particles = Self::equally_weighted(columns);
+        particles.check_finite()?;
+        Ok(particles)
+    }
+
+    /// Particles with weights in proportion to `weights`.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new), or unless each has a finite weight ≥ 0 and one is above 0.
+    pub fn weighted(columns: Vec<Vec<f64>>, weights: &[f64]) -> Result<Self, Error> {
+        let mut particles = Self::new(columns)?;
+        let mut ln_weights = weights.to_vec();
+        kernels::ln(&mut ln_weights);
+        particles.reweight(&ln_weights)?;
+        particles.ln_evidence = 0.0;
+        Ok(particles)
+    }
+
+    pub(crate) fn equally_weighted(columns: Vec<Vec<f64>>) -> Self {
+        let count = columns[0].len();
+        Self {
+            weights: vec![(count as f64).recip(); count],
+            ln_weights: vec![-(count as f64).ln(); count],
+            ln_evidence: 0.0,
+            support: Bounds::everywhere(columns.len()),
+            columns,
+        }
+    }
+
+    /// The number of particles, which is at least 1.
+    pub fn count(&self) -> usize {
+        self.weights.len()
+    }
+
+    /// The number of variables.
+    pub fn dimension(&self) -> usize {
+        self.columns.len()
+    }
+
+    /// The values, one column per variable.
+    pub fn columns(&self) -> &[Vec<f64>] {
+        &self.columns
+    }
+
+    /// The values, to be moved in place. One left infinite or NaN makes the next moment an error.
+    pub fn columns_mut(&mut self) -> Vec<&mut [f64]> {
+        self.support.0.fill((f64::NEG_INFINITY, f64::INFINITY));
+        self.columns.iter_mut().map(Vec::as_mut_slice).collect()
+    }
+
+    /// The weights, which sum to 1.
+    pub fn weights(&self) -> &[f64] {
+        &self.weights
+    }
+
+    /// The logarithms of the weights.
+    pub fn ln_weights(&self) -> &[f64] {
+        &self.ln_weights
+    }
+
+    /// The effective sample size 1 / Σ wᵢ², from 1 to the number of particles.
+    pub fn effective_size(&self) -> f64 {
+        effective_size(&self.weights)
+    }
+
+    /// The sum of what [`reweight`](Self::reweight) has returned: in a filter, the log-likelihood.
+    pub fn ln_evidence(&self) -> f64 {
+        self.ln_evidence
+    }
+
+    /// Multiplies each weight wᵢ by a likelihood Lᵢ, given as its logarithm. Returns ln Σ wᵢ Lᵢ.
+    ///
+    /// # Errors
+    /// If the lengths differ, a weight becomes NaN or infinite, or all become zero. The particles
+    /// are then unchanged.
+    pub fn reweight(&mut self, ln_likelihoods: &[f64]) -> Result<f64, Error> {
+        if ln_likelihoods.len() != self.count() {
+            let cause = format!(
+                "{} were given for {} particles",
+                ln_likelihoods.len(),
+                self.count()
+            );
+            return Err(Error::invalid("weights", cause));
+        }
+        let updated = self
+            .ln_weights
+            .iter()
+            .zip(ln_likelihoods)
+            .map(|(w, l)| w + l);
+        // No early exit, so that the loop runs on vectors.
+        let (all_valid, any_positive) = updated.fold((true, false), |(valid, positive), w| {
+            (
+                valid && w < f64::INFINITY,
+                positive || w > f64::NEG_INFINITY,
+            )
+        });
+        if !all_valid {
+            return Err(Error::invalid(
+                "weights",
+                "one is negative, infinite or NaN",
+            ));
+        }
+        if !any_positive {
+            return Err(Error::invalid("weights", "all are zero"));
+        }
+        for (w, l) in self.ln_weights.iter_mut().zip(ln_likelihoods) {
+            *w += l;
+        }
+        let ln_mean = kernels::normalise(&mut self.ln_weights, &mut self.weights);
+        self.ln_evidence += ln_mean;
+        Ok(ln_mean)
+    }
+
+    /// A reweighted copy and its ln Σ wᵢ Lᵢ, or `None` if no particle is left with any weight.
+    pub(crate) fn reweighted(&self, ln_likelihoods: &[f64]) -> Result<Option<(Self, f64)>, Error> {
+        if !self.survives(ln_likelihoods) {
+            return Ok(None);
+        }
+        let mut copy = self.clone();
+        let ln_mean = copy.reweight(ln_likelihoods)?;
+        Ok(Some((copy, ln_mean)))
+    }
+
+    pub(crate) fn survives(&self, ln_likelihoods: &[f64]) -> bool {
+        self.ln_weights
+            .iter()
+            .zip(ln_likelihoods)
+            .any(|(w, l)| w + l != f64::NEG_INFINITY)
+    }
+
+    /// Replaces the particles by `count` equally weighted ones, by systematic resampling.
+    ///
+    /// Particle i has count · wᵢ copies, rounded up or down. Costs O(particles × variables).
+    ///
+    /// # Errors
+    /// If `count` is 0 or too large.
+    pub fn resample(&mut self, count: usize, rng: &mut impl Rng) -> Result<(), Error> {
+        check_count(count, self.dimension())?;
+        let mut columns = with_room(count, self.dimension());
+        self.draw_onto(&mut columns, count, rng);
+        *self = Self {
+            ln_evidence: self.ln_evidence,
+            support: self.support.clone(),
+            ..Self::equally_weighted(columns)
+        };
+        Ok(())
+    }
+
+    /// Appends `count` systematic draws to `columns`.
+    pub(crate) fn draw_onto(&self, columns: &mut [Vec<f64>], count: usize, rng: &mut impl Rng) {
+        let offspring = systematic_offspring(&self.weights, count, rng);
+        for (target, source) in columns.iter_mut().zip(&self.columns) {
+            for (&x, &copies) in source.iter().zip(&offspring) {
+                target.extend(repeat_n(x, copies));
+            }
+        }
+    }
+
+    /// The particles whose index passes `keep` and their total weight, unless that is zero.
+    pub(crate) fn subset(&self, keep: impl Fn(usize) -> bool) -> Option<(Self, f64)> {
+        let kept: Vec<_> = (0..self.count())
+            .filter(|&i| self.weights[i] > 0.0 && keep(i))
+            .collect();
+        if kept.is_empty() {
+            return None;
+        }
+        let gather = |values: &Vec<f64>| kept.iter().map(|&i| values[i]).collect::<Vec<_>>();
+        let (mut ln_weights, mut weights) = (gather(&self.ln_weights), vec![0.0; kept.len()]);
+        let mass = kernels::normalise(&mut ln_weights, &mut weights).exp();
+        let columns = self.columns.iter().map(gather).collect();
+        let (ln_evidence, support) = (self.ln_evidence, self.support.clone());
+        Some((
+            Self {
+                columns,
+                weights,
+                ln_weights,
+                ln_evidence,
+                support,
+            },
+            mass,
+        ))
+    }
+
+    /// Σ wᵢ xᵢ. Costs O(particles × variables).
+    ///
+    /// # Errors
+    /// If a value is not finite, or the sum overflows.
+    pub fn mean(&self) -> Result<DVector<f64>, Error> {
+        // Summing offsets from a particle that counts keeps the digits of values far from zero.
+        let typical = 0.5 / self.count() as f64;
+        let anchor = self.weights.iter().position(|&w| w >= typical).unwrap_or(0);
+        let mean = |x: &Vec<f64>| x[anchor] + kernels::weighted_sum(&self.weights, x, x[anchor]);
+        let mean = DVector::from_iterator(self.dimension(), self.columns.iter().map(mean));
+        check_finite(mean.as_slice())?;
+        Ok(mean)
+    }
+
+    /// Σ wᵢ (xᵢ − mean)(xᵢ − mean)ᵀ, in two passes. Costs O(particles × variables²).
+    ///
+    /// # Errors
+    /// As [`mean`](Self::mean).
+    pub fn covariance(&self) -> Result<DMatrix<f64>, Error> {
+        let (mean, d) = (self.mean()?, self.dimension());
+        let centred = |axis: usize| (self.columns[axis].as_slice(), mean[axis]);
+        let mut covariance = DMatrix::zeros(d, d);
+        for i in 0..d {
+            for j in 0..=i {
+                covariance[(i, j)] =
+                    kernels::weighted_product(&self.weights, centred(i), centred(j));
+            }
+        }
+        covariance.fill_upper_triangle_with_lower_triangle();
+        check_finite(covariance.as_slice())?;
+        Ok(covariance)
+    }
+
+    pub(crate) fn check_finite(&self) -> Result<(), Error> {
+        self.columns
+            .iter()
+            .try_for_each(|column| check_finite(column))
+    }
+
+    /// The smallest box around the particles that have weight.
+    pub(crate) fn hull(&self) -> Bounds {
+        let ends = |column: &Vec<f64>| {
+            let alive = column.iter().zip(&self.weights).filter(|&(_, &w)| w > 0.0);
+            alive.fold((f64::INFINITY, f64::NEG_INFINITY), |(min, max), (&x, _)| {
+                (min.min(x), max.max(x))
+            })
+        };
+        Bounds(self.columns.iter().map(ends).collect())
+    }
+}
+
+/// A summary, since the values may run to millions.
+impl fmt::Debug for Particles {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Particles")
+            .field("count", &self.count())
+            .field("dimension", &self.dimension())
+            .field("effective_size", &self.effective_size())
+            .finish_non_exhaustive()
+    }
+}
+
+pub(crate) fn effective_size(weights: &[f64]) -> f64 {
+    kernels::weighted_sum(weights, weights, 0.0).recip()
+}
+
+/// Empty columns with room for `count` particles.
+pub(crate) fn with_room(count: usize, dimension: usize) -> Vec<Vec<f64>> {
+    (0..dimension).map(|_| Vec::with_capacity(count)).collect()
+}
+
+pub(crate) fn check_count(count: usize, dimension: usize) -> Result<(), Error> {
+    match count.checked_mul(dimension) {
+        Some(0) => Err(Error::invalid("particles", "there must be at least one")),
+        Some(..=MAX_VALUES) => Ok(()),
+        _ => Err(Error::TooManyParticles { count, dimension }),
+    }
+}
+
+fn check_finite(values: &[f64]) -> Result<(), Error> {
+    if values.iter().all(|x| x.is_finite()) {
+        Ok(())
+    } else {
+        Err(Error::invalid(
+            "particles",
+            "a value or a moment is infinite or NaN",
+        ))
+    }
+}
