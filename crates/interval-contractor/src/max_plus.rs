@@ -1,0 +1,115 @@
+use std::fmt;
+use std::ops::{Add, Mul};
+
+use maxplus_core::{Matrix, MaxPlus, Semiring};
+
+use crate::Error;
+use crate::rounding::{add_down, add_up};
+
+/// A matrix of max-plus intervals, with the sum, product and star of any [`Matrix`].
+///
+/// Its product with a vector of points is Eq. 3:
+///
+/// ```
+/// use interval_contractor::{IntervalMatrix, MaxPlusInterval};
+/// use maxplus_core::Matrix;
+///
+/// let c = IntervalMatrix::from_rows([[MaxPlusInterval::new(1.0, 3.0)?, MaxPlusInterval::new(2.0, 4.0)?]])?;
+/// let x: Matrix = Matrix::from_rows([[10.0], [8.5]])?;
+/// let z = c.product(&x.map(MaxPlusInterval::from))?;
+/// assert_eq!(z[(0, 0)], MaxPlusInterval::new(11.0, 13.0)?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub type IntervalMatrix = Matrix<MaxPlusInterval>;
+
+/// The max-plus values between two bounds, where `+` is ⊕ (Eq. 1) and `*` is ⊗ (Eq. 2), rounded
+/// outward.
+///
+/// Unlike a real [`Interval`](crate::Interval) it is never empty, and it can be [ε, ε]: no arc.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MaxPlusInterval {
+    lower: MaxPlus,
+    upper: MaxPlus,
+}
+
+impl MaxPlusInterval {
+    /// The values from `lower` to `upper`, with −∞ for ε and +∞ for ⊤.
+    ///
+    /// # Errors
+    /// NaN and reversed bounds are refused.
+    pub fn new(lower: f64, upper: f64) -> Result<Self, Error> {
+        match (MaxPlus::new(lower), MaxPlus::new(upper)) {
+            (Ok(lower), Ok(upper)) if lower <= upper => Ok(Self { lower, upper }),
+            _ => Err(Error::Bounds { lower, upper }),
+        }
+    }
+
+    /// The least value.
+    pub const fn lower(self) -> MaxPlus {
+        self.lower
+    }
+
+    /// The greatest value.
+    pub const fn upper(self) -> MaxPlus {
+        self.upper
+    }
+
+    /// Whether a value lies between the bounds.
+    pub fn contains(self, value: MaxPlus) -> bool {
+        self.lower <= value && value <= self.upper
+    }
+}
+
+impl From<MaxPlus> for MaxPlusInterval {
+    fn from(point: MaxPlus) -> Self {
+        Self {
+            lower: point,
+            upper: point,
+        }
+    }
+}
+
+impl Semiring for MaxPlusInterval {
+    const EPSILON: Self = Self {
+        lower: MaxPlus::EPSILON,
+        upper: MaxPlus::EPSILON,
+    };
+    const UNIT: Self = Self {
+        lower: MaxPlus::UNIT,
+        upper: MaxPlus::UNIT,
+    };
+}
+
+impl Add for MaxPlusInterval {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            lower: self.lower + other.lower,
+            upper: self.upper + other.upper,
+        }
+    }
+}
+
+impl Mul for MaxPlusInterval {
+    type Output = Self;
+
+    fn mul(self, other: Self) -> Self {
+        // The one sum that is NaN is ε ⊗ ⊤, which is ε.
+        let bound = |sum| MaxPlus::new(sum).unwrap_or(MaxPlus::EPSILON);
+        Self {
+            lower: bound(add_down(self.lower.get(), other.lower.get())),
+            upper: bound(add_up(self.upper.get(), other.upper.get())),
+        }
+    }
+}
+
+impl fmt::Display for MaxPlusInterval {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.lower == self.upper {
+            self.lower.fmt(f)
+        } else {
+            write!(f, "[{}, {}]", self.lower, self.upper)
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! The laws of the contractor and of the inversion, on planted solutions.
+
+use interval_contractor::{Contractor, Error, Interval, IsotoneContractor};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+const TOLERANCE: f64 = 1e-7;
+
+/// Rows maxⱼ(offsetⱼ + xⱼ) with the corner rounded off, which are flat in a dominated coordinate,
+/// and a point that gives their targets.
+#[derive(Clone, Debug)]
+struct Problem {
+    offsets: Vec<Vec<f64>>,
+    solution: Vec<f64>,
+}
+
+impl Problem {
+    fn value(&self, row: usize, x: &[f64]) -> f64 {
+        let rounded_max = |a: f64, b: f64| a.max(b) + (1.0 - (a - b).abs()).max(0.0).powi(2) / 4.0;
+        x.iter()
+            .zip(&self.offsets[row])
+            .map(|(x, offset)| x + offset)
+            .fold(f64::NEG_INFINITY, rounded_max)
+    }
+
+    fn contractor(&self) -> IsotoneContractor<impl FnMut(usize, &[f64]) -> f64> {
+        let targets = (0..self.offsets.len()).map(|row| point(self.value(row, &self.solution)));
+        IsotoneContractor::new(
+            self.solution.len(),
+            |row, x: &[f64]| self.value(row, x),
+            targets,
+            TOLERANCE,
+        )
+        .unwrap()
+    }
+
+    fn contracted(&self, bounds: &[Interval]) -> Vec<Interval> {
+        let mut bounds = bounds.to_vec();
+        self.contractor().contract(&mut bounds).unwrap();
+        bounds
+    }
+
+    fn around(&self, centre: &[f64], radius: f64) -> Vec<Interval> {
+        centre[..self.solution.len()]
+            .iter()
+            .map(|x| Interval::new(x - radius, x + radius).unwrap())
+            .collect()
+    }
+}
+
+fn point(value: f64) -> Interval {
+    Interval::point(value).unwrap()
+}
+
+fn problem(max_rows: usize) -> impl Strategy<Value = Problem> {
+    (1..=max_rows, 1..=4_usize).prop_flat_map(|(rows, n)| {
+        let offsets = prop::collection::vec(prop::collection::vec(0.0..4.0, n), rows);
+        (offsets, prop::collection::vec(-2.0..2.0, n))
+            .prop_map(|(offsets, solution)| Problem { offsets, solution })
+    })
+}
+
+fn inside(inner: &[Interval], outer: &[Interval]) -> bool {
+    inner
+        .iter()
+        .zip(outer)
+        .all(|(inner, outer)| inner.is_subset(*outer))
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn contraction_stays_inside_the_box(problem in problem(3), centre in prop::array::uniform4(-3.0..3.0), radius in 0.0..5.0) {
+        let bounds = problem.around(&centre, radius);
+        prop_assert!(inside(&problem.contracted(&bounds), &bounds));
+    }
+
+    #[test]
+    fn contraction_keeps_every_solution(problem in problem(3), radius in prop_oneof![Just(0.0), 0.0..5.0, Just(f64::INFINITY)]) {
+        let contracted = problem.contracted(&problem.around(&problem.solution, radius));
+        prop_assert!(inside(&problem.around(&problem.solution, 0.0), &contracted));
+    }
+
+    #[test]
+    fn a_smaller_box_contracts_to_a_smaller_box(
+        problem in problem(3), centre in prop::array::uniform4(-3.0..3.0), radius in 0.0..5.0, more in 0.0..50.0
+    ) {
+        let (small, large) = (problem.around(&centre, radius), problem.around(&centre, radius + more));
+        prop_assert!(inside(&problem.contracted(&small), &problem.contracted(&large)));
+    }
+
+    #[test]
+    fn one_row_contracts_to_the_hull_of_its_solutions(problem in problem(1), radius in 0.1..5.0) {
+        let bounds = problem.around(&problem.solution, radius);
+        let contracted = problem.contracted(&bounds);
+        let target = problem.value(0, &problem.solution);
+        for (j, side) in contracted.iter().enumerate() {
+            let corner = |end: fn(Interval) -> f64, value| {
+                let mut x: Vec<_> = bounds.iter().copied().map(end).collect();
+                x[j] = value;
+                problem.value(0, &x)
+            };
+            prop_assert!(corner(Interval::upper, side.lower() + 2.0 * TOLERANCE) >= target);
+            prop_assert!(corner(Interval::lower, side.upper() - 2.0 * TOLERANCE) <= target);
+        }
+        prop_assert_eq!(problem.contracted(&contracted), contracted);
+    }
+
+    #[test]
+    fn inversion_meets_its_targets(problem in problem(3), guess in prop::array::uniform4(-6.0..6.0)) {
+        let guess = &guess[..problem.solution.len()];
+        let found = problem.contractor().invert(&problem.around(guess, 50.0), guess)?;
+        prop_assert_eq!(found.relaxation, 0.0);
+        for row in 0..problem.offsets.len() {
+            prop_assert!((problem.value(row, &found.point) - problem.value(row, &problem.solution)).abs() <= 3.0 * TOLERANCE);
+        }
+    }
+
+    #[test]
+    fn inversion_does_not_depend_on_the_width_of_the_box(problem in problem(1), guess in prop::array::uniform4(-6.0..6.0), radius in 20.0..1e6) {
+        let guess = &guess[..problem.solution.len()];
+        let invert = |radius| problem.contractor().invert(&problem.around(guess, radius), guess);
+        prop_assert_eq!(invert(radius)?, invert(f64::INFINITY)?);
+    }
+
+    #[test]
+    fn a_guess_that_is_a_solution_is_kept(problem in problem(3)) {
+        let found = problem.contractor().invert(&problem.around(&problem.solution, 10.0), &problem.solution)?;
+        prop_assert_eq!(found.point, problem.solution);
+    }
+
+    #[test]
+    fn two_readings_of_one_value_are_relaxed_to_their_middle(first in -1e3..1e3, gap in 0.01..1e3_f64, guess in -1e3..1e3) {
+        let mut contractor = IsotoneContractor::new(1, |_, x: &[f64]| x[0], [point(first), point(first + gap)], TOLERANCE)?;
+        let mut bounds = [Interval::ENTIRE];
+        let found = contractor.invert(&bounds, &[guess])?;
+        prop_assert!((found.relaxation - gap / 2.0).abs() <= 2.0 * TOLERANCE);
+        prop_assert!((found.point[0] - first - gap / 2.0).abs() <= 3.0 * TOLERANCE);
+        contractor.contract(&mut bounds)?;
+        prop_assert!(bounds[0].is_empty());
+    }
+}
+
+#[test]
+fn an_unseen_coordinate_keeps_its_guess() {
+    let mut contractor =
+        IsotoneContractor::new(3, |_, x: &[f64]| x[0], [point(1.0)], TOLERANCE).unwrap();
+    let found = contractor
+        .invert(&[Interval::ENTIRE; 3], &[5.0, 0.123, f64::NEG_INFINITY])
+        .unwrap();
+    assert_eq!(found.point[1..], [0.123, f64::NEG_INFINITY]);
+}
+
+#[test]
+fn bad_arguments_are_errors() {
+    let build =
+        |tolerance| IsotoneContractor::new(2, |_, x: &[f64]| x[0] + x[1], [point(1.0)], tolerance);
+    assert!(matches!(build(0.0), Err(Error::Tolerance(_))));
+    let mut sum = build(TOLERANCE).unwrap();
+    let mut bounds = [Interval::ENTIRE; 2];
+    assert_eq!(
+        sum.contract(&mut bounds[..1]),
+        Err(Error::Dimension {
+            expected: 2,
+            found: 1
+        })
+    );
+    assert!(matches!(
+        sum.contract(&mut bounds),
+        Err(Error::NotANumber { row: 0, .. })
+    ));
+    assert_eq!(sum.invert(&bounds, &[0.0, f64::NAN]), Err(Error::Guess(1)));
+    assert_eq!(
+        sum.invert(&[Interval::EMPTY; 2], &[0.0; 2]),
+        Err(Error::Empty)
+    );
+}
