@@ -1,1 +1,89 @@
 //! Plausible Petri nets: tokens and densities in one net.
+//!
+//! A part wears at an uncertain rate, and is withdrawn once it is 5% likely to be past its limit:
+//!
+//! ```
+//! use particle_density::Distribution;
+//! use ppn_engine::{Dynamics, Net, Run, Transition};
+//! use rand::SeedableRng;
+//!
+//! let wearing = Dynamics::new()
+//!     .draw("loss", Distribution::normal(1.0, 0.3)?)
+//!     .next("wear", "wear + loss");
+//! let withdraw = Transition::builder("withdraw")
+//!     .input("in service", 1)
+//!     .guard("probability(health, wear >= 10) > 0.05");
+//! let net = Net::builder()
+//!     .variables(["wear"])
+//!     .dynamics("wearing", wearing)
+//!     .symbolic_place("in service", 1)
+//!     .dynamic_place("health", Distribution::normal(0.0, 0.1)?, "wearing")
+//!     .transition(withdraw)
+//!     .build()?;
+//!
+//! let rng = &mut rand_pcg::Pcg64Dxsm::seed_from_u64(1);
+//! let mut run = Run::new(&net, 10_000, rng)?;
+//! while run.firing(rng)?.is_empty() {
+//!     run.step(rng)?;
+//! }
+//! assert_eq!(run.marking().tick().k, 9);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A [`Net`] has symbolic places, which hold tokens, and numerical places, which hold a
+//! [`Density`](particle_density::Density) over the net's variables. A [`Transition`] moves tokens,
+//! and conjoins its own density with those of its inputs. [`Run`] says what a step does, and
+//! [`Marking`] is the state that it reaches.
+//!
+//! Equations are cited from Chiachío, Chiachío, Prescott and Andrews, *A new paradigm for uncertain
+//! knowledge representation by Plausible Petri nets*, Information Sciences 453 (2018).
+//!
+//! # Expressions
+//!
+//! A [`Guard`], a [`Formula`] of dynamics and a [`region`] are each an expression or a closure.
+//!
+//! | Where | What an expression can name |
+//! |---|---|
+//! | Dynamics | The variables and draws; the step's number `k`, time `t` and length `dt` |
+//! | Regions | The variables |
+//! | Guards | `k`, `t`, `dt`, `tokens(p)`, `mean(p)`, `variance(p)`, `gaussian_entropy(p)`, `entropy(p)`, `probability(p, condition)` |
+//! | All | `pi`, `true`, `false`, `if(condition, a, b)`, `min`, `max`, `abs`, `sign`, `floor`, `ceil`, `round`, `mod`, `sqrt`, `pow`, `exp`, `ln` or `log`, `log2`, `log10`, `sin`, `cos`, `tan`, `asin`, `acos`, `atan`, `atan2`, `sinh`, `cosh`, `tanh` |
+//!
+//! From the loosest to the tightest, the operators are `or`; `and`; `not`; `<` `<=` `>` `>=` `==`
+//! `!=`; `+` `-`; `*` `/`; a leading `-`; and `^`. So `-x^2` is −(x²). A name that is no identifier
+//! goes in quotes, as in `tokens('in service')`. An expression is at most 256 operations deep.
+//!
+//! With several variables, write `mean(p, x)` and `variance(p, x)`. The entropies are joint unless
+//! they are given a variable too.
+//!
+//! A figure of a place that is empty, or homogeneous with no domain, is unknown. So is a comparison
+//! with it, and `not` of that, and a guard that is unknown does not hold. But `unknown or true` is
+//! true and `unknown and false` is false. NaN from arithmetic spreads in the same way, and is an
+//! error if it reaches the result of a guard that read nothing unknown.
+
+mod clock;
+mod dynamics;
+mod error;
+mod expression;
+mod guard;
+mod information;
+mod marking;
+mod names;
+mod net;
+mod region;
+mod run;
+mod site;
+
+pub use clock::Tick;
+pub use dynamics::{Dynamics, Formula, Point};
+pub use error::{Error, Fault};
+pub use expression::ExpressionError;
+pub use guard::{Condition, Guard};
+pub use marking::Marking;
+pub use names::UnknownName;
+pub use net::{
+    Arc, Arcs, Incidence, Kind, Net, NetBuilder, Place, PlaceId, Transition, TransitionBuilder,
+};
+pub use region::region;
+pub use run::{Run, Step};
+pub use site::{Part, Site};

@@ -1,0 +1,137 @@
+//! What can go wrong in building and running a net.
+
+use crate::{ExpressionError, Site, UnknownName};
+
+/// A net that cannot be built, or a run that cannot go on.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The description of the net is wrong.
+    #[error("{site}: {fault}")]
+    Build {
+        /// Where.
+        site: Box<Site>,
+        /// What.
+        fault: Fault,
+    },
+    /// A run met a value that it cannot go on from.
+    #[error("step {step}: {site}: {fault}")]
+    Step {
+        /// The number of the marking that the step started from.
+        step: u64,
+        /// Where.
+        site: Box<Site>,
+        /// What.
+        fault: Fault,
+    },
+    /// A run was asked for too few or too many particles.
+    #[error("the number of particles must be from 2 to {max} for this net, not {asked}")]
+    Particles {
+        /// The number asked for.
+        asked: usize,
+        /// The most that this net can be run with.
+        max: usize,
+    },
+    /// A run was asked about a node that its net lacks.
+    #[error(transparent)]
+    Unknown(#[from] UnknownName),
+}
+
+/// What is wrong at a [`Site`].
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Fault {
+    /// A name that the net does not define.
+    #[error(transparent)]
+    Unknown(#[from] UnknownName),
+    /// A name that is given twice.
+    #[error("`{0}` is given twice")]
+    Duplicate(String),
+    /// A name of no characters.
+    #[error("a name cannot be empty")]
+    EmptyName,
+    /// A variable or draw that would hide the clock from expressions.
+    #[error("`{0}` is the clock's name in expressions; choose another")]
+    Reserved(String),
+    /// A number outside its range.
+    #[error("expected {expected}, found {found}")]
+    Range {
+        /// The range, in words.
+        expected: &'static str,
+        /// The number.
+        found: f64,
+    },
+    /// A density or domain over the wrong number of variables.
+    #[error("it has dimension {found}, but the net's `variables` number {expected}")]
+    Dimension {
+        /// The number of variables of the net.
+        expected: usize,
+        /// The dimension given.
+        found: usize,
+    },
+    /// A numerical place in a net with no variable.
+    #[error("a numerical place needs the net to name its `variables`")]
+    NoVariables,
+    /// A density on a transition that touches no numerical place.
+    #[error("it would have no effect, since the transition has no arc to a numerical place")]
+    IdleDensity,
+    /// A bad expression.
+    #[error(transparent)]
+    Expression(#[from] ExpressionError),
+    /// A guard that is neither true nor false.
+    #[error("the condition compares a value that is NaN")]
+    Undecided,
+    /// Dynamics that take a variable to NaN or infinity.
+    #[error("the next value of `{variable}` is {value}")]
+    NotFinite {
+        /// The variable.
+        variable: String,
+        /// Its value.
+        value: f64,
+    },
+    /// More tokens than a place can hold.
+    #[error("the place would hold more than {} tokens", u64::MAX)]
+    Overflow,
+    /// Information content, or dynamics of an unbounded state, with no domain.
+    #[error("this needs the net to have a bounded `domain`")]
+    NoDomain,
+    /// A [`Condition`](crate::Condition) put to a run of another net.
+    #[error("it was made for another net")]
+    OtherNet,
+    /// A failed operation on densities.
+    #[error(transparent)]
+    Density(#[from] particle_density::Error),
+}
+
+impl Fault {
+    /// This fault, in the description of a net.
+    pub(crate) fn at(self, site: Site) -> Error {
+        Error::Build {
+            site: Box::new(site),
+            fault: self,
+        }
+    }
+
+    /// This fault, in a run.
+    pub(crate) fn in_step(self, step: u64, site: Site) -> Error {
+        Error::Step {
+            step,
+            site: Box::new(site),
+            fault: self,
+        }
+    }
+}
+
+/// `found`, if it is `valid`.
+pub(crate) fn require(valid: bool, expected: &'static str, found: f64) -> Result<f64, Fault> {
+    if valid {
+        Ok(found)
+    } else {
+        Err(Fault::Range { expected, found })
+    }
+}
+
+/// `found`, if it is positive and finite.
+pub(crate) fn positive(found: f64) -> Result<f64, Fault> {
+    require(found > 0.0 && found.is_finite(), "a positive number", found)
+}

@@ -1,0 +1,18 @@
+//! The one language of guards, dynamics and regions. The crate's front page describes it.
+
+mod error;
+mod event;
+mod function;
+mod lexer;
+mod operator;
+mod parser;
+mod program;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+pub use error::ExpressionError;
+pub(crate) use event::Event;
+pub(crate) use parser::{CLOCK_NAMES, Scope, Type, parse};
+pub(crate) use program::{BLOCK, Program, Registers};
+pub(crate) use tree::{Input, Node, Statistic};

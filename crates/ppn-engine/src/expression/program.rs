@@ -1,0 +1,200 @@
+//! Evaluates an expression for a block of particles at a time, on the vector path.
+
+use fearless_simd::{Level, dispatch};
+use particle_density::kernels;
+
+use super::operator::{Binary, Unary, select};
+use super::tree::{Input, Node};
+
+/// The most particles in a block: enough to hide the cost of decoding an instruction, and few
+/// enough for a program's stack to stay in the first-level cache.
+pub(crate) const BLOCK: usize = 512;
+
+/// An expression as code for a machine whose stack holds blocks.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Program {
+    code: Vec<Instruction>,
+    /// The parts that are the same for every particle, and so are evaluated only once.
+    scalars: Vec<Node>,
+    height: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Operand {
+    Column(usize),
+    Scalar(usize),
+    /// The block above the target.
+    Above,
+}
+
+/// Works in place on the block at `level` of the stack.
+#[derive(Clone, Copy, Debug)]
+struct Instruction {
+    level: usize,
+    action: Action,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Action {
+    Load(Operand),
+    Unary(Unary),
+    Binary(Binary, Operand),
+    /// Chooses between the two blocks above the target.
+    Select,
+}
+
+/// The memory in which a [`Program`] runs. It can be reused, for any program.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Registers {
+    scalars: Vec<f64>,
+    stack: Vec<[f64; BLOCK]>,
+}
+
+impl Program {
+    pub(crate) fn new(tree: &Node) -> Self {
+        let mut program = Self::default();
+        program.emit(tree, 0);
+        program
+    }
+
+    /// Readies `registers` for [`Program::run`], asking `read` for all but the columns.
+    pub(crate) fn prepare<E>(
+        &self,
+        registers: &mut Registers,
+        read: &mut impl FnMut(&Input) -> Result<f64, E>,
+    ) -> Result<(), E> {
+        registers.scalars.clear();
+        for scalar in &self.scalars {
+            registers.scalars.push(scalar.value(read)?);
+        }
+        if registers.stack.len() < self.height {
+            registers.stack.resize(self.height, [0.0; BLOCK]);
+        }
+        Ok(())
+    }
+
+    /// Fills `out` with the values for a block of at most [`BLOCK`] particles. Allocates nothing.
+    pub(crate) fn run<'a>(
+        &self,
+        registers: &mut Registers,
+        column: &dyn Fn(usize) -> &'a [f64],
+        out: &mut [f64],
+    ) {
+        dispatch!(Level::new(), _simd => self.execute(registers, column, out));
+    }
+
+    fn emit(&mut self, node: &Node, level: usize) {
+        let action = match node {
+            Node::Unary(op, x) if !node.is_scalar() => {
+                self.emit(x, level);
+                Action::Unary(*op)
+            }
+            Node::Binary(op, operands) if !node.is_scalar() => {
+                self.emit(&operands[0], level);
+                Action::Binary(*op, self.operand(&operands[1], level))
+            }
+            Node::If(operands) if !node.is_scalar() => {
+                for (offset, operand) in operands.iter().enumerate() {
+                    self.emit(operand, level + offset);
+                }
+                Action::Select
+            }
+            _ => Action::Load(self.operand(node, level)),
+        };
+        self.height = self.height.max(level);
+        self.code.push(Instruction { level, action });
+    }
+
+    /// Makes `node` available to an instruction at `level`.
+    fn operand(&mut self, node: &Node, level: usize) -> Operand {
+        if let Node::Input(Input::Column(index)) = node {
+            Operand::Column(*index)
+        } else if node.is_scalar() {
+            self.scalars.push(node.clone());
+            Operand::Scalar(self.scalars.len() - 1)
+        } else {
+            self.emit(node, level + 1);
+            Operand::Above
+        }
+    }
+
+    #[inline(always)]
+    fn execute<'a>(
+        &self,
+        Registers { scalars, stack }: &mut Registers,
+        column: &dyn Fn(usize) -> &'a [f64],
+        out: &mut [f64],
+    ) {
+        let len = out.len();
+        for &Instruction { level, action } in &self.code {
+            // The bottom of the stack is `out` itself, which saves a copy.
+            let (below, above) = stack.split_at_mut(level);
+            let target = below
+                .last_mut()
+                .map_or(&mut *out, |block| &mut block[..len]);
+            let values = |operand| match operand {
+                Operand::Column(index) => Values::Each(column(index)),
+                Operand::Scalar(index) => Values::Same(scalars[index]),
+                Operand::Above => Values::Each(&above[0][..len]),
+            };
+            match action {
+                Action::Load(operand) => match values(operand) {
+                    Values::Each(values) => target.copy_from_slice(values),
+                    Values::Same(value) => target.fill(value),
+                },
+                Action::Unary(op) => map(op, target),
+                Action::Binary(op, operand) => zip(op, target, values(operand)),
+                Action::Select => {
+                    for ((x, &a), &b) in target.iter_mut().zip(&above[0]).zip(&above[1]) {
+                        *x = select(*x, a, b);
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Values<'a> {
+    Each(&'a [f64]),
+    Same(f64),
+}
+
+/// Repeats `$body` with `$op` fixed to each listed variant, so that its loops have no branch.
+macro_rules! specialise {
+    ($op:ident in $kind:ident::{$($variant:ident),*} => $body:expr) => {
+        match $op {
+            $($kind::$variant => {
+                let $op = $kind::$variant;
+                $body
+            })*
+            _ => $body,
+        }
+    };
+}
+
+#[inline(always)]
+fn map(op: Unary, target: &mut [f64]) {
+    match op {
+        Unary::Exp => kernels::exp(target),
+        Unary::Ln => kernels::ln(target),
+        _ => specialise!(op in Unary::{Negate, Not, Square, Abs, Sqrt} => for x in target {
+            *x = op.apply(*x);
+        }),
+    }
+}
+
+#[inline(always)]
+fn zip(op: Binary, target: &mut [f64], right: Values<'_>) {
+    specialise!(op in Binary::{
+        Add, Subtract, Multiply, Divide, Min, Max,
+        Less, LessOrEqual, Greater, GreaterOrEqual, Equal, Unequal, And, Or
+    } => match right {
+        Values::Each(values) => for (a, &b) in target.iter_mut().zip(values) {
+            *a = op.apply(*a, b);
+        },
+        Values::Same(b) => for a in target {
+            *a = op.apply(*a, b);
+        },
+    });
+}

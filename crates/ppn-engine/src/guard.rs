@@ -1,0 +1,166 @@
+//! Guards: tests of a marking.
+
+use std::f64::consts::{E, TAU};
+use std::fmt;
+use std::sync::Arc;
+
+use particle_density::{Density, Particles};
+use rand::Rng;
+
+use crate::expression::{Input, Node, Scope, Statistic, Type, parse};
+use crate::names::Names;
+use crate::region::probability;
+use crate::{ExpressionError, Fault, Marking};
+
+/// A test of a marking, made from the text of an [expression](crate#expressions) or from a closure.
+///
+/// ```
+/// use ppn_engine::{Guard, Marking};
+///
+/// let text = Guard::from("tokens(queue) >= 3");
+/// let closure = Guard::from(|marking: &Marking| marking.tokens("queue") >= Some(3));
+/// assert_eq!((text.text(), closure.text()), (Some("tokens(queue) >= 3"), None));
+/// ```
+#[derive(Clone)]
+pub struct Guard(Source);
+
+type Closure = Arc<dyn Fn(&Marking<'_>) -> bool + Send + Sync>;
+
+#[derive(Clone)]
+enum Source {
+    Text(String),
+    Closure(Closure),
+}
+
+impl Guard {
+    /// The expression, unless the guard is a closure.
+    pub fn text(&self) -> Option<&str> {
+        match &self.0 {
+            Source::Text(text) => Some(text),
+            Source::Closure(_) => None,
+        }
+    }
+}
+
+impl From<String> for Guard {
+    fn from(text: String) -> Self {
+        Self(Source::Text(text))
+    }
+}
+
+impl From<&str> for Guard {
+    fn from(text: &str) -> Self {
+        text.to_owned().into()
+    }
+}
+
+impl<F: Fn(&Marking<'_>) -> bool + Send + Sync + 'static> From<F> for Guard {
+    fn from(closure: F) -> Self {
+        Self(Source::Closure(Arc::new(closure)))
+    }
+}
+
+impl fmt::Debug for Guard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Guard")
+            .field(&self.text().unwrap_or("<closure>"))
+            .finish()
+    }
+}
+
+/// A [`Guard`] with its names resolved, from [`Net::condition`](crate::Net::condition), for
+/// [`Marking::satisfies`].
+#[derive(Clone, Debug)]
+pub struct Condition {
+    guard: Guard,
+    /// A closure has nothing to pass here, so its tree is `true`.
+    tree: Node,
+    names: Arc<Names>,
+}
+
+impl Condition {
+    pub(crate) fn new(guard: Guard, names: &Arc<Names>) -> Result<Self, ExpressionError> {
+        let scope = Scope {
+            columns: &[],
+            clock: true,
+            net: Some(names),
+        };
+        Ok(Self {
+            tree: parse(guard.text().unwrap_or("true"), Type::Condition, scope)?,
+            guard,
+            names: names.clone(),
+        })
+    }
+
+    pub(crate) fn guard(&self) -> &Guard {
+        &self.guard
+    }
+
+    pub(crate) fn holds(&self, marking: &Marking<'_>, rng: &mut impl Rng) -> Result<bool, Fault> {
+        if !Arc::ptr_eq(&self.names, &marking.net().names) {
+            return Err(Fault::OtherNet);
+        }
+        if let Source::Closure(closure) = &self.guard.0 {
+            return Ok(closure(marking));
+        }
+        let mut reader = Reader {
+            marking,
+            met_unknown: false,
+        };
+        let truth = self.tree.value(&mut |input| reader.read(input, rng))?;
+        if truth.is_nan() && !reader.met_unknown {
+            return Err(Fault::Undecided);
+        }
+        Ok(truth == 1.0)
+    }
+}
+
+/// Reads the inputs of an expression from a marking.
+struct Reader<'a> {
+    marking: &'a Marking<'a>,
+    /// Whether a figure was NaN because its place has none.
+    met_unknown: bool,
+}
+
+impl Reader<'_> {
+    fn read(&mut self, input: &Input, rng: &mut impl Rng) -> Result<f64, Fault> {
+        match input {
+            Input::Tokens(place) => Ok(self.marking.symbolic()[*place] as f64),
+            Input::Statistic(place, statistic) => {
+                self.statistic(&self.marking.numerical()[*place], statistic, rng)
+            }
+            clock => Ok(self.marking.tick().read(clock)),
+        }
+    }
+
+    fn statistic(
+        &mut self,
+        density: &Density,
+        statistic: &Statistic,
+        rng: &mut impl Rng,
+    ) -> Result<f64, Fault> {
+        if !crate::marking::has_moments(density) {
+            self.met_unknown = true;
+            return Ok(f64::NAN);
+        }
+        let particles = self.marking.particles;
+        Ok(match *statistic {
+            Statistic::Mean(variable) => density.mean()?[variable],
+            Statistic::Variance(variable) => density.variance()?[variable],
+            Statistic::GaussianEntropy(None) => density.gaussian_entropy()?,
+            Statistic::GaussianEntropy(Some(variable)) => {
+                0.5 * (TAU * E * density.variance()?[variable]).ln()
+            }
+            Statistic::Entropy(Some(variable)) if density.dimension() > Some(1) => {
+                let column = density.draw(particles, rng)?.columns()[variable].clone();
+                Density::from(Particles::new(vec![column])?).entropy(particles, rng)?
+            }
+            Statistic::Entropy(_) => density.entropy(particles, rng)?,
+            Statistic::Probability(ref event) => {
+                probability(density, event, particles, rng, |input, rng| {
+                    self.read(input, rng)
+                })?
+            }
+        })
+    }
+}

@@ -1,0 +1,119 @@
+//! The state of a run.
+
+use particle_density::{Density, Distribution, Region};
+use rand::Rng;
+
+use crate::{Condition, Error, Fault, Net, Part, Site, Tick};
+
+/// What the places of a net hold at one step: Mₖ.
+#[derive(Clone, Debug)]
+pub struct Marking<'net> {
+    net: &'net Net,
+    /// How many particles stand for a density that has no closed form.
+    pub(crate) particles: usize,
+    pub(crate) k: u64,
+    pub(crate) tokens: Vec<u64>,
+    pub(crate) densities: Vec<Density>,
+}
+
+impl<'net> Marking<'net> {
+    pub(crate) fn initial(
+        net: &'net Net,
+        particles: usize,
+        rng: &mut impl Rng,
+    ) -> Result<Self, Error> {
+        let mut marking = Self {
+            net,
+            particles,
+            k: 0,
+            tokens: net
+                .symbolic_places()
+                .iter()
+                .map(|place| *place.initial())
+                .collect(),
+            densities: Vec::new(),
+        };
+        for place in net.numerical_places() {
+            let density = (marking.normalised(place.initial().clone(), rng))
+                .map_err(|fault| fault.in_step(0, place.site(Part::Density)))?;
+            marking.densities.push(density);
+        }
+        Ok(marking)
+    }
+
+    /// The net.
+    pub fn net(&self) -> &'net Net {
+        self.net
+    }
+
+    /// The number and the time of this marking.
+    pub fn tick(&self) -> Tick {
+        self.net.clock.tick(self.k)
+    }
+
+    /// The tokens of each symbolic place.
+    pub fn symbolic(&self) -> &[u64] {
+        &self.tokens
+    }
+
+    /// The state of information of each numerical place.
+    pub fn numerical(&self) -> &[Density] {
+        &self.densities
+    }
+
+    /// The tokens of the symbolic place called `place`, if there is one.
+    pub fn tokens(&self, place: &str) -> Option<u64> {
+        Some(self.tokens[self.net.place(place)?.symbolic()?])
+    }
+
+    /// The state of information of the numerical place called `place`, if there is one.
+    pub fn density(&self, place: &str) -> Option<&Density> {
+        Some(&self.densities[self.net.place(place)?.numerical()?])
+    }
+
+    /// Whether the tokens alone rule out every transition, now and so for ever.
+    pub fn is_dead(&self) -> bool {
+        !self
+            .net
+            .transitions()
+            .iter()
+            .any(|t| t.has_concession(&self.tokens))
+    }
+
+    /// Whether `condition` holds. Only figures that have no closed form draw from `rng`.
+    ///
+    /// # Errors
+    /// If the condition is NaN, or was made for another net.
+    pub fn satisfies(&self, condition: &Condition, rng: &mut impl Rng) -> Result<bool, Error> {
+        (condition.holds(self, rng)).map_err(|fault| fault.in_step(self.k, Site::Condition))
+    }
+
+    /// Makes the homogeneous state or a region the uniform density over its part of the domain,
+    /// if that part is bounded. Any other state is normalised already.
+    pub(crate) fn normalised(
+        &self,
+        mut density: Density,
+        rng: &mut impl Rng,
+    ) -> Result<Density, Fault> {
+        if let Some(domain) = self.net.domain().filter(|_| !has_moments(&density)) {
+            density = density.condition(domain, self.particles, rng)?;
+        }
+        let Some(region) = density.as_region().filter(|region| region.is_bounded()) else {
+            return Ok(density);
+        };
+        Ok(uniform_on_box(region)?.condition(region, self.particles, rng)?)
+    }
+}
+
+/// Whether `density` integrates to 1, as the empty state and indicators do not.
+pub(crate) fn has_moments(density: &Density) -> bool {
+    density.component_count() > 0
+}
+
+fn uniform_on_box(region: &Region) -> Result<Density, particle_density::Error> {
+    let sides = region
+        .bounds()
+        .iter()
+        .map(|&(min, max)| Distribution::uniform(min, max));
+    Density::independent(sides.collect::<Result<Vec<_>, _>>()?)
+}

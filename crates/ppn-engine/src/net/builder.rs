@@ -1,0 +1,205 @@
+//! Describes a net, and checks the description.
+
+use std::collections::HashMap;
+use std::sync;
+
+use particle_density::{Density, Region};
+
+use super::{Net, Place, PlaceId, TransitionBuilder};
+use crate::clock::Clock;
+use crate::error::{positive, require};
+use crate::names::{Declared, Names, position};
+use crate::{Dynamics, Error, Fault, Part, Site};
+
+/// The description of a net. Its parts may come in any order, since names are resolved only by
+/// [`build`](Self::build).
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct NetBuilder {
+    variables: Vec<String>,
+    step_length: f64,
+    domain: Option<Vec<(f64, f64)>>,
+    dynamics: Vec<(String, Dynamics)>,
+    symbolic: Vec<Place<u64>>,
+    /// Each with the name of its dynamics.
+    numerical: Vec<(Place<Density>, Option<String>)>,
+    places: Vec<(String, PlaceId)>,
+    transitions: Vec<TransitionBuilder>,
+}
+
+impl NetBuilder {
+    pub(super) fn new() -> Self {
+        Self {
+            variables: Vec::new(),
+            step_length: 1.0,
+            domain: None,
+            dynamics: Vec::new(),
+            symbolic: Vec::new(),
+            numerical: Vec::new(),
+            places: Vec::new(),
+            transitions: Vec::new(),
+        }
+    }
+
+    /// Names the coordinates of the state variable, which every density is over.
+    pub fn variables(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.variables = names.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Sets the time from one marking to the next.
+    pub fn step_length(mut self, length: f64) -> Self {
+        self.step_length = length;
+        self
+    }
+
+    /// Gives the least and greatest value of each variable, and so the homogeneous density
+    /// μ = 1 / volume.
+    ///
+    /// A place that starts homogeneous is then uniform on the domain. Other densities are not cut
+    /// off at its edges, so choose a domain that holds them.
+    pub fn domain(mut self, sides: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        self.domain = Some(sides.into_iter().collect());
+        self
+    }
+
+    /// Defines dynamics that any number of places can follow.
+    pub fn dynamics(mut self, name: impl Into<String>, dynamics: Dynamics) -> Self {
+        self.dynamics.push((name.into(), dynamics));
+        self
+    }
+
+    /// Adds a place that holds tokens.
+    pub fn symbolic_place(mut self, name: impl Into<String>, tokens: u64) -> Self {
+        let place = self.place(name.into(), PlaceId::Symbolic(self.symbolic.len()), tokens);
+        self.symbolic.push(place);
+        self
+    }
+
+    /// Adds a place that holds a state of information, which only transitions change.
+    pub fn numerical_place(self, name: impl Into<String>, density: impl Into<Density>) -> Self {
+        self.add_numerical(name.into(), density.into(), None)
+    }
+
+    /// Adds a numerical place that also follows the named [`dynamics`](Self::dynamics).
+    pub fn dynamic_place(
+        self,
+        name: impl Into<String>,
+        density: impl Into<Density>,
+        dynamics: impl Into<String>,
+    ) -> Self {
+        self.add_numerical(name.into(), density.into(), Some(dynamics.into()))
+    }
+
+    /// Adds a transition.
+    pub fn transition(mut self, transition: TransitionBuilder) -> Self {
+        self.transitions.push(transition);
+        self
+    }
+
+    /// Checks the description and resolves its names, in time linear in its size.
+    ///
+    /// # Errors
+    /// [`Error::Build`], with the [`Site`] of the first fault.
+    pub fn build(self) -> Result<Net, Error> {
+        let names = sync::Arc::new(self.names()?);
+        let step_length = positive(self.step_length).map_err(|fault| fault.at(Site::StepLength))?;
+        let domain = self.domain.map(|sides| check_domain(sides, &names));
+        let domain = domain.transpose().map_err(|fault| fault.at(Site::Domain))?;
+
+        let mut numerical = Vec::new();
+        for (mut place, dynamics) in self.numerical {
+            let needs_mass = dynamics.is_some() && domain.is_none();
+            check_initial(&place.initial, needs_mass, &names)
+                .map_err(|fault| fault.at(place.site(Part::Density)))?;
+            let known = self.dynamics.iter().map(|(name, _)| name.as_str());
+            place.dynamics = (dynamics
+                .map(|name| position("dynamics", &name, known))
+                .transpose())
+            .map_err(|unknown| Fault::from(unknown).at(place.site(Part::Dynamics)))?;
+            numerical.push(place);
+        }
+        let motions = (self.dynamics.into_iter())
+            .map(|(name, dynamics)| dynamics.build(&name, &names))
+            .collect::<Result<_, _>>()?;
+        let transitions = (self.transitions.into_iter().enumerate())
+            .map(|(index, transition)| transition.build(index, &names))
+            .collect::<Result<_, _>>()?;
+
+        Ok(Net {
+            names,
+            clock: Clock::new(step_length),
+            motions,
+            domain,
+            symbolic: self.symbolic,
+            numerical,
+            transitions,
+        })
+    }
+
+    fn add_numerical(mut self, name: String, density: Density, dynamics: Option<String>) -> Self {
+        let place = self.place(name, PlaceId::Numerical(self.numerical.len()), density);
+        self.numerical.push((place, dynamics));
+        self
+    }
+
+    fn place<T>(&mut self, name: String, id: PlaceId, initial: T) -> Place<T> {
+        let position = self.places.len();
+        self.places.push((name.clone(), id));
+        Place {
+            name,
+            initial,
+            position,
+            dynamics: None,
+        }
+    }
+
+    /// The names of the net, once those of each kind are known to be distinct.
+    fn names(&self) -> Result<Names, Error> {
+        let [mut variables, mut dynamics, mut places, mut transitions] = <[Declared; 4]>::default();
+        for (index, name) in self.variables.iter().enumerate() {
+            (variables.add_column(name)).map_err(|fault| fault.at(Site::Variable(index)))?;
+        }
+        for (name, _) in &self.dynamics {
+            let site = || Site::Dynamics(name.clone(), Part::Name);
+            dynamics.add(name).map_err(|fault| fault.at(site()))?;
+        }
+        for (index, (name, _)) in self.places.iter().enumerate() {
+            let site = || Site::Place(index, name.clone(), Part::Name);
+            places.add(name).map_err(|fault| fault.at(site()))?;
+        }
+        for (index, TransitionBuilder { name, .. }) in self.transitions.iter().enumerate() {
+            let site = || Site::Transition(index, name.clone(), Part::Name);
+            transitions.add(name).map_err(|fault| fault.at(site()))?;
+        }
+        let places: HashMap<_, _> = self.places.iter().cloned().collect();
+        Ok(Names::new(self.variables.clone(), places))
+    }
+}
+
+pub(super) fn check_dimension(found: Option<usize>, names: &Names) -> Result<(), Fault> {
+    match (names.variables().len(), found) {
+        (0, _) => Err(Fault::NoVariables),
+        (expected, Some(found)) if found != expected => Err(Fault::Dimension { expected, found }),
+        _ => Ok(()),
+    }
+}
+
+fn check_initial(density: &Density, needs_mass: bool, names: &Names) -> Result<(), Fault> {
+    let is_unbounded = density
+        .as_region()
+        .is_some_and(|region| !region.is_bounded());
+    if needs_mass && (is_unbounded || density.is_homogeneous()) {
+        return Err(Fault::NoDomain);
+    }
+    check_dimension(density.dimension(), names)
+}
+
+fn check_domain(sides: Vec<(f64, f64)>, names: &Names) -> Result<Region, Fault> {
+    check_dimension(Some(sides.len()), names)?;
+    for width in sides.iter().map(|(min, max)| max - min) {
+        let expected = "a positive, finite width for every variable";
+        require(width > 0.0 && width.is_finite(), expected, width)?;
+    }
+    Ok(Region::new(sides)?)
+}

@@ -1,0 +1,96 @@
+//! The structure of a net.
+
+mod builder;
+mod incidence;
+mod place;
+mod transition;
+mod transition_builder;
+
+use std::sync;
+
+use particle_density::{Density, Region};
+
+pub use builder::NetBuilder;
+pub use incidence::Incidence;
+pub use place::{Place, PlaceId};
+pub use transition::{Arc, Arcs, Kind, Transition};
+pub use transition_builder::TransitionBuilder;
+
+use crate::clock::{Clock, count};
+use crate::dynamics::Motion;
+use crate::names::Names;
+use crate::{Condition, ExpressionError, Guard, Part, Site};
+
+/// A checked Plausible Petri net (Chiachío et al., Definition 6).
+///
+/// A net never changes, and any number of [`Run`](crate::Run)s on any threads can share it.
+/// Places and transitions keep the order in which the builder was given them.
+#[derive(Clone, Debug)]
+pub struct Net {
+    pub(crate) names: sync::Arc<Names>,
+    pub(crate) clock: Clock,
+    pub(crate) motions: Vec<Motion>,
+    domain: Option<Region>,
+    symbolic: Vec<Place<u64>>,
+    numerical: Vec<Place<Density>>,
+    transitions: Vec<Transition>,
+}
+
+impl Net {
+    /// Starts a net with no nodes, no variables and a step of length 1.
+    pub fn builder() -> NetBuilder {
+        NetBuilder::new()
+    }
+
+    /// The names of the coordinates of the state variable.
+    pub fn variables(&self) -> &[String] {
+        self.names.variables()
+    }
+
+    /// The bounded box in which the variables lie, if the net has one.
+    pub fn domain(&self) -> Option<&Region> {
+        self.domain.as_ref()
+    }
+
+    /// The places that hold tokens.
+    pub fn symbolic_places(&self) -> &[Place<u64>] {
+        &self.symbolic
+    }
+
+    /// The places that hold states of information.
+    pub fn numerical_places(&self) -> &[Place<Density>] {
+        &self.numerical
+    }
+
+    /// The place called `name`.
+    pub fn place(&self, name: &str) -> Option<PlaceId> {
+        self.names.get(name)
+    }
+
+    /// The transitions.
+    pub fn transitions(&self) -> &[Transition] {
+        &self.transitions
+    }
+
+    /// The time from one marking to the next.
+    pub fn step_length(&self) -> f64 {
+        self.clock.dt()
+    }
+
+    /// The number of whole steps in `time`, allowing for rounding: 0.3 holds three steps of 0.1.
+    pub fn steps_within(&self, time: f64) -> u64 {
+        count(self.clock.steps(time))
+    }
+
+    /// Readies an expression or a closure to test this net's markings, as a guard would.
+    ///
+    /// # Errors
+    /// If the expression is malformed, or names something that the net lacks.
+    pub fn condition(&self, guard: impl Into<Guard>) -> Result<Condition, ExpressionError> {
+        Condition::new(guard.into(), &self.names)
+    }
+
+    pub(crate) fn transition_site(&self, index: usize, part: Part) -> Site {
+        Site::Transition(index, self.transitions[index].name().to_owned(), part)
+    }
+}

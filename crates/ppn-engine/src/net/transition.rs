@@ -1,0 +1,126 @@
+//! Transitions and their arcs.
+
+use particle_density::{Density, Distribution};
+
+use crate::{Condition, Guard};
+
+/// The subnet that a transition belongs to (Chiachío et al., Definition 6).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// It touches no numerical place.
+    Symbolic,
+    /// It touches numerical places only.
+    Numerical,
+    /// It touches places of both kinds.
+    Mixed,
+}
+
+/// An arc, seen from its transition.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Arc<W> {
+    /// The index of the place in its subnet.
+    pub place: usize,
+    /// A number of tokens, or the importance of the information conveyed.
+    pub weight: W,
+}
+
+/// A transition's arcs within one subnet, at most one of each kind to a place.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Arcs<W> {
+    /// From the pre-set.
+    pub inputs: Vec<Arc<W>>,
+    /// To the post-set.
+    pub outputs: Vec<Arc<W>>,
+}
+
+impl<W> Arcs<W> {
+    pub(super) fn is_empty(&self) -> bool {
+        self.inputs.is_empty() && self.outputs.is_empty()
+    }
+}
+
+/// A transition of a built net.
+#[derive(Clone, Debug)]
+pub struct Transition {
+    pub(super) name: String,
+    pub(super) symbolic: Arcs<u64>,
+    pub(super) numerical: Arcs<f64>,
+    pub(super) inhibitors: Vec<Arc<u64>>,
+    pub(super) density: Option<Density>,
+    pub(crate) guard: Option<Condition>,
+    pub(super) delay: Option<Distribution>,
+    pub(super) priority: i32,
+    pub(super) weight: f64,
+}
+
+impl Transition {
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The subnet that it belongs to.
+    pub fn kind(&self) -> Kind {
+        if self.numerical.is_empty() {
+            Kind::Symbolic
+        } else if self.symbolic.is_empty() && self.inhibitors.is_empty() {
+            Kind::Numerical
+        } else {
+            Kind::Mixed
+        }
+    }
+
+    /// Its arcs from and to symbolic places.
+    pub fn symbolic(&self) -> &Arcs<u64> {
+        &self.symbolic
+    }
+
+    /// Its arcs from and to numerical places.
+    pub fn numerical(&self) -> &Arcs<f64> {
+        &self.numerical
+    }
+
+    /// Its inhibitor arcs, all from symbolic places.
+    pub fn inhibitors(&self) -> &[Arc<u64>] {
+        &self.inhibitors
+    }
+
+    /// Its density, unless that is the homogeneous one.
+    pub fn density(&self) -> Option<&Density> {
+        self.density.as_ref()
+    }
+
+    /// Its guard, if it has one.
+    pub fn guard(&self) -> Option<&Guard> {
+        self.guard.as_ref().map(Condition::guard)
+    }
+
+    /// Its delay, if it has one.
+    pub fn delay(&self) -> Option<&Distribution> {
+        self.delay.as_ref()
+    }
+
+    /// Its priority in conflicts.
+    pub fn priority(&self) -> i32 {
+        self.priority
+    }
+
+    /// Its weight in conflicts of equal priority.
+    pub fn weight(&self) -> f64 {
+        self.weight
+    }
+
+    /// Whether `tokens` covers every input arc (Eq. 3).
+    pub(crate) fn is_supplied(&self, tokens: &[u64]) -> bool {
+        let inputs = &self.symbolic.inputs;
+        inputs.iter().all(|arc| tokens[arc.place] >= arc.weight)
+    }
+
+    /// Whether `tokens` covers every input arc and no inhibitor arc.
+    pub(crate) fn has_concession(&self, tokens: &[u64]) -> bool {
+        let inhibits = |arc: &Arc<u64>| tokens[arc.place] >= arc.weight;
+        self.is_supplied(tokens) && !self.inhibitors.iter().any(inhibits)
+    }
+}

@@ -1,0 +1,85 @@
+//! Where in a net a fault lies.
+
+use std::fmt;
+
+/// A spot in a net, exact enough to point at in the file that the net came from.
+///
+/// An index counts the items of its kind in the order in which the builder was given them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Site {
+    /// The variable with this index.
+    Variable(usize),
+    /// The length of a step.
+    StepLength,
+    /// The domain.
+    Domain,
+    /// A place: its index, its name and the part of it.
+    Place(usize, String, Part),
+    /// A transition: its index, its name and the part of it.
+    Transition(usize, String, Part),
+    /// Dynamics: their name and the part of them.
+    Dynamics(String, Part),
+    /// A [`Condition`](crate::Condition), which belongs to no node.
+    Condition,
+}
+
+/// A part of a place, of a transition or of dynamics.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Part {
+    /// Its name.
+    Name,
+    /// A place's or a transition's density.
+    Density,
+    /// A place's dynamics.
+    Dynamics,
+    /// The arc from this place.
+    Input(String),
+    /// The arc to this place.
+    Output(String),
+    /// The inhibitor arc from this place.
+    Inhibitor(String),
+    /// A transition's guard.
+    Guard,
+    /// A transition's delay.
+    Delay,
+    /// A transition's weight in conflicts.
+    Weight,
+    /// The draw of this name.
+    Draw(String),
+    /// The next value of this variable.
+    Next(String),
+}
+
+impl fmt::Display for Site {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Variable(_) => f.write_str("the variables"),
+            Self::StepLength => f.write_str("the step length"),
+            Self::Domain => f.write_str("the domain"),
+            Self::Place(_, name, part) => write!(f, "the {part} of place `{name}`"),
+            Self::Transition(_, name, part) => write!(f, "the {part} of transition `{name}`"),
+            Self::Dynamics(name, part) => write!(f, "the {part} of dynamics `{name}`"),
+            Self::Condition => f.write_str("the condition"),
+        }
+    }
+}
+
+impl fmt::Display for Part {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Name => f.write_str("name"),
+            Self::Density => f.write_str("density"),
+            Self::Dynamics => f.write_str("dynamics"),
+            Self::Input(place) => write!(f, "input `{place}`"),
+            Self::Output(place) => write!(f, "output `{place}`"),
+            Self::Inhibitor(place) => write!(f, "inhibitor `{place}`"),
+            Self::Guard => f.write_str("guard"),
+            Self::Delay => f.write_str("delay"),
+            Self::Weight => f.write_str("weight"),
+            Self::Draw(name) => write!(f, "draw `{name}`"),
+            Self::Next(variable) => write!(f, "next `{variable}`"),
+        }
+    }
+}
