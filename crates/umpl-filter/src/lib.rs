@@ -1,1 +1,44 @@
-//! Simulation and state estimation for uncertain max-plus linear systems.
+//! Simulation and state estimation for uncertain max-plus linear systems: event graphs whose
+//! delays are random.
+//!
+//! A row is one firing of every event: one train, one part. Give a filter the stamps of each row,
+//! and it works out when the other events happened.
+//!
+//! ```
+//! use umpl_filter::{Distribution, Estimator, EventGraph, MomentFilter};
+//!
+//! let line = EventGraph::builder()
+//!     .place("load", "weld", 0, Distribution::uniform(4.0, 6.0)?)
+//!     .place("weld", "pack", 0, Distribution::uniform(2.0, 4.0)?)
+//!     .place("weld", "load", 1, Distribution::constant(1.0)?)
+//!     .build()?;
+//! let mut filter = MomentFilter::new(&line)?;
+//!
+//! // The part took a second longer than usual, and both stages are as likely to have lost it.
+//! let estimate = filter.step(&[Some(0.0), None, Some(9.0)])?;
+//! assert!((estimate.time(1).unwrap() - 5.5).abs() < 1e-9);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`MomentFilter`] is the one to use. [`ExpectationFilter`] holds the three filters of
+//! Espindola-Winck, Hardouin, Lhommeau and Santos-Mendes, *Stochastic filtering scheme of implicit
+//! forms of Uncertain Max-plus linear systems*, whose equation and algorithm numbers these pages
+//! cite.
+
+mod error;
+mod estimator;
+mod expectation;
+mod history;
+mod limits;
+mod moment;
+mod moments;
+mod simulator;
+mod unseen;
+
+pub use error::Error;
+pub use estimator::{Estimate, Estimator, EventTime, Status};
+pub use expectation::{ExpectationFilter, MomentBound, Offset, RandomMax, tune_factors};
+pub use maxplus_core::EventGraph;
+pub use moment::MomentFilter;
+pub use particle_density::Distribution;
+pub use simulator::Simulator;

@@ -1,0 +1,48 @@
+use crate::limits::MAX_TIME;
+
+/// Why a graph or a row was refused.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A slice does not have one entry for each event, input or delay.
+    #[error("expected {expected} {what}, but was given {found}")]
+    Length {
+        /// What the entries are.
+        what: &'static str,
+        /// How many are needed.
+        expected: usize,
+        /// How many were given.
+        found: usize,
+    },
+    /// A number is NaN, or so large that its square would overflow.
+    #[error("{what} is {value:e}; it must be a number within ±{MAX_TIME:e}")]
+    OutOfRange {
+        /// What the number is, with the name of its event.
+        what: String,
+        /// The number.
+        value: f64,
+    },
+    /// The graph has too many events and tokens for the method.
+    #[error(
+        "{method} must remember {needed} firings of this graph, {most} of them for `{event}`, \
+         and its limit is {limit}"
+    )]
+    TooLarge {
+        /// The method that refused it.
+        method: &'static str,
+        /// The firings that it would have to remember.
+        needed: u64,
+        /// The event that needs the most.
+        event: String,
+        /// How many that event needs.
+        most: u64,
+        /// The most that is allowed in all.
+        limit: u64,
+    },
+    /// The order of a moment bound is unusable.
+    #[error("the order of a moment bound must be from 1 to 31, not {0}")]
+    Order(u8),
+    /// The inversion of the expectation failed.
+    #[error(transparent)]
+    Inversion(#[from] interval_contractor::Error),
+}

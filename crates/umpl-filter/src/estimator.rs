@@ -1,0 +1,90 @@
+use crate::Error;
+
+/// Works out when the events of each row happened, from the stamps so far.
+pub trait Estimator {
+    /// Takes the next row: a cell for each event and input, by its number in the graph, with
+    /// `None` where it was not seen. A stamp is exact; model a noisy sensor as an event of its own,
+    /// behind a random delay.
+    ///
+    /// # Errors
+    /// A row of the wrong length, or with a stamp that is NaN or beyond ±1e100, is refused and
+    /// leaves the estimator as it was.
+    fn step(&mut self, stamps: &[Option<f64>]) -> Result<&Estimate, Error>;
+}
+
+/// What is known about one row.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Estimate {
+    pub(crate) events: Vec<Option<EventTime>>,
+    pub(crate) relaxation: f64,
+}
+
+impl Estimate {
+    /// What is known about an event, by its number. `None` is ε: no stamp and no initial time
+    /// bears on it yet.
+    pub fn event(&self, event: usize) -> Option<EventTime> {
+        self.events.get(event).copied().flatten()
+    }
+
+    /// The time of an event, by its number.
+    pub fn time(&self, event: usize) -> Option<f64> {
+        self.event(event).map(|known| known.time)
+    }
+
+    /// How far the row's stamps had to be moved before an
+    /// [`ExpectationFilter`](crate::ExpectationFilter) could meet them all; otherwise 0.
+    pub fn relaxation(&self) -> f64 {
+        self.relaxation
+    }
+}
+
+/// When an event happened.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct EventTime {
+    /// The best estimate.
+    pub time: f64,
+    /// The 5% and 95% points, if the estimator has them.
+    pub interval: Option<(f64, f64)>,
+    /// Where the time comes from.
+    pub status: Status,
+}
+
+impl EventTime {
+    pub(crate) fn observed(time: f64) -> Self {
+        Self {
+            time,
+            interval: Some((time, time)),
+            status: Status::Observed,
+        }
+    }
+
+    /// `None` for a time of ε.
+    pub(crate) fn estimated(time: f64, interval: Option<(f64, f64)>) -> Option<Self> {
+        time.is_finite().then_some(Self {
+            time,
+            interval,
+            status: Status::Estimated,
+        })
+    }
+}
+
+/// Where a time comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// It is the event's stamp.
+    Observed,
+    /// It was worked out from other stamps.
+    Estimated,
+}
+
+impl Status {
+    /// The status as one lower-case word.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Observed => "observed",
+            Self::Estimated => "estimated",
+        }
+    }
+}

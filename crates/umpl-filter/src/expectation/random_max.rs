@@ -1,0 +1,198 @@
+use std::num::NonZeroUsize;
+
+use gauss_quad::GaussLegendre;
+
+use super::MomentBound;
+use crate::history::EPSILON;
+use crate::limits::{check_length, check_number};
+use crate::{Distribution, Error};
+
+/// Where a smooth distribution is cut into pieces, from each end. The first is where it ends.
+const TAIL_CUTS: [f64; 8] = [1e-14, 1e-10, 1e-7, 1e-5, 1e-3, 0.02, 0.15, 0.35];
+
+/// Nodes of the quadrature on each piece of a smooth distribution.
+const SMOOTH_NODES: usize = 8;
+
+/// z = maxⱼ(mⱼ + xⱼ), for independent random delays mⱼ and given times xⱼ (Eq. 15).
+///
+/// A time of −∞ is ε, and drops its term.
+///
+/// ```
+/// use umpl_filter::{Distribution, RandomMax};
+///
+/// let unit = Distribution::uniform(0.0, 1.0)?;
+/// let later = RandomMax::new([&unit, &unit]);
+/// assert!((later.expectation(&[0.0, 0.0])? - 2.0 / 3.0).abs() < 1e-12);
+/// assert_eq!(later.expectation(&[0.0, 5.0])?, 5.5);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct RandomMax {
+    pub(super) delays: Vec<Delay>,
+    rule: GaussLegendre,
+}
+
+/// A delay, cut into pieces on each of which its distribution function is a polynomial or nearly.
+#[derive(Clone, Debug)]
+pub(super) struct Delay {
+    pub(super) law: Distribution,
+    pub(super) mean: f64,
+    pub(super) least: f64,
+    pub(super) most: f64,
+    /// Ascending, from `least` to `most`.
+    pub(super) knots: Vec<f64>,
+    degree: Option<usize>,
+}
+
+impl Delay {
+    fn new(law: &Distribution) -> Self {
+        let (min, max) = law.support();
+        let (knots, degree) = match law {
+            Distribution::Constant(_) => (vec![min], Some(0)),
+            Distribution::Uniform(_) => (vec![min, max], Some(1)),
+            Distribution::Triangular(shape) => (vec![min, shape.mode(), max], Some(2)),
+            _ => {
+                let upper = TAIL_CUTS.iter().rev().map(|tail| 1.0 - tail);
+                (
+                    TAIL_CUTS
+                        .into_iter()
+                        .chain(upper)
+                        .map(|p| law.quantile(p))
+                        .collect(),
+                    None,
+                )
+            }
+        };
+        Self {
+            law: law.clone(),
+            mean: law.mean(),
+            least: knots[0],
+            most: knots[knots.len() - 1],
+            knots,
+            degree,
+        }
+    }
+}
+
+impl RandomMax {
+    /// The maximum over these delays.
+    pub fn new<'a>(delays: impl IntoIterator<Item = &'a Distribution>) -> Self {
+        let delays: Vec<_> = delays.into_iter().map(Delay::new).collect();
+        let degree: usize = delays.iter().map(|delay| delay.degree.unwrap_or(1)).sum();
+        let smooth = delays.iter().any(|delay| delay.degree.is_none());
+        let nodes =
+            NonZeroUsize::MIN.saturating_add(degree / 2 + if smooth { SMOOTH_NODES } else { 0 });
+        Self {
+            delays,
+            rule: GaussLegendre::new(nodes),
+        }
+    }
+
+    /// P(z ≤ t) = Πⱼ Fⱼ(t − xⱼ) (Eqs. 16 and 17). A constant delay is a step.
+    ///
+    /// # Errors
+    /// There must be a time for each delay, and each time must be ε or within ±1e100.
+    pub fn cdf(&self, times: &[f64], t: f64) -> Result<f64, Error> {
+        self.check(times)?;
+        check_number(t, || "the argument of the distribution function".into())?;
+        Ok(self
+            .terms(times)
+            .map(|(delay, time)| delay.law.cdf(t - time))
+            .product())
+    }
+
+    /// E\[z | x\] (Eq. 18), which never decreases in any time and moves with a shift of all.
+    ///
+    /// Exact for constant, uniform and triangular delays, at O(n³) for n overlapping terms. Others
+    /// are integrated to about a millionth of their spread.
+    ///
+    /// # Errors
+    /// As for [`cdf`](Self::cdf).
+    pub fn expectation(&self, times: &[f64]) -> Result<f64, Error> {
+        self.check(times).map(|()| self.expected(times))
+    }
+
+    /// maxⱼ E\[mⱼ + xⱼ\], which is never above the expectation.
+    ///
+    /// # Errors
+    /// As for [`cdf`](Self::cdf).
+    pub fn lower_bound(&self, times: &[f64]) -> Result<f64, Error> {
+        self.check(times)?;
+        Ok(self
+            .terms(times)
+            .map(|(delay, time)| delay.mean + time)
+            .fold(EPSILON, f64::max))
+    }
+
+    /// A moment bound, which is never below the expectation. Costs O(n).
+    ///
+    /// # Errors
+    /// As for [`cdf`](Self::cdf).
+    pub fn upper_bound(&self, times: &[f64], bound: &MomentBound) -> Result<f64, Error> {
+        self.check(times).map(|()| bound.evaluate(self, times))
+    }
+
+    /// Eq. 18 in the form E\[w\] + ∫ F (1 − Π others' F), where w is the term of the greatest mean.
+    /// The integral vanishes exactly when the others are dominated, so a plateau is truly flat.
+    pub(super) fn expected(&self, times: &[f64]) -> f64 {
+        let mean = |j: usize| self.delays[j].mean + times[j];
+        let leader = (0..times.len()).max_by(|&i, &j| mean(i).total_cmp(&mean(j)));
+        let Some(leader) = leader.filter(|&j| times[j] > EPSILON) else {
+            return EPSILON;
+        };
+        let (lead, origin) = (&self.delays[leader], times[leader]);
+        let rivals = || {
+            let others = self
+                .delays
+                .iter()
+                .zip(times)
+                .enumerate()
+                .filter(|&(j, _)| j != leader);
+            others
+                .map(|(_, (delay, time))| (delay, time - origin))
+                .filter(|(delay, shift)| delay.most + shift > lead.least)
+        };
+        let end = rivals()
+            .map(|(delay, shift)| delay.most + shift)
+            .fold(EPSILON, f64::max);
+        let (mut from, mut excess) = (lead.least, 0.0);
+        while from < end {
+            let next_knot = |(delay, shift): (&Delay, f64)| {
+                delay
+                    .knots
+                    .iter()
+                    .map(|knot| knot + shift)
+                    .find(|&knot| knot > from)
+            };
+            let to = rivals()
+                .chain([(lead, 0.0)])
+                .filter_map(next_knot)
+                .fold(end, f64::min);
+            excess += self.rule.integrate(from, to, |t| {
+                let behind: f64 = rivals()
+                    .map(|(delay, shift)| delay.law.cdf(t - shift))
+                    .product();
+                lead.law.cdf(t) * (1.0 - behind)
+            });
+            from = to;
+        }
+        origin + (lead.mean + excess)
+    }
+
+    /// The terms that are not ε.
+    pub(super) fn terms(&self, times: &[f64]) -> impl Iterator<Item = (&Delay, f64)> {
+        self.delays
+            .iter()
+            .zip(times.iter().copied())
+            .filter(|&(_, time)| time > EPSILON)
+    }
+
+    fn check(&self, times: &[f64]) -> Result<(), Error> {
+        check_length("times, one for each delay", self.delays.len(), times.len())?;
+        let mut given = times
+            .iter()
+            .enumerate()
+            .filter(|&(_, &time)| time != EPSILON);
+        given.try_for_each(|(j, &time)| check_number(time, || format!("time {j}")))
+    }
+}

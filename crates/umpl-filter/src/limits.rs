@@ -1,0 +1,70 @@
+//! Checks that keep NaN and overflow out of every later computation.
+
+use crate::{Distribution, Error, EventGraph};
+
+/// The greatest magnitude of a time. Variances square it, and sums of those must stay finite.
+pub(crate) const MAX_TIME: f64 = 1e100;
+
+pub(crate) fn check_number(value: f64, what: impl FnOnce() -> String) -> Result<(), Error> {
+    if value.abs() <= MAX_TIME {
+        Ok(())
+    } else {
+        Err(Error::OutOfRange {
+            what: what(),
+            value,
+        })
+    }
+}
+
+pub(crate) fn check_length(what: &'static str, expected: usize, found: usize) -> Result<(), Error> {
+    if found == expected {
+        Ok(())
+    } else {
+        Err(Error::Length {
+            what,
+            expected,
+            found,
+        })
+    }
+}
+
+pub(crate) fn check_graph(graph: &EventGraph<Distribution>) -> Result<(), Error> {
+    let name = |event: usize| graph.events()[event].name();
+    for place in graph.places() {
+        let size = place.delay.mean().abs() + place.delay.variance().sqrt();
+        check_number(size, || {
+            format!(
+                "the delay from `{}` to `{}`",
+                name(place.from),
+                name(place.to)
+            )
+        })?;
+    }
+    for event in graph
+        .events()
+        .iter()
+        .filter(|event| event.initial().get().is_finite())
+    {
+        check_number(event.initial().get(), || {
+            format!("the initial time of `{}`", event.name())
+        })?;
+    }
+    Ok(())
+}
+
+pub(crate) fn check_stamps<D>(graph: &EventGraph<D>, stamps: &[Option<f64>]) -> Result<(), Error> {
+    check_length(
+        "cells, one for each event and input",
+        graph.events().len(),
+        stamps.len(),
+    )?;
+    graph
+        .events()
+        .iter()
+        .zip(stamps)
+        .try_for_each(|(event, stamp)| {
+            check_number(stamp.unwrap_or(0.0), || {
+                format!("the time of `{}`", event.name())
+            })
+        })
+}

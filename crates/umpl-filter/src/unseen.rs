@@ -1,0 +1,180 @@
+//! First guesses for the events that have nothing to be predicted from: an input with no stamp, or
+//! an event whose past is all ε.
+
+use crate::history::{EPSILON, History};
+use crate::moments::Moments;
+use crate::{Distribution, EventGraph};
+
+/// How many standard deviations late a time may be and still count as explained.
+const PLAUSIBLE: f64 = 3.0;
+
+/// A guess that comes from a stamp is widened, since the filter then uses that stamp again.
+const WIDENING: f64 = 9.0;
+
+/// Places such an event just in time for the row's later stamps, if they cannot be explained
+/// without it or if that fits its pace so far. Failing that, it keeps its pace, or else is ε.
+#[derive(Clone, Debug)]
+pub(crate) struct Unseen {
+    graph: EventGraph<Moments>,
+    /// The events with no incoming place.
+    sources: Vec<usize>,
+    events: Vec<Outlook>,
+    row: u64,
+}
+
+#[derive(Clone, Debug)]
+struct Outlook {
+    /// Its time at mean delays if every unseen source stayed away.
+    unaided: Moments,
+    /// The latest time that lets the stamps downstream happen at mean delays.
+    due: Option<Moments>,
+    /// Whether a stamp here or downstream comes too late for `unaided`.
+    needed: bool,
+    pace: Pace,
+}
+
+impl Unseen {
+    pub(crate) fn new(graph: &EventGraph<Distribution>) -> Self {
+        let count = graph.events().len();
+        let outlook = Outlook {
+            unaided: Moments::EPSILON,
+            due: None,
+            needed: false,
+            pace: Pace::default(),
+        };
+        Self {
+            graph: graph.map(Moments::of),
+            sources: (0..count)
+                .filter(|&event| graph.incoming(event).len() == 0)
+                .collect(),
+            events: vec![outlook; count],
+            row: 0,
+        }
+    }
+
+    /// Looks over a row whose events have not yet been set in `history`.
+    pub(crate) fn survey(&mut self, stamps: &[Option<f64>], history: &History) {
+        self.row += 1;
+        let mut complete = true;
+        for &source in &self.sources {
+            match stamps[source] {
+                Some(stamp) => self.events[source].pace.record(self.row, stamp),
+                None => complete = false,
+            }
+        }
+        if !complete
+            || self
+                .graph
+                .places()
+                .iter()
+                .any(|place| history.entered(place) == EPSILON)
+        {
+            self.look_forward(stamps, history);
+            self.look_back(stamps);
+        }
+    }
+
+    /// The guess for an event of the surveyed row that has no stamp and no prediction.
+    pub(crate) fn guess(&self, event: usize) -> Moments {
+        let Outlook {
+            due,
+            needed,
+            ref pace,
+            ..
+        } = self.events[event];
+        let usual = pace.forecast(self.row);
+        match due {
+            Some(due) if needed || due.mean <= usual.at(PLAUSIBLE) => Moments {
+                variance: WIDENING * due.variance,
+                ..due
+            },
+            _ => usual,
+        }
+    }
+
+    fn look_forward(&mut self, stamps: &[Option<f64>], history: &History) {
+        for &event in self.graph.firing_order() {
+            let ready = self.graph.incoming(event).map(|place| match place.tokens {
+                0 => self.events[place.from].unaided + place.delay,
+                _ => Moments::exact(history.entered(place)) + place.delay,
+            });
+            let unaided = ready
+                .max_by(|a, b| a.mean.total_cmp(&b.mean))
+                .unwrap_or(Moments::EPSILON);
+            let outlook = &mut self.events[event];
+            outlook.needed = stamps[event].is_some_and(|stamp| stamp > unaided.at(PLAUSIBLE));
+            outlook.unaided = stamps[event].map_or(unaided, Moments::exact);
+            outlook.due = stamps[event].map(Moments::exact);
+        }
+    }
+
+    fn look_back(&mut self, stamps: &[Option<f64>]) {
+        for &event in self
+            .graph
+            .firing_order()
+            .iter()
+            .rev()
+            .filter(|&&event| stamps[event].is_none())
+        {
+            for place in self.graph.outgoing(event).filter(|place| place.tokens == 0) {
+                let Outlook {
+                    due: Some(due),
+                    needed,
+                    ..
+                } = self.events[place.to]
+                else {
+                    continue;
+                };
+                let due = due
+                    + Moments {
+                        mean: -place.delay.mean,
+                        ..place.delay
+                    };
+                let outlook = &mut self.events[event];
+                outlook.due = outlook
+                    .due
+                    .filter(|other| other.mean <= due.mean)
+                    .or(Some(due));
+                outlook.needed |= needed;
+            }
+        }
+    }
+}
+
+/// A source's stamps as a random walk with drift.
+#[derive(Clone, Debug, Default)]
+struct Pace {
+    last: Option<(u64, f64)>,
+    gaps: f64,
+    rows: f64,
+    drift: f64,
+    squares: f64,
+}
+
+impl Pace {
+    /// Welford's update, with each gap weighted by the rows that it spans.
+    fn record(&mut self, row: u64, stamp: f64) {
+        if let Some((last_row, last_stamp)) = self.last.replace((row, stamp)) {
+            let rows = (row - last_row) as f64;
+            let gap = (stamp - last_stamp) / rows;
+            let surprise = gap - self.drift;
+            self.gaps += 1.0;
+            self.rows += rows;
+            self.drift += surprise * rows / self.rows;
+            self.squares += rows * surprise * (gap - self.drift);
+        }
+    }
+
+    /// ε until two gaps give a variance.
+    fn forecast(&self, row: u64) -> Moments {
+        let known = self.last.filter(|_| self.gaps >= 2.0);
+        known.map_or(Moments::EPSILON, |(last_row, last_stamp)| {
+            let rows = (row - last_row) as f64;
+            let per_row = self.squares / (self.gaps - 1.0);
+            Moments {
+                mean: last_stamp + rows * self.drift,
+                variance: per_row * rows * (1.0 + rows / self.rows),
+            }
+        })
+    }
+}

@@ -1,0 +1,137 @@
+//! The paper's filters against closed forms and an independent implementation.
+
+mod common;
+
+use common::{Row, mean_and_error, paper_example, seeded, show_only, simulate, uniform};
+use proptest::prelude::*;
+use umpl_filter::{
+    Distribution, Estimator, EventGraph, ExpectationFilter, RandomMax, tune_factors,
+};
+
+proptest! {
+    #![proptest_config(seeded(128))]
+
+    /// The prediction shifted by z − E[z | prediction] is an exact minimiser of Eq. 14.
+    #[test]
+    fn one_sensor_is_met_and_nothing_nearer_than_the_shifted_prediction_is_claimed(
+        terms in prop::collection::vec((0.0..5.0, 0.0..3.0, 0.1..4.0), 1..5), stamp in -5.0..20.0
+    ) {
+        let predictions: Vec<_> = terms.iter().map(|term| term.0).collect();
+        let delays: Vec<_> = terms.iter().map(|&(_, min, width)| uniform(min, min + width)).collect();
+        let mut builder = EventGraph::builder().event("z").input("start");
+        for (j, (&time, delay)) in predictions.iter().zip(&delays).enumerate() {
+            builder = builder.place("start", &j.to_string(), 0, uniform(time, time)).place(&j.to_string(), "z", 0, delay.clone());
+        }
+        let (graph, sensor) = (builder.build()?, RandomMax::new(&delays));
+        let mut stamps = vec![None; terms.len() + 2];
+        stamps[..2].copy_from_slice(&[Some(stamp), Some(0.0)]);
+        let least = (stamp - sensor.expectation(&predictions)?).abs();
+
+        for mut filter in [ExpectationFilter::new(&graph)?, ExpectationFilter::explicit(&graph, &vec![1.0; stamps.len()])?] {
+            let estimate = filter.step(&stamps)?;
+            let x: Vec<_> = (2..stamps.len()).map(|event| estimate.time(event).unwrap()).collect();
+            let distance = x.iter().zip(&predictions).map(|(x, guess)| (x - guess).abs()).fold(0.0, f64::max);
+            prop_assert_eq!(estimate.relaxation(), 0.0);
+            prop_assert!((sensor.expectation(&x)? - stamp).abs() < 1e-6);
+            prop_assert!(distance > least - 1e-6);
+            // No coordinate is thrown past the plateau, which begins within the delays' range.
+            prop_assert!(distance < least + 12.0 && (terms.len() > 1 || distance < least + 1e-6));
+        }
+    }
+}
+
+#[test]
+fn the_errors_on_the_papers_example_match_an_independent_implementation() {
+    let graph = paper_example(1.0, 0.0);
+    let filters = [
+        (
+            ExpectationFilter::new(&graph).unwrap(),
+            [(2.01, 0.01), (0.577, 0.001), (1.265, 0.005)],
+        ),
+        (
+            ExpectationFilter::explicit(&graph, &[1.0; 4]).unwrap(),
+            [(5.6, 0.1), (0.577, 0.001), (6.0, 0.1)],
+        ),
+    ];
+    for (filter, references) in filters {
+        let run = |seed| {
+            let (mut filter, mut squares) = (filter.clone(), [0.0; 3]);
+            for row in simulate(&graph, 1000, seed) {
+                let estimate = filter.step(&show_only(&row, &[3])).unwrap();
+                for (event, sum) in squares.iter_mut().enumerate() {
+                    *sum += (estimate.time(event).unwrap() - row[event].unwrap()).powi(2) / 1000.0;
+                }
+            }
+            squares
+        };
+        let runs: Vec<_> = (0..12).map(run).collect();
+        for (event, (reference, rounding)) in references.into_iter().enumerate() {
+            let (rmse, error) = mean_and_error(runs.iter().map(|run| run[event].sqrt()));
+            assert!(
+                (rmse - reference).abs() < 4.0 * error + rounding,
+                "x{}: {rmse} ± {error}",
+                event + 1
+            );
+        }
+    }
+}
+
+#[test]
+fn contradicting_sensors_are_relaxed_by_the_least_amount_and_the_rest_are_not() {
+    let mut builder = EventGraph::builder().input("start");
+    for (from, to) in [
+        ("start", "a"),
+        ("start", "b"),
+        ("a", "a1"),
+        ("a", "a2"),
+        ("b", "b1"),
+    ] {
+        builder = builder.place(from, to, 0, uniform(0.0, 2.0));
+    }
+    let mut filter = ExpectationFilter::new(&builder.build().unwrap()).unwrap();
+    let estimate = filter
+        .step(&[Some(0.0), None, None, Some(2.0), Some(3.0), Some(2.75)])
+        .unwrap();
+    for (found, expected) in [
+        (estimate.relaxation(), 0.5),
+        (estimate.time(1).unwrap(), 1.5),
+        (estimate.time(2).unwrap(), 1.75),
+    ] {
+        assert!((found - expected).abs() < 1e-6, "{found}");
+    }
+    let consistent = filter
+        .step(&[Some(10.0), None, None, Some(12.0), Some(12.0), None])
+        .unwrap();
+    assert_eq!(consistent.relaxation(), 0.0);
+}
+
+/// `first` comes 10 ± 4 after the last `second`, which waits for it or for 10 + 1 after itself.
+/// Predicting from the mean of `first` gives 11; the truth is 11 + E[max(0, U(−4, 4))] = 12.
+#[test]
+fn tuning_removes_the_bias_of_predicting_from_means() {
+    let constant = |value| Distribution::constant(value).unwrap();
+    let graph = EventGraph::builder()
+        .place("first", "second", 0, constant(1.0))
+        .place("second", "first", 1, uniform(6.0, 14.0))
+        .place("second", "second", 1, constant(11.0))
+        .initial("first", -2.0)
+        .initial("second", 0.0)
+        .build()
+        .unwrap();
+    let rows: Vec<Row> = simulate(&graph, 4000, 3);
+    let advance = |factors: &[f64]| {
+        let mut filter = ExpectationFilter::explicit(&graph, factors).unwrap();
+        filter.step(&[None, None]).unwrap().time(1).unwrap()
+    };
+    assert_eq!(advance(&[1.0, 1.0]), 11.0);
+    // Least squares on the advance a of `first` (mean 12, variance 4/3) scales it by 1 + 12/E[a²].
+    let (_, error) = mean_and_error(
+        rows.windows(2)
+            .map(|pair| pair[1][1].unwrap() - pair[0][1].unwrap()),
+    );
+    let tuned = advance(&tune_factors(&graph, &rows).unwrap());
+    assert!(
+        (tuned - (11.0 + 144.0 / (144.0 + 4.0 / 3.0))).abs() < 4.0 * error,
+        "{tuned}"
+    );
+}
