@@ -9,7 +9,7 @@ use statrs::consts::LN_SQRT_2PI;
 
 use crate::{Particles, bounds::Bounds};
 
-/// A bound this many times farther off than the seeds are spread would only cost digits.
+/// A bound this many times farther off than a seed is spread would only cost digits.
 const REMOTE: f64 = 1e6;
 
 /// A map from a free coordinate u to a variable x.
@@ -26,10 +26,14 @@ enum Axis {
 }
 
 impl Axis {
-    /// For a variable within `(min, max)`, of which values from `low` to `high` have been seen.
-    fn new((min, max): (f64, f64), (low, high): (f64, f64)) -> Self {
-        let reach = REMOTE * (high - low);
-        match (min > low - reach, max < high + reach) {
+    /// For a variable within `(min, max)`, of which each seed covers one of the `seen` ranges.
+    fn new((min, max): (f64, f64), seen: impl Iterator<Item = (f64, f64)> + Clone) -> Self {
+        let mut reach =
+            seen.map(|(low, high)| (low - REMOTE * (high - low), high + REMOTE * (high - low)));
+        match (
+            reach.clone().all(|(low, _)| min > low),
+            reach.all(|(_, high)| max < high),
+        ) {
             _ if min == max => Self::Pinned(min),
             (false, false) => Self::Free,
             (true, false) => Self::Ray {
@@ -73,16 +77,12 @@ impl Axis {
 pub(crate) struct Chart(Vec<Axis>);
 
 impl Chart {
-    /// A chart of `bounds`, for a density that lies somewhere near `seen`.
-    pub(crate) fn new(bounds: &Bounds, seen: &Bounds) -> Self {
-        Self(
-            bounds
-                .0
-                .iter()
-                .zip(&seen.0)
-                .map(|(&ends, &seen)| Axis::new(ends, seen))
-                .collect(),
-        )
+    /// A chart of `bounds`, for a product of densities from which `seeds` were drawn.
+    pub(crate) fn new(bounds: &Bounds, seeds: &[Particles]) -> Self {
+        let hulls: Vec<_> = seeds.iter().map(Particles::hull).collect();
+        let axis =
+            |(k, &ends): (usize, _)| Axis::new(ends, hulls.iter().map(move |hull| hull.0[k]));
+        Self(bounds.0.iter().enumerate().map(axis).collect())
     }
 
     /// Turns coordinates into variables in place, and returns the log-Jacobian at each point.

@@ -99,11 +99,8 @@ impl Sampler {
         mut seeds: Vec<Particles>,
         rng: &mut impl Rng,
     ) -> Result<(Self, Gaussian), Error> {
-        let seen = seeds[1..]
-            .iter()
-            .fold(seeds[0].hull(), |seen, seed| seen.hull(&seed.hull()));
-        let chart = Chart::new(formula.bounds(), &seen);
-        let mut pooled = vec![Vec::new(); seen.0.len()];
+        let chart = Chart::new(formula.bounds(), &seeds);
+        let mut pooled = vec![Vec::new(); formula.region.dimension()];
         let mut parts = Vec::new();
         let share = 0.7 / seeds.len() as f64;
         for seed in &mut seeds {

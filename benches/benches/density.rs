@@ -1,0 +1,102 @@
+//! Particle kernels beside plain scalar loops, and the operations on states of information.
+
+use std::hint::black_box;
+
+use criterion::{BatchSize, Criterion, Throughput};
+use particle_density::{Density, Distribution, Error, kernels};
+use rand::SeedableRng;
+use rand_pcg::Pcg64Dxsm;
+
+const PARTICLES: usize = 10_000;
+
+fn loops(criterion: &mut Criterion, rng: &mut Pcg64Dxsm) -> Result<(), Error> {
+    let mut group = criterion.benchmark_group("particles");
+    group.throughput(Throughput::Elements(PARTICLES as u64));
+    let (normal, uniform) = (
+        Distribution::normal(0.0, 1.0)?,
+        Distribution::uniform(0.0, 1.0)?,
+    );
+    let mut values = vec![0.0; PARTICLES];
+    for (name, law) in [("normal", &normal), ("uniform", &uniform)] {
+        group.bench_function(format!("{name}/fill"), |b| {
+            b.iter(|| law.fill(black_box(&mut values), rng))
+        });
+        group.bench_function(format!("{name}/scalar"), |b| {
+            b.iter(|| black_box(&mut values).fill_with(|| law.sample(rng)))
+        });
+    }
+
+    let mut in_place = |name, kernel: fn(&mut [f64])| {
+        group.bench_function(name, |b| {
+            b.iter_batched_ref(
+                || values.clone(),
+                |v| kernel(v),
+                BatchSize::NumIterations(1),
+            )
+        });
+    };
+    in_place("exp/vector", kernels::exp);
+    in_place("exp/scalar", |v| v.iter_mut().for_each(|x| *x = x.exp()));
+    in_place("ln/vector", kernels::ln);
+    in_place("ln/scalar", |v| v.iter_mut().for_each(|x| *x = x.ln()));
+
+    let mut particles = Density::from(normal).draw(PARTICLES, rng)?;
+    particles.reweight(&values)?;
+    group.bench_function("covariance", |b| {
+        b.iter(|| black_box(&particles).covariance())
+    });
+    group.bench_function("reweight", |b| {
+        b.iter_batched_ref(
+            || particles.clone(),
+            |p| p.reweight(&values),
+            BatchSize::NumIterations(1),
+        );
+    });
+    group.bench_function("resample", |b| {
+        b.iter_batched_ref(
+            || particles.clone(),
+            |p| p.resample(PARTICLES, rng),
+            BatchSize::NumIterations(1),
+        );
+    });
+    group.finish();
+    Ok(())
+}
+
+fn conjunctions(criterion: &mut Criterion, rng: &mut Pcg64Dxsm) -> Result<(), Error> {
+    let normal = |mean, sd| Distribution::normal(mean, sd).map(Density::from);
+    let (gamma, lognormal) = (
+        Distribution::gamma(20.0, 1.0)?,
+        Distribution::lognormal(60.0, 0.1)?,
+    );
+    let tenfold = |law: &Distribution| Density::independent(vec![law.clone(); 10]);
+    let cloud = Density::from(normal(0.0, 1.0)?.draw(PARTICLES, rng)?);
+
+    let mut group = criterion.benchmark_group("conjunction");
+    group.sample_size(20);
+    for (name, f, g) in [
+        ("gaussians", normal(0.0, 1.0)?, normal(10.0, 1.0)?),
+        ("reweighted-particles", cloud.clone(), normal(1.0, 2.0)?),
+        ("renewed-particles", cloud, normal(1.0, 0.01)?),
+        (
+            "tails-in-10-dimensions",
+            tenfold(&gamma)?,
+            tenfold(&lognormal)?,
+        ),
+        ("tails", gamma.into(), lognormal.into()),
+    ] {
+        f.conjunction(&g, PARTICLES, rng)?;
+        group.bench_function(name, |b| b.iter(|| f.conjunction(&g, PARTICLES, rng)));
+    }
+    group.finish();
+    Ok(())
+}
+
+fn main() -> Result<(), Error> {
+    let mut criterion = Criterion::default().configure_from_args();
+    let mut rng = Pcg64Dxsm::seed_from_u64(1);
+    loops(&mut criterion, &mut rng)?;
+    conjunctions(&mut criterion, &mut rng)?;
+    criterion.final_summary();
+    Ok(())
+}

@@ -1,0 +1,156 @@
+use particle_density::{Density, Error, MAX_VALUES, Particles};
+use proptest::{collection::vec, prelude::*};
+
+use crate::oracle::{INF, N, Quadrature, assert_close, cases, cloud, moments, normal, or, rng};
+
+proptest! {
+    #![proptest_config(cases(256))]
+
+    #[test]
+    fn weights_sum_to_one_and_the_evidence_is_their_mean(ln_weights in vec(-700.0..700.0_f64, 1..50)) {
+        let count = ln_weights.len() as f64;
+        let mut particles = Particles::new(vec![vec![0.0; ln_weights.len()]]).unwrap();
+        particles.reweight(&ln_weights).unwrap();
+        assert_close(particles.weights().iter().sum(), 1.0, 1e-13);
+        let mean = ln_weights.iter().map(|w| w.exp() / count).sum::<f64>();
+        assert_close(particles.ln_evidence(), mean.ln(), 1e-11);
+        prop_assert!((1.0 - 1e-12..=count + 1e-12).contains(&particles.effective_size()));
+    }
+
+    #[test]
+    fn each_particle_has_its_expected_offspring_to_within_one(
+        weights in vec(prop_oneof![Just(0.0), 0.1..1.0], 0..30),
+        count in 1..200_usize,
+    ) {
+        let weights = [&weights[..], &[0.5, 0.0]].concat();
+        let labels = (0..weights.len()).map(|i| i as f64).collect();
+        let before = Particles::weighted(vec![labels], &weights).unwrap();
+        let mut after = before.clone();
+        after.resample(count, &mut rng()).unwrap();
+        for (label, weight) in before.columns()[0].iter().zip(before.weights()) {
+            let copies = after.columns()[0].iter().filter(|&x| x == label).count();
+            prop_assert!((copies as f64 - weight * count as f64).abs() < 1.0);
+        }
+    }
+}
+
+#[test]
+fn resampling_is_unbiased() {
+    let (rng, runs) = (&mut rng(), 4000);
+    let source = Particles::weighted(vec![vec![0.0, 1.0, 2.0]], &[0.6, 0.3, 0.1]).unwrap();
+    let mut copies = [0.0; 3];
+    for _ in 0..runs {
+        let mut particles = source.clone();
+        particles.resample(3, rng).unwrap();
+        for (label, total) in (0..3).map(f64::from).zip(&mut copies) {
+            *total += particles.columns()[0]
+                .iter()
+                .filter(|&&x| x == label)
+                .count() as f64;
+        }
+    }
+    // A count takes two adjacent values, so its standard deviation is at most ½.
+    for (total, expected) in copies.into_iter().zip([1.8, 0.9, 0.3]) {
+        assert_close(
+            total / f64::from(runs),
+            expected,
+            5.0 * 0.5 / f64::from(runs).sqrt(),
+        );
+    }
+}
+
+#[test]
+fn bad_weights_are_refused_and_change_nothing() {
+    let mut particles = Particles::weighted(vec![vec![1.0, 2.0]], &[1.0, 3.0]).unwrap();
+    let before = particles.clone();
+    for ln_weights in [&[-INF, -INF][..], &[0.0, f64::NAN], &[INF, 0.0], &[0.0]] {
+        assert!(particles.reweight(ln_weights).is_err());
+        assert_eq!(particles, before);
+    }
+    assert!(Particles::weighted(vec![vec![1.0, 2.0]], &[1.0, -1.0]).is_err());
+    assert!(Particles::weighted(vec![vec![1.0, 2.0]], &[0.0, 0.0]).is_err());
+}
+
+#[test]
+fn bad_values_and_counts_are_refused() {
+    for columns in [
+        vec![],
+        vec![vec![]],
+        vec![vec![1.0], vec![1.0, 2.0]],
+        vec![vec![f64::NAN]],
+    ] {
+        assert!(Particles::new(columns).is_err());
+    }
+    let (rng, mut state) = (&mut rng(), normal(0.0, 1.0));
+    assert!(state.draw(0, rng).is_err());
+    for count in [MAX_VALUES + 1, usize::MAX] {
+        assert!(matches!(
+            state.draw(count, rng),
+            Err(Error::TooManyParticles { .. })
+        ));
+    }
+    state.particles_mut(10, rng).unwrap().columns_mut()[0][3] = f64::NAN;
+    assert!(state.mean().is_err());
+    assert!(state.conjunction(&normal(0.0, 1.0), 10, rng).is_err());
+}
+
+#[test]
+fn the_variance_near_a_billion_keeps_its_digits() {
+    let values = (0..100_000).map(|i| 1e9 + f64::from(i % 4)).collect();
+    let (mean, variance) = moments(&Particles::new(vec![values]).unwrap().into());
+    assert_close(mean, 1e9 + 1.5, 1e-6);
+    assert_close(variance, 1.25, 1e-10);
+    let mixture = or(&[(1.0, &normal(1e9, 1.0)), (1.0, &normal(1e9 + 2.0, 1.0))]);
+    assert_eq!(moments(&mixture), (1e9 + 1.0, 2.0));
+}
+
+#[test]
+fn moving_particles_leaves_a_clone_alone_and_renews_the_estimate() {
+    let rng = &mut rng();
+    let mut state = cloud(&normal(0.0, 1.0), rng);
+    let (before, peak) = (state.clone(), state.pdf(&[0.0]).unwrap());
+    for x in state.particles_mut(N, rng).unwrap().columns_mut()[0].iter_mut() {
+        *x += 7.0;
+    }
+    assert_close(moments(&state).0, moments(&before).0 + 7.0, 1e-12);
+    assert_close(state.pdf(&[7.0]).unwrap(), peak, 1e-9);
+}
+
+#[test]
+fn a_kernel_estimate_has_unit_mass_and_the_moments_of_its_particles() {
+    let rng = &mut rng();
+    let narrow = normal(0.0, 0.05).draw(1500, rng).unwrap();
+    let mut tilted = normal(0.0, 0.3).draw(N, rng).unwrap();
+    tilted.reweight(&tilted.columns()[0].clone()).unwrap();
+    for particles in [
+        narrow,
+        tilted,
+        Particles::new(vec![vec![0.0, 0.5]]).unwrap(),
+    ] {
+        let state = Density::from(particles);
+        let estimate = Quadrature::of(|x| state.ln_pdf(&[x]).unwrap(), (-3.0, 3.0));
+        assert_close(estimate.ln_mass, 0.0, 1e-8);
+        assert_close(estimate.mean, moments(&state).0, 1e-8);
+        assert_close(estimate.variance, moments(&state).1, 1e-8);
+    }
+}
+
+#[test]
+fn a_kernel_estimate_keeps_the_width_of_separate_modes() {
+    let truth = or(&[(1.0, &normal(-50.0, 1.0)), (3.0, &normal(50.0, 0.5))]);
+    let estimate = cloud(&truth, &mut rng());
+    let mode = |density: &Density| Quadrature::of(|x| density.ln_pdf(&[x]).unwrap(), (40.0, 60.0));
+    assert_close(mode(&estimate).ln_mass, 0.75_f64.ln(), 1e-3);
+    // Silverman's bandwidth alone would make this variance 200 times too large.
+    assert_close(mode(&estimate).variance, 0.25, 0.025);
+}
+
+#[test]
+fn particles_without_spread_are_a_point_mass() {
+    let equal = Particles::new(vec![vec![1.0; 3]]).unwrap();
+    let lone = Particles::weighted(vec![vec![1.0, 2.0, 3.0]], &[1.0, 0.0, 0.0]).unwrap();
+    for state in [equal, lone].map(Density::from) {
+        assert_eq!(moments(&state), (1.0, 0.0));
+        assert_eq!((state.pdf(&[1.0]), state.pdf(&[2.0])), (Ok(INF), Ok(0.0)));
+    }
+}
