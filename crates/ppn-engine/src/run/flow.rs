@@ -1,6 +1,6 @@
 //! The flow of information through the transitions that fire (Chiachío et al., Definition 8).
 
-use particle_density::Density;
+use particle_density::{Density, Error::Uninformed};
 use rand::Rng;
 
 use crate::{Error, Fault, Marking, Part, Step, Transition};
@@ -111,7 +111,7 @@ impl Flow {
 }
 
 impl Marking<'_> {
-    /// `density` ∧ f^t.
+    /// The conjunction of `density` with that of `transition`.
     fn through(
         &self,
         transition: &Transition,
@@ -121,11 +121,15 @@ impl Marking<'_> {
         let Some(own) = transition.density() else {
             return Ok(density.clone());
         };
-        self.normalised(density.conjunction(own, self.particles, rng)?.density, rng)
+        match density.conjunction(own, self.particles, rng) {
+            // Particles that all miss the other density count as disjoint, as they do for enabling.
+            Err(Uninformed) if !density.overlaps(own, rng)? => Ok(Density::empty()),
+            conjunction => self.normalised(conjunction?.density, rng),
+        }
     }
 
-    /// f^•t ∧ f^t, which the output arcs of `transition` convey. f^•t is the even mixture of the
-    /// inputs that are not empty (Eq. 12).
+    /// What the output arcs of `transition` convey: the even mixture of its inputs that are not
+    /// empty (Eq. 12), conjoined with its own density.
     pub(crate) fn output_of(
         &self,
         transition: &Transition,

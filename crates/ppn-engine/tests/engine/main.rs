@@ -1,0 +1,12 @@
+//! The engine against the paper, against independent oracles and against bad input.
+
+mod dynamics;
+mod examples;
+mod expert_system;
+mod firing;
+mod fixtures;
+mod grid;
+mod guards;
+mod information;
+mod state_equation;
+mod validation;
