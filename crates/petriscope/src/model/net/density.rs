@@ -1,0 +1,216 @@
+//! The file form of a state of information.
+
+use std::fmt::{self, Display};
+
+use nalgebra::DMatrix;
+use particle_density::{Density, Region};
+use rand::SeedableRng;
+use serde::Deserialize;
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{
+    self, DeserializeSeed, Deserializer, IgnoredAny, IntoDeserializer, MapAccess, Visitor,
+};
+
+use super::region::BoxFile;
+use crate::Error;
+use crate::model::distribution::DistributionFile;
+
+/// The particles for any part of a mixture that has no closed form. They are drawn from a fixed
+/// seed, so that a file always gives the same net.
+const MIXTURE_PARTICLES: usize = 100_000;
+
+/// The keys that a density can have besides those of a distribution.
+const OTHER_KEYS: &str = "`independent`, `multivariate_normal`, `mixture`, `box`, `region`";
+
+/// `"empty"`, `"homogeneous"`, a number, or an object whose one key says which form it has.
+pub(super) enum DensityFile {
+    Empty,
+    Homogeneous,
+    Scalar(DistributionFile),
+    Independent(Vec<DistributionFile>),
+    MultivariateNormal(NormalFile),
+    Mixture(Vec<TermFile>),
+    Box(BoxFile),
+    Region(String),
+    Reading(IgnoredAny),
+}
+
+#[derive(Deserialize)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "an object with `mean` and `covariance`"
+)]
+pub(super) struct NormalFile {
+    mean: Vec<f64>,
+    covariance: Vec<Vec<f64>>,
+}
+
+#[derive(Deserialize)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "an object with a `density` and perhaps a `weight`"
+)]
+pub(super) struct TermFile {
+    density: DensityFile,
+    weight: Option<f64>,
+}
+
+impl DensityFile {
+    pub(super) fn convert(self, variables: &[String], path: &str) -> Result<Density, Error> {
+        let under = |key: &str| format!("{path}.{key}");
+        match self {
+            Self::Empty => Ok(Density::empty()),
+            Self::Homogeneous => Ok(Density::homogeneous()),
+            Self::Scalar(law) => Ok(law.0.into()),
+            Self::Independent(laws) => at(
+                &under("independent"),
+                Density::independent(laws.into_iter().map(|law| law.0)),
+            ),
+            Self::MultivariateNormal(normal) => normal.convert(&under("multivariate_normal")),
+            Self::Mixture(terms) => mixture(terms, variables, &under("mixture")),
+            Self::Box(limits) => at(
+                &under("box"),
+                Region::new(limits.sides(variables, &under("box"))?),
+            ),
+            Self::Region(condition) => {
+                at(&under("region"), ppn_engine::region(&condition, variables))
+            }
+            Self::Reading(_) => Err(Error::model(
+                under("reading"),
+                "this release cannot run a `reading` density",
+            )),
+        }
+    }
+}
+
+/// `built` as a density, or its fault at `path`.
+fn at(path: &str, built: Result<impl Into<Density>, impl Display>) -> Result<Density, Error> {
+    built
+        .map(Into::into)
+        .map_err(|cause| Error::model(path, cause))
+}
+
+impl NormalFile {
+    fn convert(self, path: &str) -> Result<Density, Error> {
+        let (n, rows) = (self.mean.len(), &self.covariance);
+        if rows.len() != n || rows.iter().any(|row| row.len() != n) {
+            let cause = format!("expected a matrix of {n} by {n}, to match `mean`");
+            return Err(Error::model(format!("{path}.covariance"), cause));
+        }
+        at(
+            path,
+            Density::normal(self.mean.into(), DMatrix::from_fn(n, n, |i, j| rows[i][j])),
+        )
+    }
+}
+
+fn mixture(files: Vec<TermFile>, variables: &[String], path: &str) -> Result<Density, Error> {
+    if files.is_empty() {
+        return Err(Error::model(path, "a mixture needs at least one term"));
+    }
+    let mut terms = Vec::new();
+    for (index, TermFile { density, weight }) in files.into_iter().enumerate() {
+        let weight = weight.unwrap_or(1.0);
+        if weight <= 0.0 {
+            let cause = format!("expected a positive number, found {weight}");
+            return Err(Error::model(format!("{path}[{index}].weight"), cause));
+        }
+        terms.push((
+            weight,
+            density.convert(variables, &format!("{path}[{index}].density"))?,
+        ));
+    }
+    let terms = terms.iter().map(|(weight, density)| (*weight, density));
+    let mut rng = rand_pcg::Pcg64Dxsm::seed_from_u64(0);
+    at(
+        path,
+        Density::disjunction(terms, MIXTURE_PARTICLES, &mut rng),
+    )
+}
+
+// An untagged fallback to the distributions would lose both the path and the cause of an error.
+impl<'de> Deserialize<'de> for DensityFile {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(AnyForm)
+    }
+}
+
+struct AnyForm;
+
+impl<'de> Visitor<'de> for AnyForm {
+    type Value = DensityFile;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(
+            r#""empty", "homogeneous" or a density such as {"normal": {"mean": 0, "sd": 1}}"#,
+        )
+    }
+
+    fn visit_str<E: de::Error>(self, word: &str) -> Result<DensityFile, E> {
+        match word {
+            "empty" => Ok(DensityFile::Empty),
+            "homogeneous" => Ok(DensityFile::Homogeneous),
+            _ => Err(E::invalid_value(de::Unexpected::Str(word), &self)),
+        }
+    }
+
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<DensityFile, E> {
+        DistributionFile::deserialize(value.into_deserializer()).map(DensityFile::Scalar)
+    }
+
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<DensityFile, E> {
+        self.visit_f64(value as f64)
+    }
+
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<DensityFile, E> {
+        self.visit_f64(value as f64)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<DensityFile, A::Error> {
+        let key = map.next_key::<String>()?;
+        let density = match key.as_deref() {
+            None => return Err(de::Error::invalid_length(0, &self)),
+            Some("independent") => DensityFile::Independent(map.next_value()?),
+            Some("multivariate_normal") => DensityFile::MultivariateNormal(map.next_value()?),
+            Some("mixture") => DensityFile::Mixture(map.next_value()?),
+            Some("box") => DensityFile::Box(map.next_value()?),
+            Some("region") => DensityFile::Region(map.next_value()?),
+            Some("reading") => DensityFile::Reading(map.next_value()?),
+            Some(_) => {
+                let entry = MapAccessDeserializer::new(Entry { key, map: &mut map });
+                DensityFile::Scalar(DistributionFile::deserialize(entry)?)
+            }
+        };
+        if map.next_key::<IgnoredAny>()?.is_some() {
+            return Err(de::Error::custom("give one density, not several"));
+        }
+        Ok(density)
+    }
+}
+
+/// The entry of `map` whose `key` has been read already, as a map of its own.
+struct Entry<A> {
+    key: Option<String>,
+    map: A,
+}
+
+impl<'de, A: MapAccess<'de>> MapAccess<'de> for Entry<A> {
+    type Error = A::Error;
+
+    fn next_key_seed<K: DeserializeSeed<'de>>(
+        &mut self,
+        seed: K,
+    ) -> Result<Option<K::Value>, A::Error> {
+        let key = self
+            .key
+            .take()
+            .map(|key| seed.deserialize(key.into_deserializer()));
+        // The error for an unknown key lists only the distributions.
+        key.transpose()
+            .map_err(|error: de::value::Error| de::Error::custom(format!("{error}, {OTHER_KEYS}")))
+    }
+
+    fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, A::Error> {
+        self.map.next_value_seed(seed)
+    }
+}

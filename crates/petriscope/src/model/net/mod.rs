@@ -1,0 +1,185 @@
+//! The file form of a plausible net.
+
+mod density;
+mod path;
+mod region;
+
+use ppn_engine::{Dynamics, Net, NetBuilder, Transition, TransitionBuilder};
+use serde::Deserialize;
+
+use self::density::DensityFile;
+use self::path::{ROOT, locate};
+use self::region::BoxFile;
+use super::distribution::DistributionFile;
+use super::entries::Entries;
+use crate::Error;
+
+#[derive(Deserialize)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a net: an object with `places` and `transitions`"
+)]
+pub(super) struct NetFile {
+    #[serde(default)]
+    variables: Vec<String>,
+    clock: Option<ClockFile>,
+    domain: Option<BoxFile>,
+    #[serde(default)]
+    dynamics: Entries<DynamicsFile>,
+    places: Vec<PlaceFile>,
+    #[serde(default)]
+    transitions: Vec<TransitionFile>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum ClockFile {
+    Step(f64),
+    Continuous,
+}
+
+#[derive(Deserialize)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "dynamics: an object with `next` and perhaps `draws`"
+)]
+struct DynamicsFile {
+    #[serde(default)]
+    draws: Entries<DistributionFile>,
+    next: Entries<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a place: an object with a `name`")]
+struct PlaceFile {
+    name: String,
+    tokens: Option<u64>,
+    density: Option<DensityFile>,
+    dynamics: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a transition: an object with a `name`"
+)]
+struct TransitionFile {
+    name: String,
+    #[serde(default)]
+    inputs: Entries<f64>,
+    #[serde(default)]
+    outputs: Entries<f64>,
+    #[serde(default)]
+    inhibitors: Entries<f64>,
+    density: Option<DensityFile>,
+    guard: Option<String>,
+    delay: Option<DistributionFile>,
+    priority: Option<i32>,
+    weight: Option<f64>,
+    servers: Option<serde_json::Value>,
+}
+
+impl NetFile {
+    pub(super) fn build(self) -> Result<Net, Error> {
+        let variables = &self.variables;
+        let mut net = Net::builder().variables(variables);
+        match self.clock {
+            None => {}
+            Some(ClockFile::Step(length)) => net = net.step_length(length),
+            Some(ClockFile::Continuous) => {
+                let cause =
+                    r#"this release has no `continuous` clock; give a step, as in {"step": 0.1}"#;
+                return Err(Error::model(format!("{ROOT}.clock"), cause));
+            }
+        }
+        if let Some(domain) = self.domain {
+            net = net.domain(domain.sides(variables, &format!("{ROOT}.domain"))?);
+        }
+        for (name, dynamics) in self.dynamics.0 {
+            net = net.dynamics(name, dynamics.into());
+        }
+        for (index, place) in self.places.into_iter().enumerate() {
+            net = place.add_to(net, variables, &path::place(index))?;
+        }
+        for (index, transition) in self.transitions.into_iter().enumerate() {
+            net = net.transition(transition.convert(variables, &path::transition(index))?);
+        }
+        net.build().map_err(locate)
+    }
+}
+
+impl From<DynamicsFile> for Dynamics {
+    fn from(file: DynamicsFile) -> Self {
+        let mut dynamics = Self::new();
+        for (name, distribution) in file.draws.0 {
+            dynamics = dynamics.draw(name, distribution.0);
+        }
+        for (variable, formula) in file.next.0 {
+            dynamics = dynamics.next(variable, formula);
+        }
+        dynamics
+    }
+}
+
+impl PlaceFile {
+    fn add_to(
+        self,
+        net: NetBuilder,
+        variables: &[String],
+        path: &str,
+    ) -> Result<NetBuilder, Error> {
+        let Some(density) = self.density else {
+            if self.dynamics.is_some() {
+                let cause =
+                    r#"only a numerical place has dynamics; give it a `density`, if only "empty""#;
+                return Err(Error::model(format!("{path}.dynamics"), cause));
+            }
+            return Ok(net.symbolic_place(self.name, self.tokens.unwrap_or(0)));
+        };
+        if self.tokens.is_some() {
+            let cause = "a place holds `tokens` or a `density`, not both";
+            return Err(Error::model(format!("{path}.tokens"), cause));
+        }
+        let density = density.convert(variables, &format!("{path}.density"))?;
+        Ok(match self.dynamics {
+            None => net.numerical_place(self.name, density),
+            Some(dynamics) => net.dynamic_place(self.name, density, dynamics),
+        })
+    }
+}
+
+impl TransitionFile {
+    fn convert(self, variables: &[String], path: &str) -> Result<TransitionBuilder, Error> {
+        if let Some(servers) = self.servers.filter(|servers| *servers != 1) {
+            let cause = format!("this release runs only `servers` of 1, not {servers}");
+            return Err(Error::model(format!("{path}.servers"), cause));
+        }
+        let mut transition = Transition::builder(self.name);
+        for (place, weight) in self.inputs.0 {
+            transition = transition.input(place, weight);
+        }
+        for (place, weight) in self.outputs.0 {
+            transition = transition.output(place, weight);
+        }
+        for (place, weight) in self.inhibitors.0 {
+            transition = transition.inhibitor(place, weight);
+        }
+        if let Some(density) = self.density {
+            transition =
+                transition.density(density.convert(variables, &format!("{path}.density"))?);
+        }
+        if let Some(guard) = self.guard {
+            transition = transition.guard(guard);
+        }
+        if let Some(delay) = self.delay {
+            transition = transition.delay(delay.0);
+        }
+        if let Some(priority) = self.priority {
+            transition = transition.priority(priority);
+        }
+        if let Some(weight) = self.weight {
+            transition = transition.weight(weight);
+        }
+        Ok(transition)
+    }
+}

@@ -1,0 +1,34 @@
+//! The file form of a box: a region or the domain.
+
+use serde::Deserialize;
+
+use crate::Error;
+use crate::model::entries::Entries;
+
+/// Limits on some of the variables, as in `{"x": {"min": 0, "max": 5}}`.
+#[derive(Deserialize)]
+#[serde(transparent)]
+pub(super) struct BoxFile(Entries<Side>);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with `min`, `max` or both")]
+struct Side {
+    min: Option<f64>,
+    max: Option<f64>,
+}
+
+impl BoxFile {
+    /// The ends of each of `variables`. One that is not given is infinite.
+    pub(super) fn sides(self, variables: &[String], path: &str) -> Result<Vec<(f64, f64)>, Error> {
+        let mut sides = vec![(f64::NEG_INFINITY, f64::INFINITY); variables.len()];
+        for (name, Side { min, max }) in self.0.0 {
+            let Some(index) = variables.iter().position(|variable| *variable == name) else {
+                let cause = format!("unknown variable `{name}`; the `variables` are {variables:?}");
+                return Err(Error::model(format!("{path}.{name}"), cause));
+            };
+            let side = &mut sides[index];
+            *side = (min.unwrap_or(side.0), max.unwrap_or(side.1));
+        }
+        Ok(sides)
+    }
+}

@@ -1,0 +1,116 @@
+//! The CSV of a run of a net: a line for each marking.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use particle_density::Error::{Empty, Improper};
+use ppn_engine::{Marking, Net};
+
+use crate::table::Table;
+
+/// The columns that come before the places'.
+const LEADING: [&str; 3] = ["step", "time", "fired"];
+
+/// Writes markings as CSV.
+///
+/// The columns are `step`, `time`, `fired`, the tokens of each symbolic place, and
+/// `PLACE.VARIABLE.mean` and `PLACE.VARIABLE.variance` for each numerical place. A number has the
+/// shortest digits that read back exactly, and a place with no moments has blanks.
+pub struct Trace<'net, W: Write> {
+    table: Table<W>,
+    /// How each transition is written in `fired`.
+    labels: Vec<Cow<'net, str>>,
+    fired: String,
+}
+
+impl<'net, W: Write> Trace<'net, W> {
+    /// Writes the header for markings of `net`.
+    ///
+    /// # Errors
+    /// If `output` cannot be written.
+    pub fn new(net: &'net Net, output: W) -> io::Result<Self> {
+        let mut header = Vec::from(LEADING.map(String::from));
+        header.extend(
+            net.symbolic_places()
+                .iter()
+                .map(|place| match place.name() {
+                    name if LEADING.contains(&name) => format!("tokens({name})"),
+                    name => name.to_owned(),
+                }),
+        );
+        for place in net.numerical_places() {
+            for variable in net.variables() {
+                let column = |moment| format!("{}.{variable}.{moment}", place.name());
+                header.extend(["mean", "variance"].map(column));
+            }
+        }
+        Ok(Self {
+            table: Table::new(output, header)?,
+            labels: net.transitions().iter().map(|t| label(t.name())).collect(),
+            fired: String::new(),
+        })
+    }
+
+    /// Writes a marking, with the indices of the transitions that fire from it.
+    ///
+    /// # Errors
+    /// If the output cannot be written, or a moment overflows.
+    pub fn line(&mut self, marking: &Marking<'_>, fired: &[usize]) -> io::Result<()> {
+        self.fired.clear();
+        for label in fired.iter().filter_map(|&index| self.labels.get(index)) {
+            self.fired.extend([label, " "]);
+        }
+        self.fired.pop();
+
+        self.table.count(marking.tick().k)?;
+        self.table.number(Some(marking.tick().t))?;
+        self.table.text(&self.fired)?;
+        for &tokens in marking.symbolic() {
+            self.table.count(tokens)?;
+        }
+        for (place, density) in marking
+            .net()
+            .numerical_places()
+            .iter()
+            .zip(marking.numerical())
+        {
+            let moments = match density
+                .mean()
+                .and_then(|mean| Ok([mean, density.variance()?]))
+            {
+                Ok(moments) => moments.map(Some),
+                Err(Empty | Improper) => [None, None],
+                Err(cause) => {
+                    let (k, name) = (marking.tick().k, place.name());
+                    return Err(io::Error::other(format!(
+                        "step {k}: place `{name}`: {cause}"
+                    )));
+                }
+            };
+            for variable in 0..marking.net().variables().len() {
+                for moment in &moments {
+                    self.table
+                        .number(moment.as_ref().map(|moment| moment[variable]))?;
+                }
+            }
+        }
+        self.table.end_row()
+    }
+
+    /// Flushes the output.
+    ///
+    /// # Errors
+    /// If the output cannot be written.
+    pub fn finish(self) -> io::Result<()> {
+        self.table.finish()
+    }
+}
+
+/// A name that would blur a list separated by spaces is quoted, as in an expression.
+fn label(name: &str) -> Cow<'_, str> {
+    if name.contains(|c: char| c.is_whitespace() || c == '"') {
+        format!("\"{}\"", name.replace('"', "\"\"")).into()
+    } else {
+        name.into()
+    }
+}
