@@ -85,6 +85,16 @@ impl Chart {
         Self(bounds.0.iter().enumerate().map(axis).collect())
     }
 
+    /// The chart that leaves the variables as they are, if this one does not.
+    pub(crate) fn straightened(&self) -> Option<Self> {
+        let is_curved = |axis: &Axis| matches!(axis, Axis::Ray { .. } | Axis::Segment { .. });
+        let straighten = |axis: &Axis| if is_curved(axis) { Axis::Free } else { *axis };
+        self.0
+            .iter()
+            .any(is_curved)
+            .then(|| Self(self.0.iter().map(straighten).collect()))
+    }
+
     /// Turns coordinates into variables in place, and returns the log-Jacobian at each point.
     pub(crate) fn to_variables(&self, points: &mut [Vec<f64>]) -> Vec<f64> {
         let mut ln_jacobian = vec![0.0; points[0].len()];

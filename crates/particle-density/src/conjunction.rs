@@ -169,9 +169,10 @@ impl Density {
     /// | Particles and a density | Reweighting (Algorithm 1) while a quarter of the particles stay effective; otherwise sampling from their kernel estimate times the density. |
     /// | Two sets of particles | The same, with the kernel estimate of the wider set as the density. |
     ///
-    /// Sampling takes a few milliseconds per pair of components to adapt, and then O(`particles`).
-    /// A predicate that none of some 20,000 points meets, spread over up to 700 standard
-    /// deviations, is taken to hold nowhere.
+    /// Sampling adapts for a few milliseconds per pair of components in one variable, tens in ten,
+    /// and then costs O(`particles`). It handles up to 40 variables. A predicate that none of some
+    /// 20,000 points meets, spread over up to 700 standard deviations, is taken to hold nowhere.
+    /// A kernel estimate treats particles as draws of a continuous variable, and ends where they do.
     ///
     /// # Errors
     /// [`Error::Uninformed`] if the result lies where an operand known only by its particles has
@@ -242,7 +243,8 @@ impl Density {
     /// Whether ∫fg > 0, which enables a transition (Chiachío et al., Definition 7).
     ///
     /// Parametric states and boxes are judged by their supports, and particles by whether one lies
-    /// where the other state does. Only what remains needs the search of a conjunction.
+    /// where the other state does. Only what remains needs the search of a conjunction. Particles
+    /// overlap any Gaussian, so their conjunction with a distant one may still be refused.
     ///
     /// # Errors
     /// If the dimensions differ, a particle is not finite, or the search fails.

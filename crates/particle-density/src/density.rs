@@ -7,7 +7,7 @@ use rand::Rng;
 
 use crate::{
     Distribution, Error, Particles, Region, component::Component, gaussian::Gaussian,
-    mixture::Mixture, product::HEALTHY,
+    mixture::Mixture, particles::check_dimension, product::HEALTHY,
 };
 
 /// A state of information: a degree of belief over any number of variables (Chiachío et al.,
@@ -53,15 +53,10 @@ impl Density {
     /// Independent variables with these laws.
     ///
     /// # Errors
-    /// If there are none.
+    /// If there are none, or too many.
     pub fn independent(marginals: impl IntoIterator<Item = Distribution>) -> Result<Self, Error> {
         let marginals: Vec<_> = marginals.into_iter().collect();
-        if marginals.is_empty() {
-            return Err(Error::invalid(
-                "independent",
-                "there must be at least one variable",
-            ));
-        }
+        check_dimension("independent", marginals.len())?;
         Ok(Self::from_component(Component::independent(marginals)))
     }
 
@@ -71,12 +66,7 @@ impl Density {
     /// Unless both are finite, and `covariance` is symmetric, positive definite and of the size of
     /// `mean`.
     pub fn normal(mean: DVector<f64>, covariance: DMatrix<f64>) -> Result<Self, Error> {
-        if mean.is_empty() {
-            return Err(Error::invalid(
-                "normal",
-                "there must be at least one variable",
-            ));
-        }
+        check_dimension("normal", mean.len())?;
         Error::unless_same_dimension(mean.len(), covariance.nrows())?;
         Error::unless_same_dimension(mean.len(), covariance.ncols())?;
         let sd = covariance.diagonal().map(f64::sqrt);
@@ -215,9 +205,9 @@ impl Density {
     /// The logarithm of the density at `point`.
     ///
     /// The density is 0 for the empty state, 1 for the homogeneous one, the indicator for a region
-    /// and +∞ on a point mass. For particles it is a weighted kernel estimate with their mean and
-    /// variance, built on first use, whose bandwidth follows their effective size and narrows where
-    /// they are dense. It has at most 128 kernels, and only one below 16 (d + 1) particles.
+    /// and +∞ on a point mass. For particles it is a weighted kernel estimate, built on first
+    /// use, whose bandwidth follows their effective size and narrows where they are dense. It has
+    /// at most 128 kernels, and only one below 16 (d + 1) effective particles in d variables.
     ///
     /// # Errors
     /// If `point` has the wrong dimension or holds NaN, or a particle is not finite.

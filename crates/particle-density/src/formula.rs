@@ -12,8 +12,6 @@ use crate::{
 
 /// A formula with more distinct factors per variable costs too much to keep.
 const MAX_FACTORS: usize = 64;
-/// The share of a result that may lie where a kernel estimate is extrapolating.
-const MAX_EXTRAPOLATED: f64 = 0.1;
 
 #[derive(Clone, Debug, PartialEq)]
 enum Factor {
@@ -127,15 +125,8 @@ impl Formula {
 
     /// Whether every estimate among the factors had data where `result` lies.
     pub(crate) fn is_informed_about(&self, result: &Particles) -> bool {
-        self.estimates().all(|estimate| {
-            let levels = estimate
-                .kernels
-                .ln_density(result.columns())
-                .into_iter()
-                .zip(result.weights());
-            let extrapolated = levels.filter(|&(level, _)| level < estimate.ln_floor);
-            extrapolated.map(|(_, weight)| weight).sum::<f64>() <= MAX_EXTRAPOLATED
-        })
+        self.estimates()
+            .all(|estimate| estimate.is_informed_about(result))
     }
 
     pub(crate) fn ln_density(&self, points: &[Vec<f64>]) -> Vec<f64> {

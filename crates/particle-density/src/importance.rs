@@ -12,19 +12,27 @@ use crate::{
     chart::Chart,
     formula::Formula,
     gaussian::{Gaussian, GaussianSum},
-    kernel_estimate::smooth,
     kernels,
     particles::effective_size,
+    smoothing::smooth,
 };
 
-const MAX_ROUNDS: usize = 100;
+/// With more variables, adaptation would run for minutes and seldom succeed.
+const MAX_DIMENSION: usize = 40;
+const MAX_ROUNDS: usize = 80;
 /// Rounds without one point of positive density, after which there is taken to be none.
 const SEARCH_ROUNDS: usize = 8;
-/// Efficiencies, as effective size over count: good enough to stop at, kept while tempering, and
-/// too poor to trust.
+/// The efficiency (effective size over count) at which adaptation stops at once.
 const GOOD: f64 = 0.6;
+/// The efficiency below which another chart is tried.
+const FAIR: f64 = 0.2;
+/// The efficiency that tempering keeps.
 const TEMPERED: f64 = 0.15;
+/// The efficiency below which a proposal is not used.
 const POOR: f64 = 0.03;
+
+/// A sampler and its pilot sample, unless the formula seems to vanish.
+type Adapted = Option<(Sampler, Particles)>;
 
 /// A formula, with a proposal that fits it.
 pub(crate) struct Sampler {
@@ -44,13 +52,43 @@ struct Batch {
 impl Sampler {
     /// Adapts a proposal, starting from draws of the densities that were multiplied.
     ///
-    /// Returns it with its last pilot sample, whose evidence is a rough ln ∫π, or `None` if no point of positive density is found.
+    /// Returns it with its last pilot sample, whose evidence is a rough ln ∫π, or `None` if no
+    /// point of positive density is found.
     pub(crate) fn adapt(
-        formula: Formula,
-        seeds: Vec<Particles>,
+        formula: &Formula,
+        seeds: &[Particles],
         rng: &mut impl Rng,
-    ) -> Result<Option<(Self, Particles)>, Error> {
-        let (mut sampler, mut scout) = Self::start(formula, seeds, rng)?;
+    ) -> Result<Adapted, Error> {
+        if formula.region.dimension() > MAX_DIMENSION {
+            return Err(Error::Intractable);
+        }
+        let efficiency = |outcome: &Result<Adapted, Error>| match outcome {
+            Ok(Some((sampler, _))) => sampler.efficiency,
+            _ => 0.0,
+        };
+        let chart = Chart::new(formula.bounds(), seeds);
+        let straight = chart.straightened();
+        let first = Self::adapt_in(chart, formula, seeds, rng);
+        // A chart bends a thin ridge, which a Gaussian would follow in the variables themselves.
+        if let Some(chart) = straight
+            && efficiency(&first) < FAIR
+            && !matches!(first, Ok(None))
+        {
+            let second = Self::adapt_in(chart, formula, seeds, rng);
+            if efficiency(&second) > efficiency(&first) {
+                return second;
+            }
+        }
+        first
+    }
+
+    fn adapt_in(
+        chart: Chart,
+        formula: &Formula,
+        seeds: &[Particles],
+        rng: &mut impl Rng,
+    ) -> Result<Adapted, Error> {
+        let (mut sampler, mut scout) = Self::start(chart, formula.clone(), seeds.to_vec(), rng)?;
         let (count, d) = (sampler.pilot_count(), scout.dimension());
         let (mut found, mut untempered_rounds) = (false, 0);
         for round in 1..=MAX_ROUNDS {
@@ -95,11 +133,11 @@ impl Sampler {
 
     /// A first proposal that covers each seed and all around them, and a Gaussian over all seeds.
     fn start(
+        chart: Chart,
         formula: Formula,
         mut seeds: Vec<Particles>,
         rng: &mut impl Rng,
     ) -> Result<(Self, Gaussian), Error> {
-        let chart = Chart::new(formula.bounds(), &seeds);
         let mut pooled = vec![Vec::new(); formula.region.dimension()];
         let mut parts = Vec::new();
         let share = 0.7 / seeds.len() as f64;
@@ -158,10 +196,10 @@ impl Sampler {
         }
     }
 
-    /// `count` particles, whose evidence is ln ∫π.
+    /// `count` particles, and an estimate of ln ∫π.
     ///
     /// More are drawn and thinned if that is needed for an effective size of half the count.
-    pub(crate) fn draw(&self, count: usize, rng: &mut impl Rng) -> Result<Particles, Error> {
+    pub(crate) fn draw(&self, count: usize, rng: &mut impl Rng) -> Result<(Particles, f64), Error> {
         let surplus = (1..16)
             .find(|&times| times as f64 * self.efficiency >= 0.5)
             .unwrap_or(16);
@@ -171,10 +209,20 @@ impl Sampler {
         if particles.effective_size() < (0.1 * POOR * particles.count() as f64).min(200.0) {
             return Err(Error::Intractable);
         }
+        let ln_integral = particles.ln_evidence();
+        // Capping weights at √n times their mean stops one stray draw from spoiling the moments.
+        // The cap grows with n, so its bias vanishes.
+        let ln_cap = -0.5 * (particles.count() as f64).ln();
+        let excess: Vec<_> = particles
+            .ln_weights()
+            .iter()
+            .map(|w| (ln_cap - w).min(0.0))
+            .collect();
+        particles.reweight(&excess)?;
         if particles.count() != count {
             particles.resample(count, rng)?;
         }
-        Ok(particles)
+        Ok((particles, ln_integral))
     }
 }
 

@@ -56,6 +56,7 @@ mod product;
 mod reduction;
 mod region;
 mod resampling;
+mod smoothing;
 
 pub use conjunction::Conjunction;
 pub use density::Density;

@@ -8,6 +8,8 @@ use rand::Rng;
 use crate::{Error, bounds::Bounds, kernels, resampling::systematic_offspring};
 
 /// The most values (particles × variables) that a set may hold. More is refused before allocating.
+///
+/// A covariance may hold no more, which limits the number of variables to 10,000.
 pub const MAX_VALUES: usize = 100_000_000;
 
 /// Weighted points that stand for a density, Σ wᵢ δ(x − xᵢ) (Chiachío et al., Eq. 6).
@@ -302,7 +304,21 @@ pub(crate) fn with_room(count: usize, dimension: usize) -> Vec<Vec<f64>> {
     (0..dimension).map(|_| Vec::with_capacity(count)).collect()
 }
 
+/// Refuses a number of variables whose covariance would exceed [`MAX_VALUES`].
+pub(crate) fn check_dimension(subject: &'static str, dimension: usize) -> Result<(), Error> {
+    const LIMIT: usize = MAX_VALUES.isqrt();
+    if (1..=LIMIT).contains(&dimension) {
+        Ok(())
+    } else {
+        Err(Error::invalid(
+            subject,
+            format!("the number of variables ({dimension}) is not from 1 to {LIMIT}"),
+        ))
+    }
+}
+
 pub(crate) fn check_count(count: usize, dimension: usize) -> Result<(), Error> {
+    check_dimension("particles", dimension)?;
     match count.checked_mul(dimension) {
         Some(0) => Err(Error::invalid("particles", "there must be at least one")),
         Some(..=MAX_VALUES) => Ok(()),

@@ -11,6 +11,8 @@ use crate::{
 
 /// Particles are kept while their effective size is at least this share of their number.
 pub(crate) const HEALTHY: f64 = 0.25;
+/// The effective size from which reweighted particles are believed over their kernel estimate.
+const CREDIBLE: f64 = 150.0;
 /// Draws from each operand that show the sampler where to start.
 const SEEDS: usize = 512;
 
@@ -64,9 +66,31 @@ impl Product {
         let Some((support, _)) = f.support().product(&g.support()) else {
             return Ok(None);
         };
-        if let Some(product) = Self::by_reweighting(f, g, &support)? {
-            return Ok(Some(product));
+        let Some(reweighted) = reweight(f, g)? else {
+            return Self::of_formulas(f, g, support, rng);
+        };
+        let size = reweighted.0.effective_size();
+        if size < HEALTHY * reweighted.0.count() as f64 {
+            // Reweighting is unbiased, so while it has a say it can expose a poor kernel estimate.
+            let agrees = |renewed: &Self| {
+                !renewed.is_unknown()
+                    && (renewed.ln_overlap - reweighted.1).abs() <= 0.05 + 4.0 / size.sqrt()
+            };
+            let renewed = Self::of_formulas(f, g, support.clone(), rng);
+            if size < CREDIBLE || matches!(&renewed, Ok(Some(renewed)) if agrees(renewed)) {
+                return renewed;
+            }
         }
+        Ok(Some(Self::of_particles(reweighted, support)))
+    }
+
+    /// The product of the formulas, with a kernel estimate for particles that have none.
+    fn of_formulas(
+        f: &Component,
+        g: &Component,
+        support: Bounds,
+        rng: &mut impl Rng,
+    ) -> Result<Option<Self>, Error> {
         let (a, b) = (f.formula()?, g.formula()?);
         let nothing = (a.is_empirical() || b.is_empirical()).then(Self::beyond_the_particles);
         let (Some((_, shared_atoms)), Some(formula)) =
@@ -74,45 +98,13 @@ impl Product {
         else {
             return Ok(nothing);
         };
-        let product = Self::of_formula(formula, support, &[f, g], rng)?;
+        let product = Self::of_formula(&formula, support, &[f, g], rng)?;
         Ok(product
             .map(|product| Self {
                 shared_atoms,
                 ..product
             })
             .or(nothing))
-    }
-
-    /// Algorithm 1, where one operand is bare particles and enough of them survive.
-    fn by_reweighting(
-        f: &Component,
-        g: &Component,
-        support: &Bounds,
-    ) -> Result<Option<Self>, Error> {
-        let spread = |particles: &Particles| {
-            particles
-                .covariance()
-                .map(|c| c.diagonal().map(f64::ln).sum())
-        };
-        let (particles, other) = match (f.bare_particles(), g.bare_particles()) {
-            // The wider set is the smoother, so its kernel estimate errs less.
-            (Some(a), Some(b)) if spread(b)? < spread(a)? => (b, f),
-            (Some(a), _) => (a, g),
-            (None, Some(b)) => (b, f),
-            (None, None) => return Ok(None),
-        };
-        particles.check_finite()?;
-        let likelihood = other.formula()?;
-        if likelihood.bounds().flat_axes() > 0 {
-            return Ok(None);
-        }
-        let reweighted = particles.reweighted(&likelihood.ln_density(particles.columns()))?;
-        Ok(reweighted
-            .filter(|(result, _)| {
-                result.effective_size() >= HEALTHY * result.count() as f64
-                    && likelihood.is_informed_about(result)
-            })
-            .map(|result| Self::of_particles(result, support.clone())))
     }
 
     fn of_particles((mut particles, ln_overlap): (Particles, f64), support: Bounds) -> Self {
@@ -145,7 +137,7 @@ impl Product {
         let Some(formula) = f.formula()?.times(Formula::indicator(region.clone()))? else {
             return Ok(None);
         };
-        let mut product = Self::of_formula(formula, support, &[f], rng)?;
+        let mut product = Self::of_formula(&formula, support, &[f], rng)?;
         if let Some(Self {
             ln_overlap,
             shape: Shape::Pending { exact_overlap, .. },
@@ -159,7 +151,7 @@ impl Product {
     }
 
     fn of_formula(
-        formula: Formula,
+        formula: &Formula,
         support: Bounds,
         operands: &[&Component],
         rng: &mut impl Rng,
@@ -168,6 +160,7 @@ impl Product {
         if formula.is_flat() || bounds.flat_axes() == bounds.0.len() {
             let corner =
                 Particles::equally_weighted(bounds.0.iter().map(|ends| vec![ends.0]).collect());
+            // A point mass on a pole outweighs any rival, but its share must stay a number.
             let ln_overlap =
                 formula.ln_density(corner.columns())[0].min(f64::MAX) + bounds.ln_volume();
             let shape = if formula.is_informed_about(&corner) {
@@ -177,12 +170,12 @@ impl Product {
             };
             return Ok((ln_overlap > f64::NEG_INFINITY).then(|| Self::new(ln_overlap, shape)));
         }
-        let seeds = operands
+        let seeds: Vec<_> = operands
             .iter()
             .map(|operand| operand.draw(SEEDS, rng))
             .collect();
         Ok(
-            Sampler::adapt(formula, seeds, rng)?.map(|(sampler, pilot)| {
+            Sampler::adapt(formula, &seeds, rng)?.map(|(sampler, pilot)| {
                 let shape = if sampler.formula().is_informed_about(&pilot) {
                     Shape::Pending {
                         sampler: Box::new(sampler),
@@ -215,12 +208,12 @@ impl Product {
                 support,
                 exact_overlap,
             } => {
-                let mut particles = sampler.draw(count, rng)?;
+                let (mut particles, ln_integral) = sampler.draw(count, rng)?;
                 particles.support = support;
                 let ln_overlap = if exact_overlap {
                     self.ln_overlap
                 } else {
-                    particles.ln_evidence()
+                    ln_integral
                 };
                 let mut formula = sampler.formula().clone();
                 formula.ln_scale -= ln_overlap;
@@ -274,4 +267,27 @@ impl Product {
         Ok(probe.survives(&region.ln_indicator(probe.columns()))
             || Self::within(f, region, rng)?.is_some())
     }
+}
+
+/// The particles and ln ∫fg by Algorithm 1, if one operand is bare particles and some survive.
+fn reweight(f: &Component, g: &Component) -> Result<Option<(Particles, f64)>, Error> {
+    let spread = |particles: &Particles| {
+        particles
+            .covariance()
+            .map(|c| c.diagonal().map(f64::ln).sum())
+    };
+    let (particles, other) = match (f.bare_particles(), g.bare_particles()) {
+        // The wider set is the smoother, so its kernel estimate errs less.
+        (Some(a), Some(b)) if spread(b)? < spread(a)? => (b, f),
+        (Some(a), _) => (a, g),
+        (None, Some(b)) => (b, f),
+        (None, None) => return Ok(None),
+    };
+    particles.check_finite()?;
+    let likelihood = other.formula()?;
+    if likelihood.bounds().flat_axes() > 0 {
+        return Ok(None);
+    }
+    let reweighted = particles.reweighted(&likelihood.ln_density(particles.columns()))?;
+    Ok(reweighted.filter(|(result, _)| likelihood.is_informed_about(result)))
 }

@@ -2,7 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
-use crate::{Error, bounds::Bounds};
+use crate::{Error, bounds::Bounds, particles::check_dimension};
 
 /// A condition on the state, judged on many points at once.
 ///
@@ -48,15 +48,10 @@ impl Region {
     /// The box with these `(min, max)` on each variable. An end may be infinite.
     ///
     /// # Errors
-    /// If there is no variable, or no real number lies between the ends of one.
+    /// If there are no variables or too many, or no real number lies between the ends of one.
     pub fn new(bounds: impl IntoIterator<Item = (f64, f64)>) -> Result<Self, Error> {
         let bounds: Vec<_> = bounds.into_iter().collect();
-        if bounds.is_empty() {
-            return Err(Error::invalid(
-                "region",
-                "there must be at least one variable",
-            ));
-        }
+        check_dimension("region", bounds.len())?;
         for &(min, max) in &bounds {
             if !(min <= max && min < f64::INFINITY && max > f64::NEG_INFINITY) {
                 let cause = format!("no number lies from min ({min}) to max ({max})");
@@ -69,9 +64,10 @@ impl Region {
     /// The whole space of `dimension` variables.
     ///
     /// # Errors
-    /// If `dimension` is 0.
+    /// If `dimension` is 0 or too large.
     pub fn everywhere(dimension: usize) -> Result<Self, Error> {
-        Self::new(Bounds::everywhere(dimension).0)
+        check_dimension("region", dimension)?;
+        Ok(Self::from_bounds(Bounds::everywhere(dimension)))
     }
 
     pub(crate) fn from_bounds(bounds: Bounds) -> Self {

@@ -260,8 +260,9 @@ impl Distribution {
 
     /// Overwrites `values` with independent draws.
     ///
-    /// They follow the same law as [`sample`](Self::sample), but are not the same numbers: some
-    /// families draw in bulk by a faster method.
+    /// They follow the same law as [`sample`](Self::sample), but are not the same numbers.
+    /// Uniform, normal and lognormal draws are made on vectors, and for 128 or more of them `rng`
+    /// only seeds a vector of xoshiro256++ generators.
     pub fn fill(&self, values: &mut [f64], rng: &mut impl Rng) {
         with_family!(self, family => family.fill(values, rng));
     }

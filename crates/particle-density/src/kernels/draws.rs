@@ -6,12 +6,13 @@ use fearless_simd::prelude::*;
 use rand::Rng;
 
 use super::{
+    bits::fill_bits,
     elementary::ln_scaled,
     lanes::{Lanes, WIDTH, load, polynomial, starts, store, taylor, vectorised},
 };
 
 /// Values drawn at a time: few enough to stay in the first-level cache until they are transformed.
-const BLOCK: usize = 32 * WIDTH;
+const BLOCK: usize = 256 * WIDTH;
 
 /// Overwrites `values` with draws from the uniform law on \[min, max\].
 pub(crate) fn fill_uniform(values: &mut [f64], min: f64, max: f64, rng: &mut impl Rng) {
@@ -36,10 +37,6 @@ pub(crate) fn fill_normal(values: &mut [f64], mean: f64, sd: f64, rng: &mut impl
         fill_normal(&mut pair, mean, sd, rng);
         *last = pair[0];
     }
-}
-
-fn fill_bits(block: &mut [f64], rng: &mut impl Rng) {
-    block.fill_with(|| f64::from_bits(rng.next_u64()));
 }
 
 fn bits_to_uniform(block: &mut [f64], min: f64, max: f64) {

@@ -4,6 +4,7 @@
 //! on where a value sits in its slice, but its last digit may differ between processors with and
 //! without fused multiply-add.
 
+mod bits;
 mod draws;
 mod elementary;
 mod gaussian;

@@ -5,7 +5,9 @@ use std::f64::consts::PI;
 use nalgebra::{DMatrix, DVector};
 use proptest::{collection::vec, num::f64::ANY, prelude::*, test_runner::RngSeed};
 
-use super::{draws::bits_to_normal, *};
+use rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
+
+use super::{bits::xoshiro, draws::bits_to_normal, *};
 
 /// Any float at all, with the ranges where a kernel changes its method made likely.
 fn floats() -> impl Strategy<Value = f64> {
@@ -111,6 +113,17 @@ proptest! {
         for (i, value) in out.into_iter().enumerate() {
             let offset = DVector::from_fn(3, |axis, _| columns[axis][i] - mean[axis]);
             prop_assert!(close(value, 0.25 - 0.5 * (&whitener * offset).norm_squared(), 10.0));
+        }
+    }
+
+    #[test]
+    fn each_lane_of_bits_is_a_xoshiro_stream(state: [[u64; 8]; 4], lane in 0..8_usize) {
+        let seed = state.map(|word| word[lane].to_le_bytes());
+        let mut plain = Xoshiro256PlusPlus::from_seed(seed.as_flattened().try_into().unwrap());
+        let mut values = [0.0; 45];
+        xoshiro(&mut values, &state);
+        for value in values.iter().skip(lane).step_by(8) {
+            prop_assert_eq!(value.to_bits(), rand::Rng::next_u64(&mut plain));
         }
     }
 

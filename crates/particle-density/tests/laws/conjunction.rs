@@ -216,6 +216,37 @@ fn a_reading_finer_than_the_gaps_between_particles_is_resolved() {
 }
 
 #[test]
+fn a_heavy_tail_does_not_blur_the_bulk_of_the_particles() {
+    let rng = &mut rng();
+    let (prior, reading, range) = (lognormal(1.0, 3.0), normal(0.15, 0.04), (0.0, 0.5));
+    let draws = informative_draws(&prior, &reading, range);
+    Quadrature::of_product(&prior, &reading, range)
+        .assert_conjunction(&and(&cloud(&prior, rng), &reading, rng), draws);
+}
+
+#[test]
+fn particles_keep_two_modes_in_ten_dimensions() {
+    let rng = &mut rng();
+    let ball =
+        |mean, sd| Density::independent(vec![Distribution::normal(mean, sd).unwrap(); 10]).unwrap();
+    let (modes, evidence) = (
+        or(&[(1.0, &ball(-5.0, 1.0)), (3.0, &ball(5.0, 1.0))]),
+        ball(0.0, 3.0),
+    );
+    let exact = and(&modes, &evidence, rng);
+    let ln_square = Density::ln_product_integral(&[&modes, &evidence, &evidence], N, rng).unwrap();
+    let draws = N as f64 * (2.0 * exact.ln_overlap - ln_square).exp();
+    let found = and(&cloud(&modes, rng), &evidence, rng);
+    let (mean, variance) = moments(&exact.density);
+    assert_close(
+        moments(&found.density).0,
+        mean,
+        5.0 * (variance / draws).sqrt(),
+    );
+    assert_close(found.ln_overlap, exact.ln_overlap, 5.0 / draws.sqrt());
+}
+
+#[test]
 fn a_result_beyond_the_particles_is_an_error() {
     let rng = &mut rng();
     let particles = cloud(&normal(0.0, 1.0), rng);

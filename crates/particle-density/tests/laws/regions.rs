@@ -50,6 +50,23 @@ fn a_rare_half_space_is_found_in_ten_dimensions() {
 }
 
 #[test]
+fn a_thin_ridge_is_followed_to_a_bound() {
+    let ridge = Density::normal(vector([0.0, 0.0]), matrix([1.0, 0.9999, 0.9999, 1.0])).unwrap();
+    let half_plane = Region::new([(0.0, INF), (-INF, INF)]).unwrap();
+    let found = ridge.condition(&half_plane, N, &mut rng()).unwrap();
+    Quadrature::of(|x| -x * x / 2.0, (0.0, 9.0)).assert_moments(&found, 0, EFFECTIVE);
+}
+
+#[test]
+fn a_region_that_no_proposal_fits_is_an_error() {
+    let fine_comb = such_that(|x| (1e6 * x).rem_euclid(1.0) < 0.005);
+    assert_eq!(
+        normal(0.0, 1.0).condition(&fine_comb, N, &mut rng()),
+        Err(Error::Intractable)
+    );
+}
+
+#[test]
 fn the_probability_of_a_quadrant_is_sheppards() {
     let joint = Density::normal(vector([0.0, 0.0]), matrix([1.0, 0.5, 0.5, 1.0])).unwrap();
     let quadrant = Region::new([(0.0, INF); 2]).unwrap();
@@ -156,5 +173,5 @@ fn bounds_must_hold_a_number() {
     for ends in [(2.0, 1.0), (f64::NAN, 1.0), (INF, INF)] {
         assert!(Region::new([ends]).is_err());
     }
-    assert!(Region::everywhere(0).is_err());
+    assert!(Region::everywhere(0).is_err() && Region::everywhere(usize::MAX).is_err());
 }
