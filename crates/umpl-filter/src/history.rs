@@ -25,10 +25,10 @@ pub(crate) struct History {
 }
 
 impl History {
-    /// Keeps the previous row and every firing that a place can refer to, all through a row.
+    /// Keeps every firing that a place can refer to, all through a row.
     pub(crate) fn new<D>(graph: &EventGraph<D>, method: &'static str) -> Result<Self, Error> {
         Self::with_rings(graph, method, MAX_FIRINGS, |place| {
-            u64::from(place.tokens.max(1)) + 1
+            u64::from(place.tokens) + 1
         })
     }
 

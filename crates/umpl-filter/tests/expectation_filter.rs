@@ -2,11 +2,9 @@
 
 mod common;
 
-use common::{Row, mean_and_error, paper_example, seeded, show_only, simulate, uniform};
+use common::{mean_and_error, paper_example, seeded, show_only, simulate, uniform};
 use proptest::prelude::*;
-use umpl_filter::{
-    Distribution, Estimator, EventGraph, ExpectationFilter, RandomMax, tune_factors,
-};
+use umpl_filter::{Estimator, EventGraph, ExpectationFilter, RandomMax, tune_factors};
 
 proptest! {
     #![proptest_config(seeded(128))]
@@ -105,33 +103,26 @@ fn contradicting_sensors_are_relaxed_by_the_least_amount_and_the_rest_are_not() 
     assert_eq!(consistent.relaxation(), 0.0);
 }
 
-/// `first` comes 10 ± 4 after the last `second`, which waits for it or for 10 + 1 after itself.
-/// Predicting from the mean of `first` gives 11; the truth is 11 + E[max(0, U(−4, 4))] = 12.
+/// With `first` 10 ± 4 after the start, `second` comes at 11 + max(0, U(−4, 4)), or 12 on average.
+/// Predicting from the mean of `first` gives 11, and α = 1.1 makes up the difference.
 #[test]
 fn tuning_removes_the_bias_of_predicting_from_means() {
-    let constant = |value| Distribution::constant(value).unwrap();
     let graph = EventGraph::builder()
-        .place("first", "second", 0, constant(1.0))
-        .place("second", "first", 1, uniform(6.0, 14.0))
-        .place("second", "second", 1, constant(11.0))
-        .initial("first", -2.0)
-        .initial("second", 0.0)
+        .input("start")
+        .place("start", "first", 0, uniform(6.0, 14.0))
+        .place("first", "second", 0, uniform(1.0, 1.0))
+        .place("start", "second", 0, uniform(11.0, 11.0))
+        .place("second", "first", 1, uniform(0.0, 0.0))
         .build()
         .unwrap();
-    let rows: Vec<Row> = simulate(&graph, 4000, 3);
-    let advance = |factors: &[f64]| {
-        let mut filter = ExpectationFilter::explicit(&graph, factors).unwrap();
-        filter.step(&[None, None]).unwrap().time(1).unwrap()
-    };
-    assert_eq!(advance(&[1.0, 1.0]), 11.0);
-    // Least squares on the advance a of `first` (mean 12, variance 4/3) scales it by 1 + 12/E[a²].
-    let (_, error) = mean_and_error(
-        rows.windows(2)
-            .map(|pair| pair[1][1].unwrap() - pair[0][1].unwrap()),
-    );
-    let tuned = advance(&tune_factors(&graph, &rows).unwrap());
+    let rows = simulate(&graph, 4000, 3);
+    let (_, error) = mean_and_error(rows.iter().map(|row| row[2].unwrap() - row[0].unwrap()));
+    let factors = tune_factors(&graph, &rows, &[]).unwrap();
     assert!(
-        (tuned - (11.0 + 144.0 / (144.0 + 4.0 / 3.0))).abs() < 4.0 * error,
-        "{tuned}"
+        (factors[1] - 1.1).abs() < 4.0 * error / 10.0 + 0.005,
+        "{factors:?}"
     );
+    let mut filter = ExpectationFilter::explicit(&graph, &[1.0, 1.1, 1.0]).unwrap();
+    let estimate = filter.step(&[Some(0.0), None, None]).unwrap();
+    assert!((estimate.time(2).unwrap() - 12.0).abs() < 1e-12 && estimate.time(1) == Some(10.0));
 }

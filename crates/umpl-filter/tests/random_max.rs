@@ -115,6 +115,16 @@ fn the_upper_bound_matches_closed_forms() {
 }
 
 #[test]
+fn a_term_far_behind_counts_as_epsilon_in_the_upper_bound() {
+    let max = RandomMax::new(&[uniform(1.0, 3.0), uniform(2.0, 4.0)]);
+    let bound = |time| {
+        max.upper_bound(&[time, 0.0], &MomentBound::default())
+            .unwrap()
+    };
+    assert_eq!([bound(-8.0), bound(-1e6)], [bound(EPSILON); 2]);
+}
+
+#[test]
 fn epsilon_drops_a_term_and_nan_is_refused() {
     let max = RandomMax::new(&[uniform(0.0, 2.0), uniform(5.0, 9.0)]);
     assert_eq!(max.expectation(&[1.0, EPSILON]), Ok(2.0));

@@ -21,7 +21,9 @@ pub struct MomentBound {
 /// The constant L of a [`MomentBound`]. The paper prints L = min wⱼ, which is random.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Offset {
-    /// The least value that any term can take.
+    /// The least value that any term can take, but no more than twice the widest delay's range
+    /// below the greatest lower bound. Without that stop, a term would pull the bound down however
+    /// far behind it fell, and an inversion would follow it to the edge of any box.
     LeastLowerBound,
     /// The least value that the maximum can take. A dominated term then has no effect.
     GreatestLowerBound,
@@ -56,12 +58,19 @@ impl MomentBound {
     }
 
     pub(super) fn evaluate(&self, max: &RandomMax, times: &[f64]) -> f64 {
-        let least = max.terms(times).map(|(delay, time)| delay.least + time);
+        let least = max
+            .delays
+            .iter()
+            .zip(times)
+            .map(|(delay, time)| delay.least + time);
+        let greatest = least.clone().fold(EPSILON, f64::max);
         let offset = match self.offset {
-            Offset::LeastLowerBound => least.reduce(f64::min),
-            Offset::GreatestLowerBound => least.reduce(f64::max),
+            _ if greatest == EPSILON => return EPSILON,
+            Offset::GreatestLowerBound => greatest,
+            Offset::LeastLowerBound => least
+                .fold(greatest, f64::min)
+                .max(greatest - 2.0 * max.widest),
         };
-        let Some(offset) = offset else { return EPSILON };
         // Powers are taken in units of the whole range, so that they cannot overflow.
         let unit = max
             .terms(times)

@@ -49,9 +49,9 @@ impl ExpectationFilter {
     /// updates once.
     ///
     /// `factors` has the α of each event and input, by number: all 1 as in the paper's Table I, or
-    /// from [`tune_factors`](crate::tune_factors). The paper multiplies the time itself by α, which
-    /// would depend on the origin of time; here α multiplies the advance since the event's last
-    /// firing.
+    /// from [`tune_factors`](crate::tune_factors). The paper multiplies the predicted time by α,
+    /// which would depend on the origin of time and grow without bound; here α multiplies the part
+    /// of it that follows the arrival of the event's last token.
     ///
     /// # Errors
     /// As for [`new`](Self::new), and there must be a finite factor for each event and input.

@@ -10,8 +10,8 @@ pub(super) struct Predictor {
     /// By event, over its incoming places.
     pub(super) waits: Vec<RandomMax>,
     pub(super) history: History,
-    /// The α of each event that this row has predicted, and 1 for the rest.
-    factors: Vec<f64>,
+    /// What α adds to each event's prediction, for the events of the same row that wait for it.
+    surcharges: Vec<f64>,
     times: Vec<f64>,
 }
 
@@ -24,13 +24,13 @@ impl Predictor {
             graph: graph.map(|_| ()),
             history: History::new(graph, "the expectation filter")?,
             waits: (0..count).map(wait).collect(),
-            factors: vec![1.0; count],
+            surcharges: vec![0.0; count],
             times: Vec::new(),
         })
     }
 
     /// Sets an event to its expectation given the current estimates (Eq. 23), or to `fallback` if
-    /// that is ε. Later events of the row see its advance over its last firing times `factor`.
+    /// that is ε. Later events of the row see its wait after its last token multiplied by `factor`.
     pub(super) fn predict(
         &mut self,
         event: usize,
@@ -38,33 +38,29 @@ impl Predictor {
         fallback: impl FnOnce() -> f64,
     ) -> f64 {
         self.times.clear();
-        for place in self.graph.incoming(event) {
-            let (mut time, factor) = (self.history.entered(place), self.factors[place.from]);
-            if place.tokens == 0 && factor != 1.0 {
-                let advance = time - self.history.get(place.from, 1);
-                time += if advance.is_finite() {
-                    (factor - 1.0) * advance
-                } else {
-                    0.0
-                };
-            }
-            self.times.push(time);
-        }
-        let expected = self.waits[event].expected(&self.times);
-        let time = if expected == EPSILON {
-            fallback()
+        self.times.extend(self.graph.incoming(event).map(|place| {
+            let surcharge = if place.tokens == 0 {
+                self.surcharges[place.from]
+            } else {
+                0.0
+            };
+            self.history.entered(place) + surcharge
+        }));
+        let last_token = self.times.iter().copied().fold(EPSILON, f64::max);
+        if last_token == EPSILON {
+            self.fix(event, fallback());
         } else {
-            expected
-        };
-        self.history.set(event, time);
-        self.factors[event] = factor;
-        time
+            let expected = self.waits[event].expected(&self.times);
+            self.history.set(event, expected);
+            self.surcharges[event] = (factor - 1.0) * (expected - last_token);
+        }
+        self.history.get(event, 0)
     }
 
     /// Sets an event to a time that later events of the row see as it is.
     pub(super) fn fix(&mut self, event: usize, time: f64) {
         self.history.set(event, time);
-        self.factors[event] = 1.0;
+        self.surcharges[event] = 0.0;
     }
 
     pub(super) fn is_source(&self, event: usize) -> bool {

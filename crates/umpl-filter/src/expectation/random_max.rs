@@ -29,6 +29,8 @@ const SMOOTH_NODES: usize = 8;
 #[derive(Clone, Debug)]
 pub struct RandomMax {
     pub(super) delays: Vec<Delay>,
+    /// The greatest range of a delay.
+    pub(super) widest: f64,
     rule: GaussLegendre,
 }
 
@@ -83,6 +85,10 @@ impl RandomMax {
         let nodes =
             NonZeroUsize::MIN.saturating_add(degree / 2 + if smooth { SMOOTH_NODES } else { 0 });
         Self {
+            widest: delays
+                .iter()
+                .map(|delay| delay.most - delay.least)
+                .fold(0.0, f64::max),
             delays,
             rule: GaussLegendre::new(nodes),
         }

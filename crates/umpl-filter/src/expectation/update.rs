@@ -11,9 +11,9 @@ use crate::history::EPSILON;
 /// The tolerance of the inversion, as a share of the widest delay's range.
 const TOLERANCE: f64 = 1e-8;
 
-/// How far the starting box reaches past the stamps, in ranges of the widest delay. Two are enough
-/// to make a term dominated (Remark 6).
-const REACH: f64 = 16.0;
+/// How far the starting box reaches past the stamps, in ranges of the widest delay (Remark 6).
+/// From four on, a term at its edge has no effect on the expectation or on either bound.
+const REACH: f64 = 8.0;
 
 /// Stamped events, and the unstamped events that feed them, which no other stamp's equation shares.
 #[derive(Clone, Debug, Default)]
@@ -118,11 +118,10 @@ impl Group {
 
         let (mut scale, mut least, mut most) = (0.0_f64, f64::INFINITY, EPSILON);
         for &sensor in &self.sensors {
+            scale = scale.max(waits[sensor].widest);
             for delay in &waits[sensor].delays {
                 // The mean stands in for the range of a constant, which has none.
-                scale = scale
-                    .max(delay.most - delay.least)
-                    .max(1e-6 * delay.mean.abs());
+                scale = scale.max(1e-6 * delay.mean.abs());
                 least = least.min(stamp(sensor) - delay.mean);
                 most = most.max(stamp(sensor) - delay.mean);
             }
