@@ -28,6 +28,22 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn log(line: u64, column: Option<usize>, cause: impl Display) -> Self {
+        Self::Log {
+            line,
+            column,
+            cause: cause.to_string(),
+        }
+    }
+
+    pub(crate) fn not_utf8(line: u64, column: Option<usize>) -> Self {
+        Self::log(
+            line,
+            column,
+            "this is not UTF-8 text; save the log as CSV in UTF-8",
+        )
+    }
+
     pub(crate) fn model(path: impl Into<String>, cause: impl Display) -> Self {
         Self::Model {
             path: path.into(),

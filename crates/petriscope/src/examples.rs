@@ -25,6 +25,7 @@ impl Example {
     pub const ALL: &[Self] = bundle! {
         "three-events.json": "event graph: the example of the max-plus paper",
         "flow-line.json": "event graph: twelve machines with blocking and four sensors",
+        "flow-line-log.csv": "log: thirty simulated parts at the sensors of flow-line, with gaps",
         "rail-line.json": "event graph: eight track sections with run times and headways",
         "one-transition.json": "plausible net: Example 3 of the Petri net paper",
         "expert-system.json": "plausible net: a sensor and two experts decide when to warn and fail",

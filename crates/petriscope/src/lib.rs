@@ -1,10 +1,34 @@
-//! Model files, logs and result tables for the petriscope libraries.
+//! Model files, logs and result tables for the petriscope libraries, and the `petriscope` tool.
+//!
+//! ```
+//! use petriscope::{Example, LogReader, Model};
+//! use umpl_filter::{Estimator, MomentFilter};
+//!
+//! let file = Example::named("rail-line").unwrap();
+//! let Model::Graph(line) = Model::read(file.text.as_bytes())? else { unreachable!() };
+//!
+//! let mut log = LogReader::new("train,A,exit\n1A01,0,480\n".as_bytes(), &line)?;
+//! let mut filter = MomentFilter::new(&line)?;
+//! while let Some(row) = log.next_row()? {
+//!     let passed_e = filter.step(row.stamps)?.time(line.index_of("E").unwrap());
+//!     assert_eq!(passed_e.map(f64::round), Some(238.0));
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod error;
+mod estimates;
 mod examples;
+mod log;
 mod model;
 mod table;
+mod text;
+mod trace;
 
 pub use error::Error;
+pub use estimates::EstimateWriter;
 pub use examples::Example;
+pub use log::{LogReader, LogWriter, Row};
 pub use model::Model;
+pub use text::list;
+pub use trace::Trace;

@@ -2,13 +2,17 @@
 
 mod distribution;
 mod entries;
+mod graph;
+mod net;
 
 use std::io::Read;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use maxplus_core::EventGraph;
+use particle_density::Distribution;
+use ppn_engine::Net;
 use serde::Deserialize;
 
-use crate::Error;
+use crate::{Error, text};
 
 /// The format that this release reads.
 const FORMAT: u64 = 1;
@@ -21,7 +25,12 @@ const ROOT: &str = "top level";
 
 /// What a model file holds.
 #[derive(Debug)]
-pub enum Model {}
+pub enum Model {
+    /// An event graph with random delays.
+    Graph(EventGraph<Distribution>),
+    /// A Plausible Petri net.
+    Net(Net),
+}
 
 #[derive(Deserialize)]
 #[serde(
@@ -31,6 +40,8 @@ pub enum Model {}
 struct ModelFile {
     #[serde(rename = "format")]
     _format: Format,
+    event_graph: Option<graph::GraphFile>,
+    plausible_net: Option<net::NetFile>,
 }
 
 /// Checked as it is read, so that a newer file is reported as such and not by its unknown keys.
@@ -55,8 +66,7 @@ impl Model {
     /// A fault in the file is an [`Error::Model`] with its JSON path.
     pub fn read(input: impl Read) -> Result<Self, Error> {
         let mut text = Vec::new();
-        let mut builder = DecodeReaderBytesBuilder::new();
-        let decoded = builder.utf8_passthru(true).strip_bom(true).build(input);
+        let decoded = text::decoded(input);
         if decoded.take(MAX_BYTES + 1).read_to_end(&mut text)? as u64 > MAX_BYTES {
             let limit = MAX_BYTES >> 20;
             return Err(Error::model(
@@ -65,15 +75,19 @@ impl Model {
             ));
         }
         let mut json = serde_json::Deserializer::from_slice(&text);
-        let _file: ModelFile = serde_path_to_error::deserialize(&mut json).map_err(|error| {
+        let file: ModelFile = serde_path_to_error::deserialize(&mut json).map_err(|error| {
             let path = error.path().to_string();
             let path = path.trim_end_matches(['.', '?']);
             Error::model(if path.is_empty() { ROOT } else { path }, error.inner())
         })?;
         json.end().map_err(|error| Error::model(ROOT, error))?;
-        Err(Error::model(
-            ROOT,
-            "give either `event_graph` or `plausible_net`",
-        ))
+        match (file.event_graph, file.plausible_net) {
+            (Some(graph), None) => graph.build().map(Self::Graph),
+            (None, Some(net)) => net.build().map(Self::Net),
+            _ => Err(Error::model(
+                ROOT,
+                "give either `event_graph` or `plausible_net`",
+            )),
+        }
     }
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use petriscope::Model;
+use umpl_filter::{Distribution, EventGraph};
 
 /// The name of a file in messages.
 pub(crate) fn label(path: &Path) -> String {
@@ -27,6 +28,13 @@ pub(crate) fn open(path: &Path) -> Result<Box<dyn Read>> {
 
 pub(crate) fn read_model(path: &Path) -> Result<Model> {
     Model::read(open(path)?).with_context(|| label(path))
+}
+
+pub(crate) fn read_graph(path: &Path) -> Result<EventGraph<Distribution>> {
+    let Model::Graph(graph) = read_model(path)? else {
+        bail!("{} is a net, not an event graph; try `run`", label(path));
+    };
+    Ok(graph)
 }
 
 /// The destination of a command's result.

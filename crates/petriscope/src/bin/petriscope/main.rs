@@ -1,18 +1,25 @@
 //! The `petriscope` command-line tool.
 
+mod estimate;
 mod example;
 mod files;
+mod run;
+mod simulate;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
+use maxplus_core::EventGraph;
 
 /// Estimation and reasoning for discrete event systems under uncertainty.
 #[derive(Parser)]
 #[command(name = "petriscope", version)]
 enum Command {
     Example(example::Args),
+    Run(run::Args),
+    Simulate(simulate::Args),
+    Estimate(estimate::Args),
 }
 
 /// The seed of every command that draws random numbers.
@@ -34,6 +41,10 @@ fn note(message: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "{message}");
 }
 
+fn quoted_names<D>(graph: &EventGraph<D>, events: impl IntoIterator<Item = usize>) -> String {
+    petriscope::list(events.into_iter().map(|event| graph.events()[event].name()))
+}
+
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     let cause = match error.downcast_ref() {
         Some(petriscope::Error::Io(cause)) => Some(cause),
@@ -45,6 +56,9 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Example(args) => args.execute(),
+        Command::Run(args) => args.execute(),
+        Command::Simulate(args) => args.execute(),
+        Command::Estimate(args) => args.execute(),
     };
     match outcome {
         Err(error) if !is_closed_pipe(&error) => {

@@ -1,0 +1,53 @@
+use std::io::{self, Read};
+
+/// The longest line of a log, in bytes.
+const MAX_LINE: usize = 16 << 20;
+
+/// Ends every line with `\n` alone, which is the only ending that `csv` counts lines by.
+pub(super) struct UnixLines<R> {
+    input: R,
+    after_return: bool,
+    unbroken: usize,
+}
+
+impl<R> UnixLines<R> {
+    pub(super) fn new(input: R) -> Self {
+        Self {
+            input,
+            after_return: false,
+            unbroken: 0,
+        }
+    }
+}
+
+impl<R: Read> Read for UnixLines<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let read = self.input.read(buffer)?;
+            let mut kept = read;
+            if self.after_return || buffer[..read].contains(&b'\r') {
+                kept = 0;
+                for index in 0..read {
+                    let byte = buffer[index];
+                    buffer[kept] = if byte == b'\r' { b'\n' } else { byte };
+                    kept += usize::from(!(self.after_return && byte == b'\n'));
+                    self.after_return = byte == b'\r';
+                }
+            }
+            self.unbroken = if buffer[..kept].contains(&b'\n') {
+                0
+            } else {
+                self.unbroken + kept
+            };
+            if self.unbroken > MAX_LINE {
+                let limit = MAX_LINE >> 20;
+                return Err(io::Error::other(format!(
+                    "a line of a log holds at most {limit} MiB"
+                )));
+            }
+            if kept > 0 || read == 0 {
+                return Ok(kept);
+            }
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! Logs: CSV with a row per firing and a column per event or input.
+
+mod cell;
+mod header;
+mod lines;
+mod reader;
+mod writer;
+
+pub use reader::{LogReader, Row};
+pub use writer::LogWriter;

@@ -1,0 +1,110 @@
+//! The file form of an event graph.
+
+use std::collections::HashSet;
+
+use maxplus_core::EventGraph;
+use particle_density::Distribution;
+use serde::Deserialize;
+
+use super::distribution::DistributionFile;
+use super::entries::Entries;
+use crate::Error;
+
+#[derive(Deserialize)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "an event graph: an object with `events` and `places`"
+)]
+pub(super) struct GraphFile {
+    events: Vec<String>,
+    #[serde(default)]
+    inputs: Vec<String>,
+    #[serde(default)]
+    initial: Entries<f64>,
+    places: Vec<PlaceFile>,
+}
+
+#[derive(Deserialize)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a place: an object with `from`, `to` and `delay`"
+)]
+struct PlaceFile {
+    from: String,
+    to: String,
+    #[serde(default)]
+    tokens: f64,
+    delay: DistributionFile,
+}
+
+fn fault(path: impl AsRef<str>, cause: impl std::fmt::Display) -> Error {
+    Error::model(format!("event_graph.{}", path.as_ref()), cause)
+}
+
+impl GraphFile {
+    pub(super) fn build(self) -> Result<EventGraph<Distribution>, Error> {
+        if self.events.is_empty() {
+            return Err(fault("events", "a graph needs at least one event"));
+        }
+        let mut names = HashSet::new();
+        for (key, list) in [("events", &self.events), ("inputs", &self.inputs)] {
+            for (index, name) in list.iter().enumerate() {
+                let cause = if name.trim().is_empty() || name.contains(char::is_control) {
+                    format!("{name:?} cannot head a column of a log")
+                } else if names.insert(name) {
+                    continue;
+                } else {
+                    maxplus_core::Error::DuplicateEvent { name: name.clone() }.to_string()
+                };
+                return Err(fault(format!("{key}[{index}]"), cause));
+            }
+        }
+        let unknown = |name| format!("`{name}` is in neither `events` nor `inputs`");
+
+        let mut builder = EventGraph::builder();
+        builder = self
+            .events
+            .iter()
+            .fold(builder, |builder, name| builder.event(name));
+        builder = self
+            .inputs
+            .iter()
+            .fold(builder, |builder, name| builder.input(name));
+        for (name, time) in self.initial.0 {
+            if !names.contains(&name) {
+                return Err(fault(format!("initial.{name}"), unknown(name)));
+            }
+            builder = builder.initial(&name, time);
+        }
+        for (index, place) in self.places.into_iter().enumerate() {
+            let at = |key| format!("places[{index}].{key}");
+            for (key, name) in [("from", &place.from), ("to", &place.to)] {
+                if !names.contains(name) {
+                    return Err(fault(at(key), unknown(name.clone())));
+                }
+            }
+            let tokens = token_count(place.tokens).map_err(|cause| fault(at("tokens"), cause))?;
+            builder = builder.place(&place.from, &place.to, tokens, place.delay.0);
+        }
+        builder.build().map_err(|error| match error {
+            maxplus_core::Error::PlaceIntoInput { place, .. } => {
+                fault(format!("places[{place}].to"), error)
+            }
+            maxplus_core::Error::TokenFreeCycle { place, .. } => {
+                fault(format!("places[{place}]"), error)
+            }
+            _ => Error::model("event_graph", error),
+        })
+    }
+}
+
+/// Takes `2.0` for 2, as programs with one number type write it.
+fn token_count(tokens: f64) -> Result<u32, String> {
+    let whole = (tokens + 0.0).to_string().parse();
+    whole.map_err(|_| {
+        format!(
+            "a place holds a whole number of tokens from 0 to {}, not {tokens:?}",
+            u32::MAX
+        )
+    })
+}
