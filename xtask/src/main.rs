@@ -1,2 +1,45 @@
 //! Project tasks: reproduce the papers, run CI, check outside data.
-fn main() {}
+
+mod ci;
+mod conformance;
+mod models;
+mod reproduce;
+mod statistics;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::Parser;
+
+/// Project tasks of petriscope.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Redo the tables and figures of both papers, and check their claims
+    Reproduce {
+        /// Write to docs/reproduction/ instead of target/reproduce/
+        #[arg(long)]
+        docs: bool,
+    },
+    /// Run the tests, rustfmt, clippy, rustdoc and the reproduction
+    Ci,
+    /// Check results on other people's data
+    Conformance {
+        /// The folder of data sets that docs/conformance.md describes
+        dir: PathBuf,
+    },
+}
+
+fn workspace() -> &'static Path {
+    let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
+    xtask.parent().unwrap_or(xtask)
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Reproduce { docs: true } => reproduce::run("docs/reproduction"),
+        Task::Reproduce { docs: false } => reproduce::run("target/reproduce"),
+        Task::Ci => ci::run(),
+        Task::Conformance { dir } => conformance::run(&dir),
+    }
+}

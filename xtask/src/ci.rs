@@ -1,0 +1,25 @@
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+const STEPS: [&str; 5] = [
+    "fmt --all --check",
+    "clippy --workspace --all-targets --locked -- -D warnings",
+    "doc --workspace --no-deps --locked",
+    "test --workspace",
+    "xtask reproduce",
+];
+
+pub(crate) fn run() -> Result<()> {
+    for step in STEPS {
+        eprintln!("$ cargo {step}");
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo
+            .args(step.split(' '))
+            .env("RUSTDOCFLAGS", "-D warnings")
+            .current_dir(crate::workspace());
+        let status = cargo.status().context("cannot start cargo")?;
+        ensure!(status.success(), "`cargo {step}` failed");
+    }
+    Ok(())
+}
