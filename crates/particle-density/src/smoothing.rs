@@ -2,7 +2,7 @@
 //!
 //! A kernel on every particle would make a conjunction cost O(N²). Instead the particles are cut
 //! into at most 128 cells, and each cell's kernels are replaced by one Gaussian with their moments.
-//! The bandwidth is Silverman's for the effective sample size, narrowed where cells are small so
+//! The bandwidth is Silverman's for the effective sample size, narrowed where particles crowd so
 //! that separate modes keep their widths. The result is then shrunk to undo the added variance.
 
 use nalgebra::{DMatrix, DVector};
@@ -161,8 +161,11 @@ impl Cell {
                 if (part.mean[k] - cut).powi(2) > 9.0 * variance {
                     part.mode_variance[k] = variance;
                 }
-                // Thrice its own variance blends a flat cell with its neighbours to within 0.3%.
-                *bandwidth = (3.0 * variance).min(rule.silverman * part.mode_variance[k]);
+                // Where particles crowd, the kernel spans a fixed mass. Spanning the cell itself
+                // would raise a bump wherever a small cell lies between larger ones.
+                let cells = (0.5 * rule.silverman.sqrt() / part.mass).max(1.0);
+                let crowded = 3.0 * variance * cells.powf(2.0 / self.mean.len() as f64);
+                *bandwidth = crowded.min(rule.silverman * part.mode_variance[k]);
             }
         }
         Ok(part)

@@ -136,6 +136,19 @@ fn a_kernel_estimate_has_unit_mass_and_the_moments_of_its_particles() {
 }
 
 #[test]
+fn a_kernel_estimate_is_no_noisier_than_its_bandwidth_implies() {
+    let (rng, truth) = (&mut rng(), normal(0.0, 1.0));
+    for estimate in (0..10).map(|_| cloud(&truth, rng)) {
+        for x in (-50..50).map(|i| f64::from(i) / 50.0) {
+            // The variance is f / (2√π N h), and the bandwidth h is above 0.1 here.
+            let expected = truth.pdf(&[x]).unwrap();
+            let error = (expected / (3.5 * N as f64 * 0.1)).sqrt();
+            assert_close(estimate.pdf(&[x]).unwrap(), expected, 5.0 * error);
+        }
+    }
+}
+
+#[test]
 fn a_kernel_estimate_keeps_the_width_of_separate_modes() {
     let truth = or(&[(1.0, &normal(-50.0, 1.0)), (3.0, &normal(50.0, 0.5))]);
     let estimate = cloud(&truth, &mut rng());
