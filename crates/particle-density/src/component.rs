@@ -28,20 +28,43 @@ pub(crate) enum Component {
 pub(crate) struct Sample {
     pub(crate) particles: Particles,
     formula: Option<Formula>,
+    summaries: Summaries,
+}
+
+/// What is worked out from the particles on first use, since guards and reports ask again and again.
+#[derive(Clone, Debug, Default)]
+struct Summaries {
+    mean: OnceLock<Result<DVector<f64>, Error>>,
+    covariance: OnceLock<Result<DMatrix<f64>, Error>>,
     estimate: OnceLock<Result<Arc<KernelEstimate>, Error>>,
 }
 
 impl Sample {
+    fn mean(&self) -> Result<DVector<f64>, Error> {
+        self.summaries
+            .mean
+            .get_or_init(|| self.particles.mean())
+            .clone()
+    }
+
+    fn covariance(&self) -> Result<DMatrix<f64>, Error> {
+        self.summaries
+            .covariance
+            .get_or_init(|| self.particles.covariance_about(&self.mean()?))
+            .clone()
+    }
+
     fn estimate(&self) -> Result<Arc<KernelEstimate>, Error> {
-        self.estimate
+        self.summaries
+            .estimate
             .get_or_init(|| KernelEstimate::new(&self.particles).map(Arc::new))
             .clone()
     }
 
-    /// The particles, which once changed no longer follow the formula or the estimate.
+    /// The particles, which once changed no longer follow the formula or the summaries.
     pub(crate) fn particles_mut(&mut self) -> &mut Particles {
         self.formula = None;
-        self.estimate.take();
+        self.summaries = Summaries::default();
         &mut self.particles
     }
 }
@@ -78,7 +101,7 @@ impl Component {
         Self::Sample(Arc::new(Sample {
             particles,
             formula,
-            estimate: OnceLock::new(),
+            summaries: Summaries::default(),
         }))
     }
 
@@ -172,7 +195,7 @@ impl Component {
         match self {
             Self::Gaussian(gaussian) => Ok(gaussian.mean.clone()),
             Self::Independent(marginals) => Ok(independent_moments(marginals).0),
-            Self::Sample(sample) => sample.particles.mean(),
+            Self::Sample(sample) => sample.mean(),
         }
     }
 
@@ -180,7 +203,7 @@ impl Component {
         match self {
             Self::Gaussian(gaussian) => Ok(gaussian.covariance.clone()),
             Self::Independent(marginals) => Ok(independent_moments(marginals).1),
-            Self::Sample(sample) => sample.particles.covariance(),
+            Self::Sample(sample) => sample.covariance(),
         }
     }
 

@@ -34,6 +34,7 @@ pub struct Particles {
     columns: Vec<Vec<f64>>,
     weights: Vec<f64>,
     ln_weights: Vec<f64>,
+    effective_size: f64,
     ln_evidence: f64,
     /// Where the density that they came from lies, as far as is known.
     pub(crate) support: Bounds,
@@ -73,6 +74,7 @@ impl Particles {
         Self {
             weights: vec![(count as f64).recip(); count],
             ln_weights: vec![-(count as f64).ln(); count],
+            effective_size: count as f64,
             ln_evidence: 0.0,
             support: Bounds::everywhere(columns.len()),
             columns,
@@ -112,7 +114,7 @@ impl Particles {
 
     /// The effective sample size 1 / Σ wᵢ², from 1 to the number of particles.
     pub fn effective_size(&self) -> f64 {
-        effective_size(&self.weights)
+        self.effective_size
     }
 
     /// The sum of what [`reweight`](Self::reweight) has returned: in a filter, the log-likelihood.
@@ -159,6 +161,7 @@ impl Particles {
             *w += l;
         }
         let ln_mean = kernels::normalise(&mut self.ln_weights, &mut self.weights);
+        self.effective_size = effective_size(&self.weights);
         self.ln_evidence += ln_mean;
         Ok(ln_mean)
     }
@@ -223,6 +226,7 @@ impl Particles {
         let (ln_evidence, support) = (self.ln_evidence, self.support.clone());
         Some((
             Self {
+                effective_size: effective_size(&weights),
                 columns,
                 weights,
                 ln_weights,
@@ -252,7 +256,11 @@ impl Particles {
     /// # Errors
     /// As [`mean`](Self::mean).
     pub fn covariance(&self) -> Result<DMatrix<f64>, Error> {
-        let (mean, d) = (self.mean()?, self.dimension());
+        self.covariance_about(&self.mean()?)
+    }
+
+    pub(crate) fn covariance_about(&self, mean: &DVector<f64>) -> Result<DMatrix<f64>, Error> {
+        let d = self.dimension();
         let centred = |axis: usize| (self.columns[axis].as_slice(), mean[axis]);
         let mut covariance = DMatrix::zeros(d, d);
         for i in 0..d {

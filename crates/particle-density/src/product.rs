@@ -271,14 +271,10 @@ impl Product {
 
 /// The particles and ln ∫fg by Algorithm 1, if one operand is bare particles and some survive.
 fn reweight(f: &Component, g: &Component) -> Result<Option<(Particles, f64)>, Error> {
-    let spread = |particles: &Particles| {
-        particles
-            .covariance()
-            .map(|c| c.diagonal().map(f64::ln).sum())
-    };
+    let spread = |f: &Component| f.covariance().map(|c| c.diagonal().map(f64::ln).sum());
     let (particles, other) = match (f.bare_particles(), g.bare_particles()) {
         // The wider set is the smoother, so its kernel estimate errs less.
-        (Some(a), Some(b)) if spread(b)? < spread(a)? => (b, f),
+        (Some(_), Some(b)) if spread(g)? < spread(f)? => (b, f),
         (Some(a), _) => (a, g),
         (None, Some(b)) => (b, f),
         (None, None) => return Ok(None),

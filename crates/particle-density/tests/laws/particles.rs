@@ -105,14 +105,15 @@ fn the_variance_near_a_billion_keeps_its_digits() {
 }
 
 #[test]
-fn moving_particles_leaves_a_clone_alone_and_renews_the_estimate() {
+fn moving_particles_leaves_a_clone_alone_and_renews_the_summaries() {
     let rng = &mut rng();
     let mut state = cloud(&normal(0.0, 1.0), rng);
-    let (before, peak) = (state.clone(), state.pdf(&[0.0]).unwrap());
+    let (before, (mean, _), peak) = (state.clone(), moments(&state), state.pdf(&[0.0]).unwrap());
     for x in state.particles_mut(N, rng).unwrap().columns_mut()[0].iter_mut() {
         *x += 7.0;
     }
-    assert_close(moments(&state).0, moments(&before).0 + 7.0, 1e-12);
+    assert_close(moments(&state).0, mean + 7.0, 1e-12);
+    assert_eq!(before.as_particles().unwrap().mean().unwrap()[0], mean);
     assert_close(state.pdf(&[7.0]).unwrap(), peak, 1e-9);
 }
 
