@@ -16,10 +16,9 @@ pub(super) fn fill_bits(values: &mut [f64], rng: &mut impl Rng) {
     if values.len() < BULK {
         values.fill_with(|| f64::from_bits(rng.next_u64()));
     } else {
-        xoshiro(
-            values,
-            &[[(); WIDTH]; 4].map(|word| word.map(|()| rng.next_u64())),
-        );
+        let mut state = [[0; WIDTH]; 4];
+        state.as_flattened_mut().fill_with(|| rng.next_u64());
+        xoshiro(values, &state);
     }
 }
 

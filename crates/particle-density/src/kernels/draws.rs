@@ -59,8 +59,9 @@ pub(super) fn bits_to_normal(block: &mut [f64], mean: f64, sd: f64) {
             let bits = load(simd, second, at, 0.0);
             // Doubling this angle covers half the circle, and a sign on the radius the other half.
             let half_angle = (one_to_two(bits) - 1.5) * FRAC_PI_2;
-            let sin = half_angle * polynomial(half_angle * half_angle, const { taylor::<8>(1, 2, -1.0) });
-            let cos = sin.mul_add(-sin, 1.0).sqrt();
+            let square = half_angle * half_angle;
+            let sin = half_angle * polynomial(square, const { taylor::<8>(1, 2, -1.0) });
+            let cos = polynomial(square, const { taylor::<8>(0, 2, -1.0) });
             let radius = load(simd, first, at, 0.0).sqrt() * sd;
             let radius = Lanes::from_bits(radius.to_bits() ^ (bits.to_bits() << 63));
             let twice_sin = sin + sin;

@@ -62,7 +62,7 @@ pub(super) fn polynomial<S: Simd, const N: usize>(x: Lanes<S>, c: [f64; N]) -> L
     odd.mul_add(x, even)
 }
 
-/// signⁱ / (first + i · stride)! for i = 0, 1, …: the Taylor coefficients of exp and sin.
+/// signⁱ / (first + i · stride)! for i = 0, 1, …: the Taylor coefficients of exp, sin and cos.
 pub(super) const fn taylor<const N: usize>(first: usize, stride: usize, sign: f64) -> [f64; N] {
     let mut coefficients = [0.0; N];
     let (mut i, mut order, mut factorial) = (0, 0, 1.0);
