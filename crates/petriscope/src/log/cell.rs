@@ -21,7 +21,7 @@ impl Cells {
         let finite = |text: &str| text.parse().ok().filter(|time: &f64| time.is_finite());
         let (time, comma) = match finite(cell) {
             Some(time) => (time, false),
-            None if BLANKS.iter().any(|blank| blank.eq_ignore_ascii_case(cell)) => return Ok(None),
+            None if is_blank(cell) => return Ok(None),
             None => (
                 finite(&cell.replace(',', ".")).ok_or_else(|| not_a_time(cell))?,
                 true,
@@ -45,6 +45,12 @@ impl Cells {
     }
 }
 
+pub(super) fn is_blank(cell: &str) -> bool {
+    BLANKS
+        .iter()
+        .any(|blank| blank.eq_ignore_ascii_case(cell.trim()))
+}
+
 fn could_be_grouped(cell: &str) -> bool {
     let parts = cell.trim_start_matches(['-', '+']).split_once(',');
     parts.is_some_and(|(whole, rest)| {
@@ -55,6 +61,7 @@ fn could_be_grouped(cell: &str) -> bool {
 fn not_a_time(cell: &str) -> String {
     let shown: String = cell.chars().take(40).collect();
     format!(
-        "`{shown}` is not a time; write a plain number, such as seconds since midnight, or a blank"
+        "`{shown}` is not a time; write a blank, or a plain number with no thousands separator, \
+         such as seconds since midnight"
     )
 }

@@ -3,7 +3,7 @@ use std::io::{BufReader, Read};
 use csv::StringRecord;
 use maxplus_core::EventGraph;
 
-use super::cell::Cells;
+use super::cell::{Cells, is_blank};
 use super::header::Header;
 use super::lines::UnixLines;
 use crate::{Error, text};
@@ -95,7 +95,7 @@ impl<'a> LogReader<'a> {
     /// The next row, or `None` at the end.
     ///
     /// An empty line is no row, except between the rows of a log with one column. Nor is a line of
-    /// empty cells in a log with ids; without ids it is a row in which nothing was seen.
+    /// blanks in a log with ids; without ids it is a row in which nothing was seen.
     ///
     /// # Errors
     /// A cell that is no time, a row of the wrong length or a quote left open, with its line and
@@ -107,7 +107,7 @@ impl<'a> LogReader<'a> {
             };
             let is_gap =
                 self.id_name().is_some() || (self.record.len() == 1 && self.header.names.len() > 1);
-            if !(is_gap && self.record.iter().all(|cell| cell.trim().is_empty())) {
+            if !(is_gap && self.record[0].trim().is_empty() && self.record.iter().all(is_blank)) {
                 self.waiting = Some(line);
             }
         }
@@ -166,7 +166,7 @@ impl<'a> LogReader<'a> {
             || names.iter().skip(found).any(|name| filled(name))
         {
             let cause = format!(
-                "this row has {found} cells, but the header has {}",
+                "the header has {} cells, but this row has {found}",
                 names.len()
             );
             return Err(Error::log(

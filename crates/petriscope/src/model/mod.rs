@@ -15,7 +15,7 @@ use serde::Deserialize;
 use crate::{Error, text};
 
 /// The format that this release reads.
-const FORMAT: u64 = 1;
+const FORMAT: f64 = 1.0;
 
 /// The longest model file, in bytes.
 const MAX_BYTES: u64 = 256 << 20;
@@ -46,13 +46,13 @@ struct ModelFile {
 
 /// Checked as it is read, so that a newer file is reported as such and not by its unknown keys.
 #[derive(Deserialize)]
-#[serde(try_from = "u64")]
+#[serde(try_from = "f64")]
 struct Format;
 
-impl TryFrom<u64> for Format {
+impl TryFrom<f64> for Format {
     type Error = String;
 
-    fn try_from(format: u64) -> Result<Self, String> {
+    fn try_from(format: f64) -> Result<Self, String> {
         (format == FORMAT)
             .then_some(Self)
             .ok_or_else(|| format!("this release reads format {FORMAT}, not {format}"))
@@ -78,9 +78,9 @@ impl Model {
         let file: ModelFile = serde_path_to_error::deserialize(&mut json).map_err(|error| {
             let path = error.path().to_string();
             let path = path.trim_end_matches(['.', '?']);
-            Error::model(if path.is_empty() { ROOT } else { path }, error.inner())
+            json_fault(if path.is_empty() { ROOT } else { path }, error.inner())
         })?;
-        json.end().map_err(|error| Error::model(ROOT, error))?;
+        json.end().map_err(|error| json_fault(ROOT, &error))?;
         match (file.event_graph, file.plausible_net) {
             (Some(graph), None) => graph.build().map(Self::Graph),
             (None, Some(net)) => net.build().map(Self::Net),
@@ -89,5 +89,13 @@ impl Model {
                 "give either `event_graph` or `plausible_net`",
             )),
         }
+    }
+}
+
+fn json_fault(path: &str, error: &serde_json::Error) -> Error {
+    if error.is_data() {
+        Error::model(path, error)
+    } else {
+        Error::model(path, format!("this is not plain JSON: {error}"))
     }
 }

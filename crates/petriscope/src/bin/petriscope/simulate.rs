@@ -68,7 +68,7 @@ impl Args {
                 let (mut id, mut line) = ("", 0);
                 if let Some(log) = &mut log {
                     let Some(row) = log.next_row().with_context(|| label(path))? else {
-                        bail!("{} has {done} rows, but --rows asks for {}", label(path), self.rows);
+                        bail!("{} ends after row {done}, but --rows asks for {}", label(path), self.rows);
                     };
                     (id, line) = (row.id, row.line);
                     times.clear();

@@ -1,0 +1,103 @@
+//! The simulator and the estimators. One element of throughput is one row.
+
+use criterion::{Criterion, Throughput};
+use petriscope::{Example, Model};
+use rand::SeedableRng;
+use rand_pcg::Pcg64Dxsm;
+use umpl_filter::{
+    Distribution, Estimator, EventGraph, ExpectationFilter, MomentBound, MomentFilter, Simulator,
+};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Graph = EventGraph<Distribution>;
+
+const ROWS: u32 = 200;
+
+fn bundled(name: &str) -> Result<Graph> {
+    match Model::read(
+        Example::named(name)
+            .ok_or("no such example")?
+            .text
+            .as_bytes(),
+    )? {
+        Model::Graph(graph) => Ok(graph),
+        Model::Net(_) => Err("not an event graph".into()),
+    }
+}
+
+/// Machines in a line with blocking, and a sensor on every third.
+fn line(machines: u32) -> Result<Graph> {
+    let mut line = EventGraph::builder();
+    for machine in 1..=machines {
+        let (before, this) = (format!("m{}", machine - 1), format!("m{machine}"));
+        line = line
+            .initial(&this, 0.0)
+            .place(&this, &this, 1, Distribution::uniform(6.0, 10.0)?)
+            .place(&before, &this, 0, Distribution::uniform(3.0, 6.0)?)
+            .place(&this, &before, 1, Distribution::uniform(0.0, 1.0)?);
+        if machine % 3 == 0 {
+            line = line.place(
+                &this,
+                &format!("sensor{machine}"),
+                0,
+                Distribution::uniform(0.0, 2.0)?,
+            );
+        }
+    }
+    Ok(line.build()?)
+}
+
+fn simulate(graph: &Graph) -> Result<Vec<Vec<Option<f64>>>> {
+    let (mut simulator, mut rng) = (Simulator::new(graph)?, Pcg64Dxsm::seed_from_u64(0));
+    let inputs = vec![0.0; graph.inputs().count()];
+    (0..ROWS)
+        .map(|_| Ok(simulator.step(&inputs, &mut rng)?.to_vec()))
+        .collect()
+}
+
+fn filter(mut estimator: impl Estimator, rows: &[Vec<Option<f64>>]) {
+    for row in rows {
+        std::hint::black_box(estimator.step(row).expect("a simulated row"));
+    }
+}
+
+fn main() -> Result<()> {
+    let mut criterion = Criterion::default().configure_from_args();
+    let graphs = [
+        ("three-events", bundled("three-events")?),
+        ("flow-line", bundled("flow-line")?),
+        ("line-120", line(120)?),
+    ];
+    for (name, graph) in graphs {
+        let is_hidden =
+            |event: usize| !graph.events()[event].is_input() && graph.outgoing(event).len() > 0;
+        let mut rows = simulate(&graph)?;
+        for (event, time) in rows.iter_mut().flat_map(|row| row.iter_mut().enumerate()) {
+            time.take_if(|_| is_hidden(event));
+        }
+        let mut group = criterion.benchmark_group(name);
+        group.throughput(Throughput::Elements(ROWS.into()));
+        group.bench_function("simulate", |bencher| bencher.iter(|| simulate(&graph)));
+        let moment = MomentFilter::new(&graph)?;
+        group.bench_function("moment", |bencher| {
+            bencher.iter(|| filter(moment.clone(), &rows));
+        });
+        for (method, start) in [
+            ("expectation", ExpectationFilter::new(&graph)?),
+            (
+                "expectation-explicit",
+                ExpectationFilter::explicit(&graph, &vec![1.0; graph.events().len()])?,
+            ),
+            (
+                "expectation-bound",
+                ExpectationFilter::with_bound(&graph, MomentBound::default())?,
+            ),
+        ] {
+            group.bench_function(method, |bencher| {
+                bencher.iter(|| filter(start.clone(), &rows));
+            });
+        }
+    }
+    criterion.final_summary();
+    Ok(())
+}

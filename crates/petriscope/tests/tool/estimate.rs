@@ -1,0 +1,127 @@
+//! `petriscope estimate`.
+
+use rand::{RngExt, SeedableRng};
+
+use crate::harness::{Folder, example};
+
+#[test]
+fn the_papers_example_is_estimated_within_its_targets() {
+    const ROWS: usize = 4000;
+    let rng = &mut rand_pcg::Pcg64Dxsm::seed_from_u64(0);
+    let mut draw = || rng.random_range(2.0..40.0);
+    let inputs: Vec<_> = (0..ROWS)
+        .map(|_| format!("{},{}\n", draw(), draw()))
+        .collect();
+    let model = ("model.json", example("three-events"));
+    let truth = Folder::with(&[model, ("u.csv", &format!("u1,u2\n{}", inputs.concat()))])
+        .run("simulate model.json --rows 4000 --inputs u.csv");
+    let rows = truth
+        .column("z")
+        .into_iter()
+        .zip(inputs)
+        .map(|(z, inputs)| z + "," + &inputs);
+    let folder = Folder::with(&[
+        model,
+        ("log.csv", &format!("z,u1,u2\n{}", rows.collect::<String>())),
+    ]);
+
+    // Each limit is over three standard errors of one run above the method's mean RMSE.
+    for (method, limits) in [
+        ("--method expectation --online", [2.2, 0.60, 1.32]),
+        ("", [1.19, 0.58, 1.32]),
+    ] {
+        let estimates = folder
+            .run(&format!("estimate model.json log.csv {method}"))
+            .numbers("estimate");
+        assert_eq!(estimates.len(), 4 * ROWS);
+        for (state, limit) in limits.into_iter().enumerate() {
+            let pairs = estimates[state..]
+                .iter()
+                .step_by(4)
+                .zip(truth.numbers(&format!("x{}", state + 1)));
+            let squares: f64 = pairs.map(|(found, truth)| (found - truth).powi(2)).sum();
+            assert!(
+                (squares / ROWS as f64).sqrt() <= limit,
+                "{method}: x{}",
+                state + 1
+            );
+        }
+    }
+}
+
+#[test]
+fn there_is_a_line_for_each_row_and_event_with_every_method() {
+    let folder = Folder::with(&[
+        ("line.json", example("flow-line")),
+        ("log.csv", example("flow-line-log")),
+    ]);
+    for method in [
+        "moment",
+        "expectation",
+        "expectation-explicit",
+        "expectation-bound",
+    ] {
+        let outcome = folder.run(&format!("estimate line.json log.csv --method {method}"));
+        let lines: Vec<_> = outcome.csv.lines().collect();
+        assert_eq!((lines.len(), outcome.notes.as_str()), (1 + 30 * 16, ""));
+        assert_eq!(lines[0], "row,id,event,estimate,lower,upper,status");
+        assert_eq!(lines[13], "1,P01,sensor3,16.49,16.49,16.49,observed");
+        assert!(lines[62].starts_with("4,P04,sensor6,") && lines[62].ends_with(",estimated"));
+        assert_eq!(lines[62].ends_with(",,,estimated"), method != "moment");
+        assert!(
+            outcome
+                .numbers("estimate")
+                .iter()
+                .all(|time| time.is_finite())
+        );
+    }
+}
+
+#[test]
+fn what_the_table_cannot_show_is_noted() {
+    let model = r#"{"format": 1, "event_graph": {"events": ["a", "y", "z", "idle"], "inputs": ["u"], "places": [
+        {"from": "u", "to": "a", "delay": 1}, {"from": "a", "to": "y", "delay": 1}, {"from": "a", "to": "z", "delay": 1}]}}"#;
+    let folder = Folder::with(&[
+        ("model.json", model),
+        ("log.csv", "y,z,zz\n5,5,0\n10,11,0\n"),
+    ]);
+    let outcome = folder.run("estimate model.json log.csv --method expectation");
+    assert_eq!(outcome.status, Some(0));
+    for note in [
+        "columns `zz`",
+        "inputs `u` have no column",
+        "estimates of `idle` are blank",
+        "at most 5.000e-1 (line 3)",
+    ] {
+        assert!(outcome.notes.contains(note), "{}", outcome.notes);
+    }
+}
+
+#[test]
+fn bad_input_exits_with_1_and_bad_usage_with_2() {
+    let files = [
+        ("line.json", example("rail-line")),
+        ("net.json", example("one-transition")),
+        ("log.csv", "A,exit\n0,400\n1e200,x\n"),
+        ("far.csv", "A\n1e200\n"),
+    ];
+    let folder = Folder::with(&files);
+    folder
+        .run("estimate line.json log.csv")
+        .assert_refused("log.csv: line 3, column 2: under `exit`, `x` is not a time");
+    folder
+        .run("estimate line.json far.csv")
+        .assert_refused("far.csv: line 2: the time of `A` is 1e200");
+    folder
+        .run("estimate line.json absent.csv")
+        .assert_refused("absent.csv: ");
+    folder
+        .run("estimate net.json log.csv")
+        .assert_refused("net.json is a net");
+    assert_eq!(
+        folder
+            .run("estimate line.json log.csv --method guess")
+            .status,
+        Some(2)
+    );
+}

@@ -1,0 +1,8 @@
+//! The tool and its file readers, as users meet them.
+
+mod estimate;
+mod graph_files;
+mod harness;
+mod logs;
+mod output;
+mod simulate;
