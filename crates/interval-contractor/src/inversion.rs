@@ -2,8 +2,8 @@ use crate::isotone::Corners;
 use crate::search::{Bracket, split_point};
 use crate::{Error, Interval, IsotoneContractor};
 
-/// Dead ends that one search may back out of before it gives up.
-const MAX_DEAD_ENDS: usize = 64;
+/// Parts of the box that one search may try before it gives up.
+const MAX_PARTS: usize = 256;
 
 /// A solution near a guess.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,12 +15,6 @@ pub struct Inversion {
     pub relaxation: f64,
 }
 
-/// A part of the box that is still to be searched.
-struct Branch {
-    corners: Corners,
-    fixed: Vec<Option<f64>>,
-}
-
 impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
     /// A solution inside `bounds` that is near `guess`, by the heuristic of Algorithm 3.
     ///
@@ -30,9 +24,9 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
     /// the guess and reaches past the solutions near it.
     ///
     /// With several rows a contracted box can be wider than its solutions, so fixing a coordinate
-    /// can leave none. The search then tries the rest of that coordinate's range, nearest half
-    /// first, for up to 64 dead ends. If it finds nothing, all targets are widened by the least
-    /// amount at which it does.
+    /// can leave none. The box is then bisected and its parts are tried in the same way, nearest
+    /// first and 256 at most. If none gives a solution, all targets are widened by the least amount
+    /// at which one does.
     ///
     /// # Errors
     /// A dimension is wrong, the guess or the function is NaN, or the box or a target is empty.
@@ -71,71 +65,78 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
         if !self.load(bounds)? {
             return Err(Error::Empty);
         }
-        let mut fixed = vec![None; guess.len()];
-        let mut untried: Vec<Branch> = Vec::new();
-        for _ in 0..MAX_DEAD_ENDS {
-            while self.sweep_to_fixed_point(relaxation)? {
-                let Corners { lower, upper } = &self.corners;
-                let nearest = |j: usize, wanted: f64| wanted.max(lower[j]).min(upper[j]);
-                let distance = |j: usize| {
-                    if guess[j].is_finite() {
-                        (nearest(j, guess[j]) - guess[j]).abs()
-                    } else {
-                        f64::INFINITY
-                    }
-                };
-                let free = (0..guess.len()).filter(|&j| fixed[j].is_none());
-                let Some(j) = free.min_by(|&i, &j| distance(j).total_cmp(&distance(i))) else {
-                    let values = fixed.into_iter().flatten().enumerate();
-                    return Ok(Some(values.map(|(j, value)| nearest(j, value)).collect()));
-                };
-                let value = nearest(j, guess[j]);
-                // A contracted bound lies just outside the solutions. Where the function is flat,
-                // a coordinate pinned exactly there would drive another to the far end of the box,
-                // so it keeps a tolerance of play.
-                let cell = (
-                    nearest(j, value - self.tolerance),
-                    nearest(j, value + self.tolerance),
-                );
-                // One continuous row has a solution at every value that contraction leaves.
-                if self.targets.len() > 1 {
-                    untried.extend(self.rest_of_range(j, cell, &fixed));
+        let mut untried = Vec::new();
+        for _ in 0..MAX_PARTS {
+            if self.sweep_to_fixed_point(relaxation)? {
+                let part = self.corners.clone();
+                if let Some(point) = self.fix_coordinates(guess, relaxation)? {
+                    return Ok(Some(point));
                 }
-                (self.corners.lower[j], self.corners.upper[j]) = cell;
-                fixed[j] = Some(value);
+                untried.extend(self.bisect(part, guess).into_iter().flatten());
             }
-            let Some(branch) = untried.pop() else { break };
-            (self.corners, fixed) = (branch.corners, branch.fixed);
+            let Some(part) = untried.pop() else { break };
+            self.corners = part;
         }
         Ok(None)
     }
 
-    /// The halves of coordinate `j`'s range on either side of a cell, with the nearest ones last.
-    fn rest_of_range(
-        &self,
-        j: usize,
-        cell: (f64, f64),
-        fixed: &[Option<f64>],
-    ) -> impl Iterator<Item = Branch> {
-        let (lower, upper) = (self.corners.lower[j], self.corners.upper[j]);
-        let below = split_point(lower, cell.0, self.tolerance);
-        let above = split_point(cell.1, upper, self.tolerance);
-        let halves = [
-            (lower, below),
-            (above, upper),
-            (below, cell.0),
-            (cell.1, above),
-        ];
-        halves
-            .into_iter()
-            .filter(|(low, high)| low < high)
-            .map(move |half| {
-                let mut corners = self.corners.clone();
-                (corners.lower[j], corners.upper[j]) = half;
-                Branch {
-                    corners,
-                    fixed: fixed.to_vec(),
+    /// The loop of Algorithm 3, on a contracted box.
+    fn fix_coordinates(
+        &mut self,
+        guess: &[f64],
+        relaxation: f64,
+    ) -> Result<Option<Vec<f64>>, Error> {
+        let mut fixed = vec![None; guess.len()];
+        loop {
+            let Corners { lower, upper } = &mut self.corners;
+            let nearest = |j: usize, wanted: f64| wanted.max(lower[j]).min(upper[j]);
+            let distance = |j: usize| {
+                if guess[j].is_finite() {
+                    (nearest(j, guess[j]) - guess[j]).abs()
+                } else {
+                    f64::INFINITY
                 }
-            })
+            };
+            let free = (0..guess.len()).filter(|&j| fixed[j].is_none());
+            let Some(j) = free.min_by(|&i, &j| distance(j).total_cmp(&distance(i))) else {
+                let values = fixed.into_iter().flatten().enumerate();
+                return Ok(Some(values.map(|(j, value)| nearest(j, value)).collect()));
+            };
+            let value = nearest(j, guess[j]);
+            fixed[j] = Some(value);
+            // A contracted bound lies just outside the solutions. Where the function is flat, a
+            // coordinate pinned exactly there would drive another to the far end of the box, so it
+            // keeps a tolerance of play.
+            (lower[j], upper[j]) = (
+                nearest(j, value - self.tolerance),
+                nearest(j, value + self.tolerance),
+            );
+            if !self.sweep_to_fixed_point(relaxation)? {
+                return Ok(None);
+            }
+        }
+    }
+
+    /// Halves the coordinate that moves the function most, and puts the nearer half last.
+    fn bisect(&mut self, mut part: Corners, guess: &[f64]) -> Option<[Corners; 2]> {
+        let mut effect = |j: usize| {
+            let mut lowered = part.upper.clone();
+            lowered[j] = part.lower[j];
+            let falls = (0..self.targets.len())
+                .map(|row| (self.function)(row, &part.upper) - (self.function)(row, &lowered));
+            falls.fold(0.0, f64::max)
+        };
+        let wide = (0..guess.len()).filter(|&j| part.upper[j] - part.lower[j] > self.tolerance);
+        let (j, _) = wide
+            .map(|j| (j, effect(j)))
+            .max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let middle = split_point(part.lower[j], part.upper[j], self.tolerance);
+        let mut above = part.clone();
+        (part.upper[j], above.lower[j]) = (middle, middle);
+        Some(if guess[j] < middle {
+            [above, part]
+        } else {
+            [part, above]
+        })
     }
 }

@@ -16,7 +16,7 @@ const MAX_SWEEPS: usize = 64;
 /// sweep costs O(rows · variables · log(width / tolerance)) evaluations.
 #[derive(Clone, Debug)]
 pub struct IsotoneContractor<F> {
-    function: F,
+    pub(crate) function: F,
     pub(crate) targets: Vec<Interval>,
     pub(crate) tolerance: f64,
     pub(crate) corners: Corners,

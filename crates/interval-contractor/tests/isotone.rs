@@ -144,6 +144,23 @@ proptest! {
 }
 
 #[test]
+fn a_solution_is_found_after_the_heuristic_fixes_a_coordinate_wrongly() {
+    let problem = Problem {
+        offsets: vec![vec![0.0, 2.87, 2.82], vec![3.81, 1.03, 1.07]],
+        solution: vec![-1.58, 0.0, 1.48],
+    };
+    let guess = [0.0, 0.39, 0.0];
+    assert_eq!(
+        problem
+            .contractor()
+            .invert(&problem.around(&guess, 50.0), &guess)
+            .unwrap()
+            .relaxation,
+        0.0
+    );
+}
+
+#[test]
 fn an_unseen_coordinate_keeps_its_guess() {
     let mut contractor =
         IsotoneContractor::new(3, |_, x: &[f64]| x[0], [point(1.0)], TOLERANCE).unwrap();
