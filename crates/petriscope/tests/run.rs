@@ -102,11 +102,12 @@ fn example_3_has_its_exact_moments() {
 }
 
 #[test]
-fn the_expert_system_warns_at_step_9_and_stops_when_it_has_failed() {
-    let outcome = run(example("expert-system"), &[]);
-    let fired = outcome.column("fired");
-    assert_eq!(fired[8..12], ["", "t1", "t2", ""]);
-    assert_eq!(fired[fired.len() - 2..], ["t3", ""]);
+fn the_expert_system_fires_as_in_table_4_and_stops_when_it_has_failed() {
+    // With this many, the variance at step 14 is some four standard errors short of the threshold.
+    let outcome = run(example("expert-system"), &["--particles", "1000000"]);
+    let mut fired = [""; 17];
+    (fired[9], fired[10], fired[15]) = ("t1", "t2", "t3");
+    assert_eq!(outcome.column("fired"), fired);
     assert_eq!(
         outcome
             .column("p3.x.mean")
@@ -114,7 +115,7 @@ fn the_expert_system_warns_at_step_9_and_stops_when_it_has_failed() {
             .position(|mean| !mean.is_empty()),
         Some(10)
     );
-    assert_eq!(outcome.notes, "");
+    assert!(outcome.notes.contains("step 16"), "{}", outcome.notes);
 }
 
 #[test]

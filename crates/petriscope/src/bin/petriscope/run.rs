@@ -97,33 +97,33 @@ impl Args {
         })?;
         let mut trace = Trace::new(net, output)?;
         let mut fired = Vec::new();
-        let cut_short = loop {
+        let remark = loop {
             run.firing(&mut rng)
                 .with_context(model)?
                 .clone_into(&mut fired);
             let marking = run.marking();
             trace.line(marking, &fired)?;
-            let is_over = match until {
-                Some(condition) => marking
-                    .satisfies(condition, &mut until_rng)
-                    .context("--until")?,
-                None => is_open && marking.is_dead(),
+            let is_last = marking.tick().k == last;
+            match until {
+                Some(until)
+                    if marking
+                        .satisfies(until, &mut until_rng)
+                        .context("--until")? =>
+                {
+                    break None;
+                }
+                Some(_) if is_last => break Some("--until had not held"),
+                None if is_open && marking.is_dead() => break Some("no transition can fire again"),
+                None if is_last => break is_open.then_some("the net could still fire"),
+                _ => run.step(&mut rng).with_context(model)?,
             };
-            if is_over || marking.tick().k == last {
-                break !is_over;
-            }
-            run.step(&mut rng).with_context(model)?;
         };
         trace.finish()?;
 
-        if cut_short && (is_open || until.is_some()) {
-            let state = if is_open {
-                "the net could still fire"
-            } else {
-                "--until had not held"
-            };
+        if let Some(remark) = remark {
+            let k = run.marking().tick().k;
             note(format_args!(
-                "note: {state} when the run stopped at step {last}; --steps or --horizon sets the end"
+                "note: stopped at step {k}, where {remark}; --steps or --horizon sets the end"
             ));
         }
         Ok(())
