@@ -56,7 +56,9 @@ impl Dynamics {
         let columns: Vec<_> = names.variables().iter().chain(draws).cloned().collect();
         let [mut declared, mut moved] = <[Declared; 2]>::default();
         for column in &columns {
-            (declared.add_column(column)).map_err(|fault| at(Part::Draw(column.clone()), fault))?;
+            declared
+                .add_column(column)
+                .map_err(|fault| at(Part::Draw(column.clone()), fault))?;
         }
         let mut next = Vec::new();
         for (variable, formula) in &self.next {

@@ -40,7 +40,8 @@
 //!
 //! # Expressions
 //!
-//! A [`Guard`], a [`Formula`] of dynamics and a [`region`] are each an expression or a closure.
+//! A [`Guard`] and a [`Formula`] of dynamics are each made from an expression or a closure. So is a
+//! region: by [`region`], or by [`Region::such_that`](particle_density::Region::such_that).
 //!
 //! | Where | What an expression can name |
 //! |---|---|

@@ -34,7 +34,8 @@ impl<'net> Marking<'net> {
             densities: Vec::new(),
         };
         for place in net.numerical_places() {
-            let density = (marking.normalised(place.initial().clone(), rng))
+            let density = marking
+                .normalised(place.initial().clone(), rng)
                 .map_err(|fault| fault.in_step(0, place.site(Part::Density)))?;
             marking.densities.push(density);
         }
@@ -85,7 +86,9 @@ impl<'net> Marking<'net> {
     /// # Errors
     /// If the condition is NaN, or was made for another net.
     pub fn satisfies(&self, condition: &Condition, rng: &mut impl Rng) -> Result<bool, Error> {
-        (condition.holds(self, rng)).map_err(|fault| fault.in_step(self.k, Site::Condition))
+        condition
+            .holds(self, rng)
+            .map_err(|fault| fault.in_step(self.k, Site::Condition))
     }
 
     /// Makes the homogeneous state or a region the uniform density over its part of the domain,

@@ -8,7 +8,7 @@ use particle_density::{Density, Predicate, Region};
 use rand::Rng;
 
 use crate::Fault;
-use crate::expression::{BLOCK, Event, Input, Program, Registers, Scope, Type, parse};
+use crate::expression::{BLOCK, Block, Event, Input, Program, Registers, Scope, Type, parse};
 
 /// The probability below which it does not matter that a condition is NaN. Sampling looks far into
 /// the tails, where even `ln(x)` of a normal with mean 100 is undefined.
@@ -43,7 +43,7 @@ pub fn region(condition: &str, variables: &[impl AsRef<str>]) -> Result<Region, 
     let Ok(bounds) = event.bounds(columns.len(), no_input);
     let mut region = Region::new(bounds)?;
     if let Some(program) = &event.rest {
-        let Ok(test) = Test::new(program, is_true, no_input);
+        let Ok(test) = Test::new(program, Outcome::True, no_input);
         region = region.such_that(test);
     }
     Ok(region)
@@ -76,27 +76,29 @@ pub(crate) fn probability<R: Rng>(
         let probability = density.probability(&region, particles, rng)?;
         Ok((probability, test.met_nan.load(Ordering::Relaxed)))
     };
-    let (probability, met_nan) = measure(is_true)?;
-    let is_undecided = met_nan && measure(f64::is_nan)?.0 > NEGLIGIBLE;
+    let (probability, met_nan) = measure(Outcome::True)?;
+    let is_undecided = met_nan && measure(Outcome::Undecided)?.0 > NEGLIGIBLE;
     Ok(if is_undecided { f64::NAN } else { probability })
 }
 
-fn is_true(value: f64) -> bool {
-    value == 1.0
+#[derive(Clone, Copy)]
+enum Outcome {
+    True,
+    Undecided,
 }
 
-/// Holds at the points whose value under a program it `selects`.
+/// Holds at the points where a condition has the outcome that it `selects`.
 struct Test {
     program: Arc<Program>,
     registers: Registers,
-    selects: fn(f64) -> bool,
+    selects: Outcome,
     met_nan: AtomicBool,
 }
 
 impl Test {
     fn new<E>(
         program: &Arc<Program>,
-        selects: fn(f64) -> bool,
+        selects: Outcome,
         read: &mut impl FnMut(&Input) -> Result<f64, E>,
     ) -> Result<Self, E> {
         let mut registers = Registers::default();
@@ -112,15 +114,18 @@ impl Test {
 
 impl Predicate for Test {
     fn evaluate(&self, columns: &[&[f64]], holds: &mut [bool]) {
-        let (mut registers, mut values) = (self.registers.clone(), [0.0; BLOCK]);
+        let (mut registers, mut values) = (self.registers.clone(), Block::default());
         for (start, holds) in (0..).step_by(BLOCK).zip(holds.chunks_mut(BLOCK)) {
             let len = holds.len();
             let column = |index: usize| &columns[index][start..][..len];
             self.program
                 .run(&mut registers, &column, &mut values[..len]);
             let mut met_nan = false;
-            for (holds, &value) in holds.iter_mut().zip(&values) {
-                *holds = (self.selects)(value);
+            for (holds, &value) in holds.iter_mut().zip(&*values) {
+                *holds = match self.selects {
+                    Outcome::True => value == 1.0,
+                    Outcome::Undecided => value.is_nan(),
+                };
                 met_nan |= value.is_nan();
             }
             if met_nan {

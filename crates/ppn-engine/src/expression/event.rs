@@ -16,7 +16,7 @@ pub(crate) struct Event {
     pub(crate) rest: Option<Arc<Program>>,
 }
 
-/// `variable op value`, for an inequality `op`.
+/// An upper or lower limit on one variable, the same for every particle.
 #[derive(Clone, Debug)]
 struct Limit {
     variable: usize,

@@ -1,5 +1,6 @@
 //! The one language of guards, dynamics and regions. The crate's front page describes it.
 
+mod block;
 mod error;
 mod event;
 mod function;
@@ -11,8 +12,9 @@ mod program;
 mod tests;
 mod tree;
 
+pub(crate) use block::{BLOCK, Block};
 pub use error::ExpressionError;
 pub(crate) use event::Event;
 pub(crate) use parser::{CLOCK_NAMES, Scope, Type, parse};
-pub(crate) use program::{BLOCK, Program, Registers};
+pub(crate) use program::{Program, Registers};
 pub(crate) use tree::{Input, Node, Statistic};

@@ -3,12 +3,9 @@
 use fearless_simd::{Level, dispatch};
 use particle_density::kernels;
 
+use super::block::Block;
 use super::operator::{Binary, Unary, select};
 use super::tree::{Input, Node};
-
-/// The most particles in a block: enough to hide the cost of decoding an instruction, and few
-/// enough for a program's stack to stay in the first-level cache.
-pub(crate) const BLOCK: usize = 512;
 
 /// An expression as code for a machine whose stack holds blocks.
 #[derive(Clone, Debug, Default)]
@@ -47,7 +44,7 @@ enum Action {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Registers {
     scalars: Vec<f64>,
-    stack: Vec<[f64; BLOCK]>,
+    stack: Vec<Block>,
 }
 
 impl Program {
@@ -68,12 +65,12 @@ impl Program {
             registers.scalars.push(scalar.value(read)?);
         }
         if registers.stack.len() < self.height {
-            registers.stack.resize(self.height, [0.0; BLOCK]);
+            registers.stack.resize_with(self.height, Block::default);
         }
         Ok(())
     }
 
-    /// Fills `out` with the values for a block of at most [`BLOCK`] particles. Allocates nothing.
+    /// Fills `out` with the values for a block of particles. Allocates nothing.
     pub(crate) fn run<'a>(
         &self,
         registers: &mut Registers,
@@ -145,7 +142,7 @@ impl Program {
                 Action::Unary(op) => map(op, target),
                 Action::Binary(op, operand) => zip(op, target, values(operand)),
                 Action::Select => {
-                    for ((x, &a), &b) in target.iter_mut().zip(&above[0]).zip(&above[1]) {
+                    for ((x, &a), &b) in target.iter_mut().zip(&*above[0]).zip(&*above[1]) {
                         *x = select(*x, a, b);
                     }
                 }

@@ -97,7 +97,7 @@ impl NetBuilder {
         self
     }
 
-    /// Checks the description and resolves its names, in time linear in its size.
+    /// Checks the description and resolves its names.
     ///
     /// # Errors
     /// [`Error::Build`], with the [`Site`] of the first fault.
@@ -113,16 +113,21 @@ impl NetBuilder {
             check_initial(&place.initial, needs_mass, &names)
                 .map_err(|fault| fault.at(place.site(Part::Density)))?;
             let known = self.dynamics.iter().map(|(name, _)| name.as_str());
-            place.dynamics = (dynamics
+            place.dynamics = dynamics
                 .map(|name| position("dynamics", &name, known))
-                .transpose())
-            .map_err(|unknown| Fault::from(unknown).at(place.site(Part::Dynamics)))?;
+                .transpose()
+                .map_err(|unknown| Fault::from(unknown).at(place.site(Part::Dynamics)))?;
             numerical.push(place);
         }
-        let motions = (self.dynamics.into_iter())
+        let motions = self
+            .dynamics
+            .into_iter()
             .map(|(name, dynamics)| dynamics.build(&name, &names))
             .collect::<Result<_, _>>()?;
-        let transitions = (self.transitions.into_iter().enumerate())
+        let transitions = self
+            .transitions
+            .into_iter()
+            .enumerate()
             .map(|(index, transition)| transition.build(index, &names))
             .collect::<Result<_, _>>()?;
 
@@ -158,7 +163,9 @@ impl NetBuilder {
     fn names(&self) -> Result<Names, Error> {
         let [mut variables, mut dynamics, mut places, mut transitions] = <[Declared; 4]>::default();
         for (index, name) in self.variables.iter().enumerate() {
-            (variables.add_column(name)).map_err(|fault| fault.at(Site::Variable(index)))?;
+            variables
+                .add_column(name)
+                .map_err(|fault| fault.at(Site::Variable(index)))?;
         }
         for (name, _) in &self.dynamics {
             let site = || Site::Dynamics(name.clone(), Part::Name);

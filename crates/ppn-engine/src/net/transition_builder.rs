@@ -139,12 +139,15 @@ impl TransitionBuilder {
             numerical: Arcs::default(),
             inhibitors: Vec::new(),
             density: None,
-            guard: (self
+            guard: self
                 .guard
                 .map(|guard| Condition::new(guard, names))
-                .transpose())
-            .map_err(|error| at(Part::Guard, error.into()))?,
-            delay: (self.delay.map(check_delay).transpose())
+                .transpose()
+                .map_err(|error| at(Part::Guard, error.into()))?,
+            delay: self
+                .delay
+                .map(check_delay)
+                .transpose()
                 .map_err(|fault| at(Part::Delay, fault))?,
             priority: self.priority,
             weight: positive(self.weight).map_err(|fault| at(Part::Weight, fault))?,
@@ -154,10 +157,13 @@ impl TransitionBuilder {
             if !seen.insert((role, place)) {
                 return Err(at(role.part(place), Fault::Duplicate(place.clone())));
             }
-            (transition.connect(*role, place, *weight, names))
+            transition
+                .connect(*role, place, *weight, names)
                 .map_err(|fault| at(role.part(place), fault))?;
         }
-        transition.density = (self.density.build(&transition.numerical, names))
+        transition.density = self
+            .density
+            .build(&transition.numerical, names)
             .map_err(|fault| at(Part::Density, fault))?;
         Ok(transition)
     }

@@ -3,10 +3,11 @@
 use std::convert::Infallible;
 use std::ops::Range;
 
+use fearless_simd::{Level, dispatch};
 use rand::Rng;
 
 use crate::dynamics::{Motion, Rule};
-use crate::expression::{BLOCK, Registers};
+use crate::expression::{BLOCK, Block, Registers};
 use crate::{Error, Fault, Marking, Part, Point, Tick};
 
 /// Memory for moving one block of particles, kept from step to step.
@@ -14,11 +15,11 @@ use crate::{Error, Fault, Marking, Part, Point, Tick};
 /// Drawing, evaluating and checking a block before the next keeps it in the first-level cache.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Drift {
-    draws: Vec<[f64; BLOCK]>,
+    draws: Vec<Block>,
     /// For each variable that moves, its new values and what computes them.
-    next: Vec<([f64; BLOCK], Registers)>,
-    /// The variables and draws of one particle, for a closure.
-    point: Vec<f64>,
+    next: Vec<(Block, Registers)>,
+    /// The variables and draws of each particle side by side, for closures.
+    points: Vec<f64>,
 }
 
 impl Drift {
@@ -52,10 +53,10 @@ impl Drift {
 
     fn prepare(&mut self, motion: &Motion, tick: Tick) {
         let (draws, next) = (motion.draws.len(), motion.next.len());
-        self.draws.resize(draws.max(self.draws.len()), [0.0; BLOCK]);
-        self.next.resize_with(next.max(self.next.len()), || {
-            ([0.0; BLOCK], Registers::default())
-        });
+        self.draws
+            .resize_with(draws.max(self.draws.len()), Block::default);
+        self.next
+            .resize_with(next.max(self.next.len()), Default::default);
         for ((_, rule), (_, registers)) in motion.next.iter().zip(&mut self.next) {
             if let Rule::Expression(program) = rule {
                 let Ok(()) = program.prepare(registers, &mut |input| {
@@ -81,16 +82,25 @@ impl Drift {
             Some(variable) => &variable[block.clone()],
             None => &self.draws[index - variables.len()][..len],
         };
-        self.point.resize(variables.len() + motion.draws.len(), 0.0);
+        let width = variables.len() + motion.draws.len();
+        if motion
+            .next
+            .iter()
+            .any(|(_, rule)| matches!(rule, Rule::Closure(_)))
+        {
+            self.points.resize(len * width, 0.0);
+            for index in 0..width {
+                for (point, &value) in self.points.chunks_exact_mut(width).zip(column(index)) {
+                    point[index] = value;
+                }
+            }
+        }
         for ((_, rule), (values, registers)) in motion.next.iter().zip(&mut self.next) {
             match rule {
                 Rule::Expression(program) => program.run(registers, &column, &mut values[..len]),
                 Rule::Closure(closure) => {
-                    for (particle, value) in values[..len].iter_mut().enumerate() {
-                        for (index, coordinate) in self.point.iter_mut().enumerate() {
-                            *coordinate = column(index)[particle];
-                        }
-                        let (variables, draws) = self.point.split_at(variables.len());
+                    for (value, point) in values.iter_mut().zip(self.points.chunks_exact(width)) {
+                        let (variables, draws) = point.split_at(variables.len());
                         *value = closure(&Point {
                             variables,
                             draws,
@@ -110,24 +120,29 @@ impl Drift {
         names: &[String],
     ) -> Result<(), Fault> {
         for (&(variable, _), (values, _)) in motion.next.iter().zip(&self.next) {
-            let values = &values[..block.len()];
-            if let Some(value) = first_not_finite(values) {
+            let target = &mut variables[variable][block.clone()];
+            if let Some(value) = copy_checked(&values[..block.len()], target) {
                 let variable = names[variable].clone();
                 return Err(Fault::NotFinite { variable, value });
             }
-            variables[variable][block.clone()].copy_from_slice(values);
         }
         Ok(())
     }
 }
 
-fn first_not_finite(values: &[f64]) -> Option<f64> {
+/// Copies `values` to `target`, and gives the first that is not finite.
+fn copy_checked(values: &[f64], target: &mut [f64]) -> Option<f64> {
     // A pass with no early exit runs on vectors, and nearly always settles it.
-    let all_finite = values
-        .iter()
-        .fold(true, |all, x| all & (x * 0.0).is_finite());
+    let all_finite = dispatch!(Level::new(), _simd => {
+        let mut all_finite = true;
+        for (target, &value) in target.iter_mut().zip(values) {
+            *target = value;
+            all_finite &= value.is_finite();
+        }
+        all_finite
+    });
     if all_finite {
         return None;
     }
-    values.iter().copied().find(|x| !x.is_finite())
+    values.iter().copied().find(|value| !value.is_finite())
 }

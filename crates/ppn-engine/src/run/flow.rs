@@ -69,11 +69,12 @@ impl Flow {
     ) -> Result<(), Error> {
         let (net, k) = (marking.net(), marking.k);
         for &index in &step.fired {
-            (self.convey(marking, &net.transitions()[index], rng))
+            self.convey(marking, &net.transitions()[index], rng)
                 .map_err(|fault| fault.in_step(k, net.transition_site(index, Part::Density)))?;
         }
         for (j, (inflow, density)) in self.0.iter_mut().zip(&mut marking.densities).enumerate() {
-            (step.gamma[j], step.beta[j]) = (inflow.settle(density, marking.particles, rng))
+            (step.gamma[j], step.beta[j]) = inflow
+                .settle(density, marking.particles, rng)
                 .map_err(|fault| fault.in_step(k, net.numerical_places()[j].site(Part::Density)))?;
         }
         Ok(())

@@ -67,7 +67,7 @@ impl Exact {
 
     /// The standard errors of the mean and variance of [`PARTICLES`] draws.
     ///
-    /// The kurtosis of these densities is below 7, and that of a normal is 3.
+    /// The kurtosis of these densities is at most about 7, for p3 at k = 11.
     fn errors(self) -> (f64, f64) {
         let n = PARTICLES as f64;
         (
