@@ -19,10 +19,10 @@ fn loops(criterion: &mut Criterion, rng: &mut Pcg64Dxsm) -> Result<(), Error> {
     let mut values = vec![0.0; PARTICLES];
     for (name, law) in [("normal", &normal), ("uniform", &uniform)] {
         group.bench_function(format!("{name}/fill"), |b| {
-            b.iter(|| law.fill(black_box(&mut values), rng))
+            b.iter(|| law.fill(black_box(&mut values), rng));
         });
         group.bench_function(format!("{name}/scalar"), |b| {
-            b.iter(|| black_box(&mut values).fill_with(|| law.sample(rng)))
+            b.iter(|| black_box(&mut values).fill_with(|| law.sample(rng)));
         });
     }
 
@@ -32,7 +32,7 @@ fn loops(criterion: &mut Criterion, rng: &mut Pcg64Dxsm) -> Result<(), Error> {
                 || values.clone(),
                 |v| kernel(v),
                 BatchSize::NumIterations(1),
-            )
+            );
         });
     };
     in_place("exp/vector", kernels::exp);
@@ -43,7 +43,7 @@ fn loops(criterion: &mut Criterion, rng: &mut Pcg64Dxsm) -> Result<(), Error> {
     let mut particles = Density::from(normal).draw(PARTICLES, rng)?;
     particles.reweight(&values)?;
     group.bench_function("covariance", |b| {
-        b.iter(|| black_box(&particles).covariance())
+        b.iter(|| black_box(&particles).covariance());
     });
     group.bench_function("reweight", |b| {
         b.iter_batched_ref(

@@ -31,7 +31,7 @@ pub(crate) struct Sample {
     summaries: Summaries,
 }
 
-/// What is worked out from the particles on first use, since guards and reports ask again and again.
+/// What is worked out from the particles on first use, since callers ask again and again.
 #[derive(Clone, Debug, Default)]
 struct Summaries {
     mean: OnceLock<Result<DVector<f64>, Error>>,

@@ -172,7 +172,7 @@ impl Density {
     /// Sampling adapts for a few milliseconds per pair of components in one variable, tens in ten,
     /// and then costs O(`particles`). It handles up to 40 variables. A predicate that none of some
     /// 20,000 points meets, spread over up to 700 standard deviations, is taken to hold nowhere.
-    /// A kernel estimate treats particles as draws of a continuous variable, and ends where they do.
+    /// A kernel estimate takes the variables to be continuous, and ends at the last particles.
     ///
     /// # Errors
     /// [`Error::Uninformed`] if the result lies where an operand known only by its particles has

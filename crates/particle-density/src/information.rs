@@ -34,7 +34,7 @@ impl Density {
     /// component's own particles, or over `particles` draws from it.
     ///
     /// # Errors
-    /// If the state is empty or improper, a particle is not finite, or `particles` is 0 or too large.
+    /// If the state is empty or improper, a particle is not finite, or `particles` is out of range.
     pub fn entropy(&self, particles: usize, rng: &mut impl Rng) -> Result<f64, Error> {
         let mixture = self.proper(particles, rng)?;
         check_count(particles, mixture.dimension())?;

@@ -28,8 +28,8 @@
 //!   [conjunction](Density::conjunction) ∧ and the [disjunction](Density::disjunction) ∨.
 //! - [`Region`] is a set of states to condition on.
 //!
-//! Closed forms are used where they exist, and adaptive importance sampling elsewhere. When a result
-//! lies beyond what some particles can tell, it is an [`Error`] and not a guess.
+//! Closed forms are used where they exist, and adaptive importance sampling elsewhere. When a
+//! result lies beyond what some particles can tell, it is an [`Error`] and not a guess.
 //!
 //! Equations are cited from Chiachío, Chiachío, Prescott and Andrews, *A new paradigm for uncertain
 //! knowledge representation by Plausible Petri nets*, Information Sciences 453 (2018). The paper's

@@ -163,7 +163,7 @@ impl Cell {
                 }
                 // Where particles crowd, the kernel spans a fixed mass. Spanning the cell itself
                 // would raise a bump wherever a small cell lies between larger ones.
-                let cells = (0.5 * rule.silverman.sqrt() / part.mass).max(1.0);
+                let cells = (rule.silverman.sqrt() / part.mass).max(1.0);
                 let crowded = 3.0 * variance * cells.powf(2.0 / self.mean.len() as f64);
                 *bandwidth = crowded.min(rule.silverman * part.mode_variance[k]);
             }

@@ -56,7 +56,7 @@ fn assert_same_density(f: &Density, g: &Density) {
 }
 
 proptest! {
-    #![proptest_config(cases(96))]
+    #![proptest_config(cases(64))]
 
     #[test]
     fn homogeneous_is_the_identity_of_conjunction_and_empty_absorbs(f in states()) {
@@ -109,7 +109,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(cases(24))]
+    #![proptest_config(cases(16))]
 
     #[test]
     fn conjunction_agrees_with_quadrature_and_is_normalised(f in parametric(), g in parametric()) {

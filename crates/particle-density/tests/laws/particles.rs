@@ -141,9 +141,9 @@ fn a_kernel_estimate_is_no_noisier_than_its_bandwidth_implies() {
     let (rng, truth) = (&mut rng(), normal(0.0, 1.0));
     for estimate in (0..10).map(|_| cloud(&truth, rng)) {
         for x in (-50..50).map(|i| f64::from(i) / 50.0) {
-            // The variance is f / (2√π N h), and the bandwidth h is above 0.1 here.
+            // The variance is f / (2√π N h), and the bandwidth h is above 0.15 here.
             let expected = truth.pdf(&[x]).unwrap();
-            let error = (expected / (3.5 * N as f64 * 0.1)).sqrt();
+            let error = (expected / (3.5 * N as f64 * 0.15)).sqrt();
             assert_close(estimate.pdf(&[x]).unwrap(), expected, 5.0 * error);
         }
     }
