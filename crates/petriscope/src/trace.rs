@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::io::{self, Write};
+use std::iter::repeat_n;
 
 use particle_density::Error::{Empty, Improper};
 use ppn_engine::{Marking, Net};
@@ -21,6 +22,7 @@ pub struct Trace<'net, W: Write> {
     /// How each transition is written in `fired`.
     labels: Vec<Cow<'net, str>>,
     fired: String,
+    moments: Vec<Option<f64>>,
 }
 
 impl<'net, W: Write> Trace<'net, W> {
@@ -48,6 +50,7 @@ impl<'net, W: Write> Trace<'net, W> {
             table: Table::new(output, header)?,
             labels: net.transitions().iter().map(|t| label(t.name())).collect(),
             fired: String::new(),
+            moments: Vec::new(),
         })
     }
 
@@ -56,6 +59,7 @@ impl<'net, W: Write> Trace<'net, W> {
     /// # Errors
     /// If the output cannot be written, or a moment overflows.
     pub fn line(&mut self, marking: &Marking<'_>, fired: &[usize]) -> io::Result<()> {
+        self.take_moments(marking)?;
         self.fired.clear();
         for label in fired.iter().filter_map(|&index| self.labels.get(index)) {
             self.fired.extend([label, " "]);
@@ -68,31 +72,8 @@ impl<'net, W: Write> Trace<'net, W> {
         for &tokens in marking.symbolic() {
             self.table.count(tokens)?;
         }
-        for (place, density) in marking
-            .net()
-            .numerical_places()
-            .iter()
-            .zip(marking.numerical())
-        {
-            let moments = match density
-                .mean()
-                .and_then(|mean| Ok([mean, density.variance()?]))
-            {
-                Ok(moments) => moments.map(Some),
-                Err(Empty | Improper) => [None, None],
-                Err(cause) => {
-                    let (k, name) = (marking.tick().k, place.name());
-                    return Err(io::Error::other(format!(
-                        "step {k}: place `{name}`: {cause}"
-                    )));
-                }
-            };
-            for variable in 0..marking.net().variables().len() {
-                for moment in &moments {
-                    self.table
-                        .number(moment.as_ref().map(|moment| moment[variable]))?;
-                }
-            }
+        for &moment in &self.moments {
+            self.table.number(moment)?;
         }
         self.table.end_row()
     }
@@ -103,6 +84,32 @@ impl<'net, W: Write> Trace<'net, W> {
     /// If the output cannot be written.
     pub fn finish(self) -> io::Result<()> {
         self.table.finish()
+    }
+
+    /// Done before a line is begun, so that a failure leaves no part of one.
+    fn take_moments(&mut self, marking: &Marking<'_>) -> io::Result<()> {
+        let (net, k) = (marking.net(), marking.tick().k);
+        self.moments.clear();
+        for (place, density) in net.numerical_places().iter().zip(marking.numerical()) {
+            match density
+                .mean()
+                .and_then(|mean| Ok((mean, density.variance()?)))
+            {
+                Ok((mean, variance)) => {
+                    let pairs = mean.iter().zip(&variance);
+                    self.moments
+                        .extend(pairs.flat_map(|(&m, &v)| [Some(m), Some(v)]));
+                }
+                Err(Empty | Improper) => self
+                    .moments
+                    .extend(repeat_n(None, 2 * net.variables().len())),
+                Err(cause) => {
+                    let message = format!("step {k}: place `{}`: {cause}", place.name());
+                    return Err(io::Error::other(message));
+                }
+            }
+        }
+        Ok(())
     }
 }
 

@@ -104,7 +104,7 @@ fn example_3_has_its_exact_moments() {
 #[test]
 fn the_expert_system_fires_as_in_table_4_and_stops_when_it_has_failed() {
     // With this many, the variance at step 14 is some four standard errors short of the threshold.
-    let outcome = run(example("expert-system"), &["--particles", "1000000"]);
+    let outcome = run(example("expert-system"), &["--particles", "1e6"]);
     let mut fired = [""; 17];
     (fired[9], fired[10], fired[15]) = ("t1", "t2", "t3");
     assert_eq!(outcome.column("fired"), fired);
@@ -165,8 +165,8 @@ fn a_run_always_ends_and_says_if_it_was_cut_short() {
 fn bad_arguments_are_refused_before_any_output() {
     for (args, status, words) in [
         (&["--particles", "0"][..], 1, "--particles"),
-        (&["--particles", "1000000000000000"], 1, "--particles"),
-        (&["--particles", "1e15"], 2, "--particles"),
+        (&["--particles", "1e15"], 1, "--particles"),
+        (&["--particles", "2.5"], 2, "--particles"),
         (&["--horizon", "-1"], 2, "zero or more"),
         (&["--horizon", "inf"], 2, "zero or more"),
         (
@@ -201,6 +201,21 @@ fn a_failed_run_keeps_its_lines_and_names_the_place_and_the_step() {
     assert_eq!((outcome.status, outcome.last_step()), (Some(1), "2".into()));
     assert!(
         outcome.notes.contains("step 2: the dynamics of place `p`"),
+        "{}",
+        outcome.notes
+    );
+}
+
+#[test]
+fn a_moment_that_overflows_is_an_error_and_not_a_blank() {
+    let net = model(
+        r#""variables": ["x"], "dynamics": {"grow": {"next": {"x": "x * 1e100"}}},
+        "places": [{"name": "p", "density": {"normal": {"mean": 0, "sd": 1}}, "dynamics": "grow"}]"#,
+    );
+    let outcome = run(&net, &["--steps", "5"]);
+    assert_eq!((outcome.status, outcome.last_step()), (Some(1), "1".into()));
+    assert!(
+        outcome.notes.contains("step 2: place `p`"),
         "{}",
         outcome.notes
     );
@@ -329,6 +344,11 @@ fn a_broken_place_gets_its_path_and_cause() {
             "unknown dynamics",
         ),
         (r#""density": "flat""#, "density", "homogeneous"),
+        (
+            r#""density": {"mixture": [{"density": "homogeneous"}]}"#,
+            "density.mixture[0].density",
+            "finite mass",
+        ),
         (r#""density": {}"#, "density", "a density"),
         (r#""density": {"gaussian": {}}"#, "density", "`mixture`"),
         (
@@ -381,6 +401,9 @@ fn a_broken_net_gets_its_path_and_cause() {
     for (keys, path, words) in [
         (r#""variables": ["x", "t"]"#, "variables[1]", "clock"),
         (r#""clock": "continuous""#, "clock", "`continuous`"),
+        (r#""clock": 1"#, "clock", "such as"),
+        (r#""clock": {"step": 1, "start": 2}"#, "clock", "such as"),
+        (r#""clock": {"step": 1, "step": 2}"#, "clock", "such as"),
         (r#""clock": {"step": 0}"#, "clock.step", "positive"),
         (
             r#""variables": ["x"], "domain": {"x": {"min": 0}}"#,

@@ -95,6 +95,9 @@ pub enum Fault {
     /// Information content, or dynamics of an unbounded state, with no domain.
     #[error("this needs the net to have a bounded `domain`")]
     NoDomain,
+    /// A place that starts as a region which the domain leaves nothing of.
+    #[error("the region has no volume within the `domain`")]
+    OutsideDomain,
     /// A [`Condition`](crate::Condition) put to a run of another net.
     #[error("it was made for another net")]
     OtherNet,

@@ -109,8 +109,7 @@ impl NetBuilder {
 
         let mut numerical = Vec::new();
         for (mut place, dynamics) in self.numerical {
-            let needs_mass = dynamics.is_some() && domain.is_none();
-            check_initial(&place.initial, needs_mass, &names)
+            check_initial(&place.initial, dynamics.is_some(), domain.as_ref(), &names)
                 .map_err(|fault| fault.at(place.site(Part::Density)))?;
             let known = self.dynamics.iter().map(|(name, _)| name.as_str());
             place.dynamics = dynamics
@@ -192,14 +191,23 @@ pub(super) fn check_dimension(found: Option<usize>, names: &Names) -> Result<(),
     }
 }
 
-fn check_initial(density: &Density, needs_mass: bool, names: &Names) -> Result<(), Fault> {
-    let is_unbounded = density
-        .as_region()
-        .is_some_and(|region| !region.is_bounded());
-    if needs_mass && (is_unbounded || density.is_homogeneous()) {
-        return Err(Fault::NoDomain);
+fn check_initial(
+    density: &Density,
+    moves: bool,
+    domain: Option<&Region>,
+    names: &Names,
+) -> Result<(), Fault> {
+    check_dimension(density.dimension(), names)?;
+    let misses = |region: &Region, domain: &Region| {
+        let mut sides = region.bounds().iter().zip(domain.bounds());
+        sides.any(|(a, b)| a.0.max(b.0) >= a.1.min(b.1))
+    };
+    match (density.as_region(), domain) {
+        (Some(region), Some(domain)) if misses(region, domain) => Err(Fault::OutsideDomain),
+        (Some(region), None) if moves && !region.is_bounded() => Err(Fault::NoDomain),
+        (None, None) if moves && density.is_homogeneous() => Err(Fault::NoDomain),
+        _ => Ok(()),
     }
-    check_dimension(density.dimension(), names)
 }
 
 fn check_domain(sides: Vec<(f64, f64)>, names: &Names) -> Result<Region, Fault> {

@@ -106,8 +106,13 @@ fn numbers_are_in_range() {
 }
 
 #[test]
-fn densities_fit_the_variables() {
+fn densities_fit_the_variables_and_the_domain() {
+    let beyond = Region::new([(1.0, 2.0)]).unwrap();
     assert_refused([
+        (
+            sound().domain([(0.0, 1.0)]).numerical_place("q", beyond),
+            "no volume within the `domain`",
+        ),
         (
             sound().variables(["x", "y"]),
             "the density of place `p`: it has dimension 1",

@@ -23,7 +23,7 @@ With only --until, it stops at step 10000 if the condition has not held.
 Examples:
   petriscope example expert-system > net.json
   petriscope run net.json --steps 25
-  petriscope run net.json --until 'tokens(s5) >= 1' --particles 1000000";
+  petriscope run net.json --until 'tokens(s5) >= 1' --particles 1e6";
 
 /// Run a plausible net and print each marking as CSV
 #[derive(clap::Args)]
@@ -41,12 +41,19 @@ pub(crate) struct Args {
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     until: Option<String>,
     /// Particles for each density that has no closed form
-    #[arg(long, value_name = "N", default_value_t = 10_000)]
+    #[arg(long, value_name = "N", value_parser = count, default_value_t = 10_000)]
     particles: usize,
     #[command(flatten)]
     seed: Seed,
     #[command(flatten)]
     output: Output,
+}
+
+/// Reads `1e6` as well as `1000000`.
+fn count(text: &str) -> Result<usize, &'static str> {
+    let digits = text.parse().map(|number: f64| number.to_string());
+    let count = digits.ok().and_then(|digits| digits.parse().ok());
+    count.ok_or("expected a count, such as 10000 or 1e6")
 }
 
 fn horizon(text: &str) -> Result<f64, &'static str> {

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use nalgebra::DMatrix;
-use particle_density::{Density, Region};
+use particle_density::{Density, Error::Improper, Region};
 use rand::SeedableRng;
 use serde::Deserialize;
 use serde::de::value::MapAccessDeserializer;
@@ -110,15 +110,18 @@ fn mixture(files: Vec<TermFile>, variables: &[String], path: &str) -> Result<Den
     }
     let mut terms = Vec::new();
     for (index, TermFile { density, weight }) in files.into_iter().enumerate() {
+        let under = |key: &str| format!("{path}[{index}].{key}");
         let weight = weight.unwrap_or(1.0);
         if weight <= 0.0 {
             let cause = format!("expected a positive number, found {weight}");
-            return Err(Error::model(format!("{path}[{index}].weight"), cause));
+            return Err(Error::model(under("weight"), cause));
         }
-        terms.push((
-            weight,
-            density.convert(variables, &format!("{path}[{index}].density"))?,
-        ));
+        let density = density.convert(variables, &under("density"))?;
+        if density.mean() == Err(Improper) {
+            let cause = "a term of a mixture needs a finite mass, as a bounded `box` has";
+            return Err(Error::model(under("density"), cause));
+        }
+        terms.push((weight, density));
     }
     let terms = terms.iter().map(|(weight, density)| (*weight, density));
     let mut rng = rand_pcg::Pcg64Dxsm::seed_from_u64(0);

@@ -32,10 +32,14 @@ pub(super) struct NetFile {
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = r#"expected a clock such as {"step": 0.1}"#
+)]
 enum ClockFile {
-    Step(f64),
-    Continuous,
+    Stepped { step: f64 },
+    Named(String),
 }
 
 #[derive(Deserialize)]
@@ -85,10 +89,11 @@ impl NetFile {
         let mut net = Net::builder().variables(variables);
         match self.clock {
             None => {}
-            Some(ClockFile::Step(length)) => net = net.step_length(length),
-            Some(ClockFile::Continuous) => {
-                let cause =
-                    r#"this release has no `continuous` clock; give a step, as in {"step": 0.1}"#;
+            Some(ClockFile::Stepped { step }) => net = net.step_length(step),
+            Some(ClockFile::Named(name)) => {
+                let cause = format!(
+                    r#"this release has no `{name}` clock; give a step, as in {{"step": 0.1}}"#
+                );
                 return Err(Error::model(format!("{ROOT}.clock"), cause));
             }
         }
