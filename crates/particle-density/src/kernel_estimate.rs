@@ -1,5 +1,7 @@
 //! A kernel estimate of the density behind some particles, and how far to trust it.
 
+use statrs::consts::LN_SQRT_2PIE;
+
 use crate::{Error, Particles, bounds::Bounds, gaussian::GaussianSum, smoothing::smooth};
 
 /// A level of density counts as well observed once this many particles lie at or below it.
@@ -10,6 +12,8 @@ const MAX_PROBES: usize = 1 << 14;
 const MAX_EXTRAPOLATED: f64 = 0.05;
 /// A log-density with less variance than this over a result does little to shape it.
 const FLAT: f64 = 0.25;
+/// A result whose mean is within this many standard deviations of a face is pressed against it.
+const CLEARANCE: f64 = 1.5;
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct KernelEstimate {
@@ -20,6 +24,8 @@ pub(crate) struct KernelEstimate {
     lowest: f64,
     /// Below this log-density the estimate shows the shape of its kernels, and not of the data.
     floor: f64,
+    /// The effective number of particles.
+    size: f64,
 }
 
 impl KernelEstimate {
@@ -48,6 +54,7 @@ impl KernelEstimate {
             hull: particles.hull(),
             lowest,
             floor,
+            size: particles.effective_size(),
         })
     }
 
@@ -62,8 +69,24 @@ impl KernelEstimate {
         let stays_above =
             |bound: f64| expect(&|level| f64::from(level < bound)) <= MAX_EXTRAPOLATED;
         let mean = expect(&|level| level);
-        stays_above(self.floor)
-            || stays_above(self.lowest) && expect(&|level| (level - mean).powi(2)) <= FLAT
+        let is_observed = stays_above(self.floor)
+            || stays_above(self.lowest) && expect(&|level| (level - mean).powi(2)) <= FLAT;
+        is_observed && !self.cuts_short(result, mean)
+    }
+
+    /// Whether `result` is pressed against a face of the hull that too few particles vouch for, as
+    /// it is when it truly lies beyond them. `level` is the mean log-density under it.
+    fn cuts_short(&self, result: &Particles, level: f64) -> bool {
+        let (Ok(mean), Ok(covariance)) = (result.mean(), result.covariance()) else {
+            return true;
+        };
+        let sd = covariance.diagonal().map(f64::sqrt);
+        let is_pressed = self.hull.0.iter().enumerate().any(|(axis, (min, max))| {
+            (mean[axis] - min).min(max - mean[axis]) < CLEARANCE * sd[axis]
+        });
+        let widths = sd.iter().filter(|&&sd| sd > 0.0);
+        let ln_volume: f64 = widths.map(|sd| sd.ln() + LN_SQRT_2PIE).sum();
+        is_pressed && self.size * (level + ln_volume).exp() < WITNESSES
     }
 }
 

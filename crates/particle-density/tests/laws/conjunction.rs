@@ -252,6 +252,8 @@ fn a_result_beyond_the_particles_is_an_error() {
     let particles = cloud(&normal(0.0, 1.0), rng);
     for far in [
         normal(10.0, 1.0),
+        normal(12.0, 0.5),
+        normal(-9.0, 0.1),
         cloud(&normal(10.0, 1.0), rng),
         uniform(8.0, 9.0),
         constant(8.0),
