@@ -1,1 +1,6 @@
 //! Benchmarks of the petriscope crates.
+
+/// The README's examples run here, since this package depends on every crate and is not published.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;

@@ -35,3 +35,4 @@ pub use interval::Interval;
 pub use inversion::Inversion;
 pub use isotone::IsotoneContractor;
 pub use max_plus::{IntervalMatrix, MaxPlusInterval};
+pub use maxplus_core::{Matrix, MaxPlus, Semiring};

@@ -11,8 +11,7 @@ use crate::rounding::{add_down, add_up};
 /// Its product with a vector of points is Eq. 3:
 ///
 /// ```
-/// use interval_contractor::{IntervalMatrix, MaxPlusInterval};
-/// use maxplus_core::Matrix;
+/// use interval_contractor::{IntervalMatrix, Matrix, MaxPlusInterval};
 ///
 /// let c = IntervalMatrix::from_rows([[MaxPlusInterval::new(1.0, 3.0)?, MaxPlusInterval::new(2.0, 4.0)?]])?;
 /// let x: Matrix = Matrix::from_rows([[10.0], [8.5]])?;

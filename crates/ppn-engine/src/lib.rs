@@ -3,8 +3,7 @@
 //! A part wears at an uncertain rate, and is withdrawn once it is 5% likely to be past its limit:
 //!
 //! ```
-//! use particle_density::Distribution;
-//! use ppn_engine::{Dynamics, Net, Run, Transition};
+//! use ppn_engine::{Distribution, Dynamics, Net, Run, Transition};
 //! use rand::SeedableRng;
 //!
 //! let wearing = Dynamics::new()
@@ -31,7 +30,7 @@
 //! ```
 //!
 //! A [`Net`] has symbolic places, which hold tokens, and numerical places, which hold a
-//! [`Density`](particle_density::Density) over the net's variables. A [`Transition`] moves tokens,
+//! [`Density`] over the net's variables. A [`Transition`] moves tokens,
 //! and conjoins its own density with those of its inputs. [`Run`] says what a step does, and
 //! [`Marking`] is the state that it reaches.
 //!
@@ -85,6 +84,7 @@ pub use names::UnknownName;
 pub use net::{
     Arc, Arcs, Incidence, Kind, Net, NetBuilder, Place, PlaceId, Transition, TransitionBuilder,
 };
+pub use particle_density::{Density, Distribution, Region};
 pub use region::region;
 pub use run::{Run, Step};
 pub use site::{Part, Site};

@@ -48,7 +48,10 @@ impl Panel {
     }
 
     pub(super) fn x_ticks(self, step: f64) -> Self {
-        Self { layout: self.layout.with_x_tick_step(step), ..self }
+        Self {
+            layout: self.layout.with_x_tick_step(step),
+            ..self
+        }
     }
 
     pub(super) fn y_range(self, (min, max): (f64, f64)) -> Self {

@@ -223,11 +223,13 @@ pub(super) fn reproduce(report: &mut Report) -> Result<()> {
         &plot(&errors(&graph, &factors, &training[..80])?),
     )?;
     report.heading(3, "Claims");
-    claims(report, &tables, &training);
+    digits(report, &tables, &training);
+    comparisons(report, &tables);
     Ok(())
 }
 
-fn claims(report: &mut Report, tables: &[Table; 2], run: &[Row]) {
+/// What the paper concludes about F2 and F3, and how the moment filter compares.
+fn comparisons(report: &mut Report, tables: &[Table; 2]) {
     let ratios = |filter, state| {
         tables
             .each_ref()
@@ -244,16 +246,6 @@ fn claims(report: &mut Report, tables: &[Table; 2], run: &[Row]) {
             .all(|ratio| (ratio - 1.0).abs() <= CLOSE)
     };
 
-    let share = |table: &Table, state: usize| table.rmse(F1, state) / PUBLISHED[F1][state];
-    let worst = tables
-        .iter()
-        .flat_map(|table| (0..STATES).map(|state| share(table, state)))
-        .fold(0.0, f64::max);
-    report.claim(
-        worst <= 1.0,
-        "F1 is at least as accurate as published, in every state and with either input.",
-        &format!("Its RMSE is at most {worst:.2} of the published one."),
-    );
     report.claim(
         ratios(F2, 2).iter().all(|&ratio| ratio >= 2.0),
         "F2 is far worse than F1 on the unobserved x3.",
@@ -278,7 +270,10 @@ fn claims(report: &mut Report, tables: &[Table; 2], run: &[Row]) {
     report.claim(
         ratios(F2_TUNED, 2).iter().all(|&ratio| ratio >= 2.0),
         "Tuning α offline is no substitute for F1.",
-        &format!("The tuned F2's RMSE on x3 is still {} times F1's.", shown(F2_TUNED, 2)),
+        &format!(
+            "The tuned F2's RMSE on x3 is still {} times F1's.",
+            shown(F2_TUNED, 2)
+        ),
     );
     report.claim(
         is_close(1) && is_close(2),
@@ -297,6 +292,28 @@ fn claims(report: &mut Report, tables: &[Table; 2], run: &[Row]) {
              be the maximum, so the inversion pushes x1 too early. The greatest lower bound mends x1 at a cost to x2.",
             shown(F3, 0)
         ),
+    );
+    report.claim(
+        (0..STATES).all(|state| ratios(MOMENT, state).iter().all(|&ratio| ratio <= 1.01)),
+        "Beyond the paper, weighing the prediction against the sensor does no harm and helps on x1.",
+        &format!(
+            "The moment filter's RMSE is {} of F1's on x1, {} on x2, and {} on x3.",
+            shown(MOMENT, 0), shown(MOMENT, 1), shown(MOMENT, 2)
+        ),
+    );
+}
+
+/// Our figures against the published ones.
+fn digits(report: &mut Report, tables: &[Table; 2], run: &[Row]) {
+    let share = |table: &Table, state: usize| table.rmse(F1, state) / PUBLISHED[F1][state];
+    let worst = tables
+        .iter()
+        .flat_map(|table| (0..STATES).map(|state| share(table, state)))
+        .fold(0.0, f64::max);
+    report.claim(
+        worst <= 1.0,
+        "F1 is at least as accurate as published, in every state and with either input.",
+        &format!("Its RMSE is at most {worst:.2} of the published one."),
     );
     let naive = root_mean_square(
         run.iter()
@@ -320,14 +337,6 @@ fn claims(report: &mut Report, tables: &[Table; 2], run: &[Row]) {
             "In that model x2 + c2 ≥ x1 + c1 always, so z − 3 alone estimates x2 with an RMSE of {naive:.3} \
              (2/√12 in theory), half of what is published for any filter. B is also printed as all ε. Nothing \
              here is tuned towards the published digits."
-        ),
-    );
-    report.claim(
-        (0..STATES).all(|state| ratios(MOMENT, state).iter().all(|&ratio| ratio <= 1.01)),
-        "Beyond the paper, weighing the prediction against the sensor does no harm and helps on x1.",
-        &format!(
-            "The moment filter's RMSE is {} of F1's on x1, {} on x2, and {} on x3.",
-            shown(MOMENT, 0), shown(MOMENT, 1), shown(MOMENT, 2)
         ),
     );
 }

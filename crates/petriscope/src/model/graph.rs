@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use super::distribution::DistributionFile;
 use super::entries::Entries;
+use super::whole::Whole;
 use crate::Error;
 
 #[derive(Deserialize)]
@@ -33,7 +34,7 @@ struct PlaceFile {
     from: String,
     to: String,
     #[serde(default)]
-    tokens: f64,
+    tokens: Whole<u32>,
     delay: DistributionFile,
 }
 
@@ -83,8 +84,7 @@ impl GraphFile {
                     return Err(fault(at(key), unknown(name.clone())));
                 }
             }
-            let tokens = token_count(place.tokens).map_err(|cause| fault(at("tokens"), cause))?;
-            builder = builder.place(&place.from, &place.to, tokens, place.delay.0);
+            builder = builder.place(&place.from, &place.to, place.tokens.0, place.delay.0);
         }
         builder.build().map_err(|error| match error {
             maxplus_core::Error::PlaceIntoInput { place, .. } => {
@@ -96,15 +96,4 @@ impl GraphFile {
             _ => Error::model("event_graph", error),
         })
     }
-}
-
-/// Takes `2.0` for 2, as programs with one number type write it.
-fn token_count(tokens: f64) -> Result<u32, String> {
-    let whole = (tokens + 0.0).to_string().parse();
-    whole.map_err(|_| {
-        format!(
-            "a place holds a whole number of tokens from 0 to {}, not {tokens:?}",
-            u32::MAX
-        )
-    })
 }

@@ -4,6 +4,7 @@ mod distribution;
 mod entries;
 mod graph;
 mod net;
+mod whole;
 
 use std::io::Read;
 

@@ -108,11 +108,11 @@ fn a_broken_model_gets_its_path_and_the_cause() {
         ),
         (
             place(r#""from": "b", "to": "a", "tokens": 1e12"#),
-            "event_graph.places[1].tokens: a place holds a whole number",
+            "event_graph.places[1].tokens: 1000000000000.0 is too high",
         ),
         (
             place(r#""from": "b", "to": "a", "tokens": -1"#),
-            "event_graph.places[1].tokens: a place holds a whole number",
+            "event_graph.places[1].tokens: -1 is too low",
         ),
         (
             with_delay(r#"{"uniform": {"min": 5, "max": 2}}"#),

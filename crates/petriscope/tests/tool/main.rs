@@ -5,4 +5,5 @@ mod graph_files;
 mod harness;
 mod logs;
 mod output;
+mod run;
 mod simulate;

@@ -182,6 +182,7 @@ fn fail_panel(times: &[f64], title: &str) -> Result<Panel> {
             .into(),
     ];
     Ok(Panel::new(title, ("k", "share of runs"), plots)
-        .x_range(RANGE).x_ticks(1.0)
+        .x_range(RANGE)
+        .x_ticks(1.0)
         .y_range((0.0, 1.0)))
 }

@@ -12,6 +12,7 @@ use self::path::{ROOT, locate};
 use self::region::BoxFile;
 use super::distribution::DistributionFile;
 use super::entries::Entries;
+use super::whole::Whole;
 use crate::Error;
 
 #[derive(Deserialize)]
@@ -57,7 +58,7 @@ struct DynamicsFile {
 #[serde(deny_unknown_fields, expecting = "a place: an object with a `name`")]
 struct PlaceFile {
     name: String,
-    tokens: Option<u64>,
+    tokens: Option<Whole<u64>>,
     density: Option<DensityFile>,
     dynamics: Option<String>,
 }
@@ -78,7 +79,7 @@ struct TransitionFile {
     density: Option<DensityFile>,
     guard: Option<String>,
     delay: Option<DistributionFile>,
-    priority: Option<i32>,
+    priority: Option<Whole<i32>>,
     weight: Option<f64>,
     servers: Option<serde_json::Value>,
 }
@@ -116,7 +117,8 @@ impl NetFile {
 impl From<DynamicsFile> for Dynamics {
     fn from(file: DynamicsFile) -> Self {
         let mut dynamics = Self::new();
-        for (name, distribution) in file.draws.0 {
+        // The order of a JSON object's keys must not decide which draw gets which random numbers.
+        for (name, distribution) in file.draws.0.sorted_by(|a, _, b, _| a.cmp(b)) {
             dynamics = dynamics.draw(name, distribution.0);
         }
         for (variable, formula) in file.next.0 {
@@ -139,7 +141,7 @@ impl PlaceFile {
                     r#"only a numerical place has dynamics; give it a `density`, if only "empty""#;
                 return Err(Error::model(format!("{path}.dynamics"), cause));
             }
-            return Ok(net.symbolic_place(self.name, self.tokens.unwrap_or(0)));
+            return Ok(net.symbolic_place(self.name, self.tokens.unwrap_or_default().0));
         };
         if self.tokens.is_some() {
             let cause = "a place holds `tokens` or a `density`, not both";
@@ -155,7 +157,7 @@ impl PlaceFile {
 
 impl TransitionFile {
     fn convert(self, variables: &[String], path: &str) -> Result<TransitionBuilder, Error> {
-        if let Some(servers) = self.servers.filter(|servers| *servers != 1) {
+        if let Some(servers) = self.servers.filter(|servers| *servers != 1.0) {
             let cause = format!("this release runs only `servers` of 1, not {servers}");
             return Err(Error::model(format!("{path}.servers"), cause));
         }
@@ -180,7 +182,7 @@ impl TransitionFile {
             transition = transition.delay(delay.0);
         }
         if let Some(priority) = self.priority {
-            transition = transition.priority(priority);
+            transition = transition.priority(priority.0);
         }
         if let Some(weight) = self.weight {
             transition = transition.weight(weight);

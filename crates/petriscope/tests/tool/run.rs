@@ -1,37 +1,12 @@
 //! `petriscope run`, and the `plausible_net` form of a model file.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
+use petriscope::Model;
 
-use petriscope::{Example, Model};
-
-struct Outcome {
-    status: Option<i32>,
-    csv: String,
-    notes: String,
-}
+use crate::harness::{Folder, Outcome, example};
 
 impl Outcome {
-    fn column(&self, name: &str) -> Vec<String> {
-        let mut reader = csv::Reader::from_reader(self.csv.as_bytes());
-        let index = reader
-            .headers()
-            .unwrap()
-            .iter()
-            .position(|heading| heading == name);
-        let index = index.unwrap_or_else(|| panic!("no column {name}: {}{}", self.csv, self.notes));
-        reader
-            .records()
-            .map(|line| line.unwrap()[index].to_owned())
-            .collect()
-    }
-
     fn assert_near(&self, name: &str, expected: &[f64], tolerance: f64) {
-        let values: Vec<f64> = self
-            .column(name)
-            .iter()
-            .map(|cell| cell.parse().unwrap())
-            .collect();
+        let values = self.numbers(name);
         assert_eq!(values.len(), expected.len());
         let near = values
             .iter()
@@ -46,24 +21,8 @@ impl Outcome {
 }
 
 fn run(model: &str, args: &[&str]) -> Outcome {
-    let mut file = tempfile::NamedTempFile::new().unwrap();
-    file.write_all(model.as_bytes()).unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_petriscope"));
-    command
-        .arg("run")
-        .arg(file.path())
-        .args(args)
-        .stdin(Stdio::null());
-    let output = command.output().unwrap();
-    Outcome {
-        status: output.status.code(),
-        csv: String::from_utf8(output.stdout).unwrap(),
-        notes: String::from_utf8(output.stderr).unwrap(),
-    }
-}
-
-fn example(name: &str) -> &'static str {
-    Example::named(name).unwrap().text
+    let folder = Folder::with(&[("net.json", model)]);
+    Outcome::of(folder.command(["run", "net.json"].iter().chain(args).copied()))
 }
 
 fn model(keys: &str) -> String {
@@ -116,6 +75,19 @@ fn the_expert_system_fires_as_in_table_4_and_stops_when_it_has_failed() {
         Some(10)
     );
     assert!(outcome.notes.contains("step 16"), "{}", outcome.notes);
+}
+
+#[test]
+fn the_order_of_keys_and_the_spelling_of_whole_numbers_change_nothing() {
+    let plain = example("expert-system");
+    let sorted = plain.replace(r#""tokens": 1"#, r#""tokens": 1.0"#);
+    let (first, second) = (
+        r#""theta": {"normal": {"mean": 0.005, "sd": 0.0025}}"#,
+        r#""w": {"normal": {"mean": 0, "sd": 1}}"#,
+    );
+    let swapped = sorted.replace(&format!("{first}, {second}"), &format!("{second}, {first}"));
+    assert_ne!(swapped, sorted);
+    assert_eq!(run(&swapped, &[]).csv, run(plain, &[]).csv);
 }
 
 #[test]
