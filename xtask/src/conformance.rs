@@ -59,7 +59,8 @@ fn rail(path: &Path) -> Result<()> {
                 .map(|&(_, covered)| f64::from(covered)),
         );
     println!(
-        "railvarr: B–H from A and exit over {} trains: RMSE {rmse:.2} s (limit {RAIL_LIMIT} s); 90% intervals cover {coverage:.1}%",
+        "railvarr: B–H from A and exit over {} trains: RMSE {rmse:.2} s (limit {RAIL_LIMIT} s); \
+         90% intervals cover {coverage:.1}%",
         scored.len()
     );
     ensure!(rmse <= RAIL_LIMIT, "the RMSE is above its limit");

@@ -13,7 +13,8 @@ use crate::rounding::{add_down, add_up};
 /// ```
 /// use interval_contractor::{IntervalMatrix, Matrix, MaxPlusInterval};
 ///
-/// let c = IntervalMatrix::from_rows([[MaxPlusInterval::new(1.0, 3.0)?, MaxPlusInterval::new(2.0, 4.0)?]])?;
+/// let delays = [MaxPlusInterval::new(1.0, 3.0)?, MaxPlusInterval::new(2.0, 4.0)?];
+/// let c = IntervalMatrix::from_rows([delays])?;
 /// let x: Matrix = Matrix::from_rows([[10.0], [8.5]])?;
 /// let z = c.product(&x.map(MaxPlusInterval::from))?;
 /// assert_eq!(z[(0, 0)], MaxPlusInterval::new(11.0, 13.0)?);

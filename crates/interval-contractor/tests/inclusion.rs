@@ -38,10 +38,17 @@ fn holds(intervals: &IntervalMatrix, points: &Matrix) -> bool {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(3),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
-    fn sums_and_products_hold_those_of_their_points((a, x) in planted_matrix(100.0), (b, y) in planted_matrix(100.0)) {
+    fn sums_and_products_hold_those_of_their_points(
+        (a, x) in planted_matrix(100.0),
+        (b, y) in planted_matrix(100.0),
+    ) {
         prop_assert!(holds(&a.sum(&b)?, &x.sum(&y)?));
         prop_assert!(holds(&a.product(&b)?, &x.product(&y)?));
     }
@@ -52,25 +59,41 @@ proptest! {
     }
 
     #[test]
-    fn the_bounds_of_a_product_are_the_products_of_the_bounds((a, _) in planted_matrix(100.0), (b, _) in planted_matrix(100.0)) {
+    fn the_bounds_of_a_product_are_the_products_of_the_bounds(
+        (a, _) in planted_matrix(100.0),
+        (b, _) in planted_matrix(100.0),
+    ) {
         let product = a.product(&b)?;
         for bound in [MaxPlusInterval::lower, MaxPlusInterval::upper] {
             let nearest = a.map(bound).product(&b.map(bound))?;
             for (outward, nearest) in product.map(bound).entries().iter().zip(nearest.entries()) {
-                prop_assert!((nearest.get().next_down()..=nearest.get().next_up()).contains(&outward.get()));
+                prop_assert!(
+                    (nearest.get().next_down()..=nearest.get().next_up()).contains(&outward.get())
+                );
             }
         }
     }
 
     #[test]
     #[expect(clippy::cast_possible_truncation, reason = "every value is a whole number")]
-    fn rounding_is_outward_and_tight(a in -1_i64 << 53..1 << 53, shift in 0..60, b in -1_i64 << 53..1 << 53) {
+    fn rounding_is_outward_and_tight(
+        a in -1_i64 << 53..1 << 53,
+        shift in 0..60,
+        b in -1_i64 << 53..1 << 53,
+    ) {
         let (a, b) = (i128::from(a) << shift, i128::from(b));
         let point = |value| MaxPlusInterval::new(value as f64, value as f64);
         let sum = point(a)? * point(b)?;
         let (lower, upper) = (sum.lower().get(), sum.upper().get());
         prop_assert!((lower as i128..=upper as i128).contains(&(a + b)));
-        prop_assert_eq!(upper, if lower as i128 == a + b { lower } else { lower.next_up() });
+        prop_assert_eq!(
+            upper,
+            if lower as i128 == a + b {
+                lower
+            } else {
+                lower.next_up()
+            }
+        );
     }
 }
 

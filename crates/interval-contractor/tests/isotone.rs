@@ -68,26 +68,46 @@ fn inside(inner: &[Interval], outer: &[Interval]) -> bool {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(4),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
-    fn contraction_stays_inside_the_box(problem in problem(3), centre in prop::array::uniform4(-3.0..3.0), radius in 0.0..5.0) {
+    fn contraction_stays_inside_the_box(
+        problem in problem(3),
+        centre in prop::array::uniform4(-3.0..3.0),
+        radius in 0.0..5.0,
+    ) {
         let bounds = problem.around(&centre, radius);
         prop_assert!(inside(&problem.contracted(&bounds), &bounds));
     }
 
     #[test]
-    fn contraction_keeps_every_solution(problem in problem(3), radius in prop_oneof![Just(0.0), 0.0..5.0, Just(f64::INFINITY)]) {
+    fn contraction_keeps_every_solution(
+        problem in problem(3),
+        radius in prop_oneof![Just(0.0), 0.0..5.0, Just(f64::INFINITY)],
+    ) {
         let contracted = problem.contracted(&problem.around(&problem.solution, radius));
         prop_assert!(inside(&problem.around(&problem.solution, 0.0), &contracted));
     }
 
     #[test]
     fn a_smaller_box_contracts_to_a_smaller_box(
-        problem in problem(3), centre in prop::array::uniform4(-3.0..3.0), radius in 0.0..5.0, more in 0.0..50.0
+        problem in problem(3),
+        centre in prop::array::uniform4(-3.0..3.0),
+        radius in 0.0..5.0,
+        more in 0.0..50.0,
     ) {
-        let (small, large) = (problem.around(&centre, radius), problem.around(&centre, radius + more));
-        prop_assert!(inside(&problem.contracted(&small), &problem.contracted(&large)));
+        let (small, large) = (
+            problem.around(&centre, radius),
+            problem.around(&centre, radius + more),
+        );
+        prop_assert!(inside(
+            &problem.contracted(&small),
+            &problem.contracted(&large)
+        ));
     }
 
     #[test]
@@ -108,32 +128,61 @@ proptest! {
     }
 
     #[test]
-    fn inversion_meets_its_targets(problem in problem(3), guess in prop::array::uniform4(-6.0..6.0)) {
+    fn inversion_meets_its_targets(
+        problem in problem(3),
+        guess in prop::array::uniform4(-6.0..6.0),
+    ) {
         let guess = &guess[..problem.solution.len()];
-        let found = problem.contractor().invert(&problem.around(guess, 50.0), guess)?;
-        // Two nearly parallel rows can hide their common solution, but only behind a small relaxation.
-        prop_assert!(found.relaxation == 0.0 || (problem.offsets.len() > 1 && found.relaxation < 0.05));
+        let found = problem
+            .contractor()
+            .invert(&problem.around(guess, 50.0), guess)?;
+        // Two nearly parallel rows can hide their common solution behind a small relaxation.
+        prop_assert!(
+            found.relaxation == 0.0 || (problem.offsets.len() > 1 && found.relaxation < 0.05)
+        );
         for row in 0..problem.offsets.len() {
-            prop_assert!((problem.value(row, &found.point) - problem.value(row, &problem.solution)).abs() <= found.relaxation + 3.0 * TOLERANCE);
+            prop_assert!(
+                (problem.value(row, &found.point) - problem.value(row, &problem.solution)).abs()
+                    <= found.relaxation + 3.0 * TOLERANCE
+            );
         }
     }
 
     #[test]
-    fn inversion_does_not_depend_on_the_width_of_the_box(problem in problem(1), guess in prop::array::uniform4(-6.0..6.0), radius in 20.0..1e6) {
+    fn inversion_does_not_depend_on_the_width_of_the_box(
+        problem in problem(1),
+        guess in prop::array::uniform4(-6.0..6.0),
+        radius in 20.0..1e6,
+    ) {
         let guess = &guess[..problem.solution.len()];
-        let invert = |radius| problem.contractor().invert(&problem.around(guess, radius), guess);
+        let invert = |radius| {
+            problem
+                .contractor()
+                .invert(&problem.around(guess, radius), guess)
+        };
         prop_assert_eq!(invert(radius)?, invert(f64::INFINITY)?);
     }
 
     #[test]
     fn a_guess_that_is_a_solution_is_kept(problem in problem(3)) {
-        let found = problem.contractor().invert(&problem.around(&problem.solution, 10.0), &problem.solution)?;
+        let found = problem
+            .contractor()
+            .invert(&problem.around(&problem.solution, 10.0), &problem.solution)?;
         prop_assert_eq!(found.point, problem.solution);
     }
 
     #[test]
-    fn two_readings_of_one_value_are_relaxed_to_their_middle(first in -1e3..1e3, gap in 0.01..1e3_f64, guess in -1e3..1e3) {
-        let mut contractor = IsotoneContractor::new(1, |_, x: &[f64]| x[0], [point(first), point(first + gap)], TOLERANCE)?;
+    fn two_readings_of_one_value_are_relaxed_to_their_middle(
+        first in -1e3..1e3,
+        gap in 0.01..1e3_f64,
+        guess in -1e3..1e3,
+    ) {
+        let mut contractor = IsotoneContractor::new(
+            1,
+            |_, x: &[f64]| x[0],
+            [point(first), point(first + gap)],
+            TOLERANCE,
+        )?;
         let mut bounds = [Interval::ENTIRE];
         let found = contractor.invert(&bounds, &[guess])?;
         prop_assert!((found.relaxation - gap / 2.0).abs() <= 2.0 * TOLERANCE);

@@ -18,7 +18,10 @@ pub enum Error {
         expected: usize,
     },
     /// Two matrices do not fit the operation.
-    #[error("a {}×{} matrix and a {}×{} matrix have no {operation}", left.0, left.1, right.0, right.1)]
+    #[error(
+        "a {}×{} matrix and a {}×{} matrix have no {operation}",
+        left.0, left.1, right.0, right.1
+    )]
     ShapeMismatch {
         /// "sum" or "product".
         operation: &'static str,

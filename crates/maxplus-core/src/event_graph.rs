@@ -45,7 +45,7 @@ impl Event {
     }
 }
 
-/// A place: `to` fires for the k-th time no sooner than `delay` after firing k − `tokens` of `from`.
+/// A place: firing k of `to` comes no sooner than `delay` after firing k − `tokens` of `from`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Place<D> {

@@ -36,7 +36,10 @@ fn factors() -> impl Strategy<Value = (Matrix, Matrix)> {
         1 => (1..6_usize, 250..530_usize, 1..11_usize),
         1 => (125..135_usize, 1..5_usize, 1..11_usize),
     ];
-    let entry = |top| prop_oneof![50 => (-1e3..1e3).prop_map(value), 9 => Just(MaxPlus::EPSILON), 1 => Just(top)];
+    let entry = |top| {
+        let number = (-1e3..1e3).prop_map(value);
+        prop_oneof![50 => number, 9 => Just(MaxPlus::EPSILON), 1 => Just(top)]
+    };
     let top = prop::sample::select(vec![MaxPlus::UNIT, MaxPlus::TOP]);
     (shape, top.clone(), top).prop_flat_map(move |((n, p, q), left, right)| {
         (matrix(n, p, entry(left)), matrix(p, q, entry(right)))
@@ -62,10 +65,18 @@ fn series(a: &Matrix) -> Matrix {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
-    fn scalars_form_an_idempotent_commutative_semiring(a in scalar(), b in scalar(), c in scalar()) {
+    fn scalars_form_an_idempotent_commutative_semiring(
+        a in scalar(),
+        b in scalar(),
+        c in scalar(),
+    ) {
         prop_assert_eq!(a + b, b + a);
         prop_assert_eq!((a + b) + c, a + (b + c));
         prop_assert_eq!(a + a, a);
@@ -80,25 +91,44 @@ proptest! {
 
     #[test]
     fn matrices_form_an_idempotent_semiring(
-        (a, b, c) in (0..7_usize).prop_flat_map(|n| (matrix(n, n, scalar()), matrix(n, n, scalar()), matrix(n, n, scalar())))
+        (a, b, c) in (0..7_usize).prop_flat_map(|n| {
+            (
+                matrix(n, n, scalar()),
+                matrix(n, n, scalar()),
+                matrix(n, n, scalar()),
+            )
+        }),
     ) {
         let n = a.shape().0;
         prop_assert_eq!(a.sum(&b)?, b.sum(&a)?);
         prop_assert_eq!(&a.sum(&a)?, &a);
         prop_assert_eq!(a.product(&b)?.product(&c)?, a.product(&b.product(&c)?)?);
-        prop_assert_eq!(a.product(&b.sum(&c)?)?, a.product(&b)?.sum(&a.product(&c)?)?);
-        prop_assert_eq!(b.sum(&c)?.product(&a)?, b.product(&a)?.sum(&c.product(&a)?)?);
+        prop_assert_eq!(
+            a.product(&b.sum(&c)?)?,
+            a.product(&b)?.sum(&a.product(&c)?)?
+        );
+        prop_assert_eq!(
+            b.sum(&c)?.product(&a)?,
+            b.product(&a)?.sum(&c.product(&a)?)?
+        );
         prop_assert_eq!(&a.product(&Matrix::identity(n))?, &a);
         prop_assert_eq!(&Matrix::identity(n).product(&a)?, &a);
         prop_assert_eq!(a.product(&Matrix::epsilon(n, n))?, Matrix::epsilon(n, n));
-        prop_assert_eq!(a.product(&b)?.transpose(), b.transpose().product(&a.transpose())?);
+        prop_assert_eq!(
+            a.product(&b)?.transpose(),
+            b.transpose().product(&a.transpose())?
+        );
         prop_assert_eq!(Matrix::try_from(&DMatrix::from(&a))?, a);
     }
 
     #[test]
     fn the_vector_product_equals_plain_arithmetic((a, b) in factors()) {
         let plain = Matrix::from_fn(a.shape().0, b.shape().1, |i, j| {
-            value((0..a.shape().1).map(|k| a[(i, k)].get() + b[(k, j)].get()).fold(EPSILON, f64::max))
+            value(
+                (0..a.shape().1)
+                    .map(|k| a[(i, k)].get() + b[(k, j)].get())
+                    .fold(EPSILON, f64::max),
+            )
         });
         prop_assert_eq!(a.product(&b)?, plain);
     }
@@ -113,7 +143,7 @@ proptest! {
         (a, b, mut other) in convergent(9).prop_flat_map(|a| {
             let n = a.shape().0;
             (Just(a), matrix(n, 1, weight()), matrix(n, 1, scalar()))
-        })
+        }),
     ) {
         let least = a.star()?.product(&b)?;
         prop_assert_eq!(&a.product(&least)?.sum(&b)?, &least);
@@ -126,7 +156,7 @@ proptest! {
 
     #[test]
     fn the_star_fails_exactly_on_a_positive_circuit(
-        a in (1..45_usize).prop_flat_map(|n| matrix(n, n, (-1500..25).prop_map(value)))
+        a in (1..45_usize).prop_flat_map(|n| matrix(n, n, (-1500..25).prop_map(value))),
     ) {
         let walks = a.product(&series(&a))?;
         let positive = |node| walks[(node, node)] > MaxPlus::UNIT;

@@ -61,29 +61,58 @@ fn time(graph: &EventGraph<MaxPlus>, inputs: &[i32], event: usize, row: usize) -
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(2),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
-    fn every_matrix_form_gives_the_firing_times(graph in graph(), inputs in prop::collection::vec(0..150, ROWS * EVENTS)) {
+    fn every_matrix_form_gives_the_firing_times(
+        graph in graph(),
+        inputs in prop::collection::vec(0..150, ROWS * EVENTS),
+    ) {
         let implicit = graph.implicit_form()?;
         let explicit = implicit.explicit()?;
-        let vector = |events: &[usize], row| Matrix::from_fn(events.len(), 1, |i, _| time(&graph, &inputs, events[i], row));
-        let state = |row: usize| Matrix::from_fn(implicit.states.len(), 1, |i, _| {
-            let (event, lag) = implicit.states[i];
-            time(&graph, &inputs, event, row.saturating_sub(lag as usize))
-        });
+        let vector = |events: &[usize], row| {
+            Matrix::from_fn(events.len(), 1, |i, _| {
+                time(&graph, &inputs, events[i], row)
+            })
+        };
+        let state = |row: usize| {
+            Matrix::from_fn(implicit.states.len(), 1, |i, _| {
+                let (event, lag) = implicit.states[i];
+                time(&graph, &inputs, event, row.saturating_sub(lag as usize))
+            })
+        };
         let all: Vec<_> = (0..EVENTS).collect();
         for row in 1..ROWS {
             let (x, before, u) = (state(row), state(row - 1), vector(&implicit.inputs, row));
-            let driven = implicit.a1.product(&before)?.sum(&implicit.b.product(&u)?)?;
+            let driven = implicit
+                .a1
+                .product(&before)?
+                .sum(&implicit.b.product(&u)?)?;
             prop_assert_eq!(&implicit.a0.product(&x)?.sum(&driven)?, &x);
-            prop_assert_eq!(&explicit.a.product(&before)?.sum(&explicit.b.product(&u)?)?, &x);
+            prop_assert_eq!(
+                &explicit.a.product(&before)?.sum(&explicit.b.product(&u)?)?,
+                &x
+            );
             prop_assert_eq!(explicit.c.product(&x)?, vector(&implicit.outputs, row));
 
             let now = vector(&all, row);
-            let mut sum = Matrix::from_fn(EVENTS, 1, |i, _| if graph.events()[i].is_input() { now[(i, 0)] } else { MaxPlus::EPSILON });
+            let mut sum = Matrix::from_fn(EVENTS, 1, |i, _| {
+                if graph.events()[i].is_input() {
+                    now[(i, 0)]
+                } else {
+                    MaxPlus::EPSILON
+                }
+            });
             for tokens in 0..4 {
-                sum = sum.sum(&graph.matrix(tokens)?.product(&vector(&all, row.saturating_sub(tokens as usize)))?)?;
+                sum = sum.sum(
+                    &graph
+                        .matrix(tokens)?
+                        .product(&vector(&all, row.saturating_sub(tokens as usize)))?,
+                )?;
             }
             prop_assert_eq!(sum, now);
         }
@@ -97,19 +126,39 @@ proptest! {
     }
 
     #[test]
-    fn a_refused_graph_comes_with_a_real_token_free_cycle(arcs in prop::collection::vec((0..6_u8, 0..6_u8, 0..2_u32), 0..12)) {
-        let built = arcs.iter().fold(EventGraph::builder(), |builder, (from, to, tokens)| {
-            builder.place(&from.to_string(), &to.to_string(), *tokens, ())
-        });
+    fn a_refused_graph_comes_with_a_real_token_free_cycle(
+        arcs in prop::collection::vec((0..6_u8, 0..6_u8, 0..2_u32), 0..12),
+    ) {
+        let built = arcs
+            .iter()
+            .fold(EventGraph::builder(), |builder, (from, to, tokens)| {
+                builder.place(&from.to_string(), &to.to_string(), *tokens, ())
+            });
         match built.build() {
             Ok(graph) => {
-                let rank = |event| graph.firing_order().iter().position(|&other| other == event).unwrap();
-                prop_assert!(graph.places().iter().all(|place| place.tokens > 0 || rank(place.from) < rank(place.to)));
+                let rank = |event| {
+                    graph
+                        .firing_order()
+                        .iter()
+                        .position(|&other| other == event)
+                        .unwrap()
+                };
+                prop_assert!(
+                    graph
+                        .places()
+                        .iter()
+                        .all(|place| place.tokens > 0 || rank(place.from) < rank(place.to))
+                );
             }
             Err(Error::TokenFreeCycle { events, place }) => {
-                let steps: Vec<_> = events.windows(2).map(|pair| (pair[0].parse().unwrap(), pair[1].parse().unwrap(), 0)).collect();
+                let steps: Vec<_> = events
+                    .windows(2)
+                    .map(|pair| (pair[0].parse().unwrap(), pair[1].parse().unwrap(), 0))
+                    .collect();
                 prop_assert_eq!(events.first(), events.last());
-                prop_assert!(steps.contains(&arcs[place]) && steps.iter().all(|step| arcs.contains(step)));
+                prop_assert!(
+                    steps.contains(&arcs[place]) && steps.iter().all(|step| arcs.contains(step))
+                );
             }
             Err(other) => prop_assert!(false, "{other}"),
         }

@@ -24,7 +24,8 @@ pub enum Error {
     },
     /// More particles were asked for than [`MAX_VALUES`] allows.
     #[error(
-        "{count} particles of {dimension} variables exceed the limit of {MAX_VALUES} values; use fewer particles"
+        "{count} particles of {dimension} variables exceed the limit of {MAX_VALUES} values; use \
+         fewer particles"
     )]
     TooManyParticles {
         /// The number of particles.
@@ -37,17 +38,20 @@ pub enum Error {
     Empty,
     /// A homogeneous state or an unbounded region was used where a total mass is needed.
     #[error(
-        "a homogeneous state or an unbounded region has no finite mass; restrict it to a bounded domain"
+        "a homogeneous state or an unbounded region has no finite mass; restrict it to a bounded \
+         domain"
     )]
     Improper,
     /// The answer lies where there are too few particles to give it.
     #[error(
-        "the particles hold no information where the other density or region lies; use more particles, or check whether the two conflict"
+        "the particles hold no information where the other density or region lies; use more \
+         particles, or check whether the two conflict"
     )]
     Uninformed,
     /// No proposal was found that fits a conjunction, so its particles would mislead.
     #[error(
-        "the conjunction is too irregular to sample; describe its region by bounds, or use fewer variables"
+        "the conjunction is too irregular to sample; describe its region by bounds, or use fewer \
+         variables"
     )]
     Intractable,
 }

@@ -28,7 +28,7 @@ impl Example {
         "flow-line-log.csv": "log: thirty simulated parts at the sensors of flow-line, with gaps",
         "rail-line.json": "event graph: eight track sections with run times and headways",
         "one-transition.json": "plausible net: Example 3 of the Petri net paper",
-        "expert-system.json": "plausible net: a sensor and two experts decide when to warn and fail",
+        "expert-system.json": "plausible net: a sensor and two experts decide on warnings",
     };
 
     /// The file's name without its extension.

@@ -26,19 +26,28 @@ proptest! {
 
     #[test]
     fn simulated_rows_lie_in_the_explicit_interval_form(graph in any_graph(), seed: u64) {
-        let bounds = graph.map(|delay| MaxPlusInterval::new(delay.support().0, delay.support().1).unwrap());
+        let bounds =
+            graph.map(|delay| MaxPlusInterval::new(delay.support().0, delay.support().1).unwrap());
         let implicit = bounds.implicit_form()?;
         let a = implicit.explicit()?.a;
         let rows = simulate(&graph, 12, seed);
-        let state = |row: usize| Matrix::from_fn(implicit.states.len(), 1, |i, _| {
-            let (event, lag) = implicit.states[i];
-            let simulated = |row: usize| rows[row][event].map_or(MaxPlus::EPSILON, |time| MaxPlus::new(time).unwrap());
-            row.checked_sub(1 + lag as usize).map_or(graph.events()[event].initial(), simulated)
-        });
+        let state = |row: usize| {
+            Matrix::from_fn(implicit.states.len(), 1, |i, _| {
+                let (event, lag) = implicit.states[i];
+                let simulated = |row: usize| {
+                    rows[row][event].map_or(MaxPlus::EPSILON, |time| MaxPlus::new(time).unwrap())
+                };
+                row.checked_sub(1 + lag as usize)
+                    .map_or(graph.events()[event].initial(), simulated)
+            })
+        };
         for row in 1..=rows.len() {
             let reachable = a.product(&state(row - 1).map(MaxPlusInterval::from))?;
             for (bounds, time) in reachable.entries().iter().zip(state(row).entries()) {
-                prop_assert!((bounds.lower().get() - 1e-9..=bounds.upper().get() + 1e-9).contains(&time.get()));
+                prop_assert!(
+                    (bounds.lower().get() - 1e-9..=bounds.upper().get() + 1e-9)
+                        .contains(&time.get())
+                );
             }
         }
     }
@@ -51,7 +60,9 @@ proptest! {
                 let estimate = estimator.step(&show_only(&row, &[]))?;
                 for (event, time) in row.into_iter().enumerate() {
                     prop_assert_eq!(estimate.time(event).is_some(), time.is_some());
-                    prop_assert!((estimate.time(event).unwrap_or(0.0) - time.unwrap_or(0.0)).abs() < 1e-9);
+                    prop_assert!(
+                        (estimate.time(event).unwrap_or(0.0) - time.unwrap_or(0.0)).abs() < 1e-9
+                    );
                 }
             }
         }
@@ -60,17 +71,33 @@ proptest! {
     #[test]
     fn any_stamps_at_all_are_kept_and_give_finite_estimates(
         graph in any_graph(),
-        rows in prop::collection::vec(prop::collection::vec(prop::option::weighted(0.3, prop_oneof![9 => -50.0..200.0, 1 => -1e15..1e15]), 6), 8),
+        rows in prop::collection::vec(
+            prop::collection::vec(
+                prop::option::weighted(0.3, prop_oneof![9 => -50.0..200.0, 1 => -1e15..1e15]),
+                6,
+            ),
+            8,
+        ),
     ) {
         for mut estimator in estimators(&graph) {
             for stamps in &rows {
                 let estimate = estimator.step(stamps)?;
                 for (event, stamp) in stamps.iter().enumerate() {
                     let known = estimate.event(event);
-                    prop_assert_eq!(known.filter(|known| known.status == Status::Observed).map(|known| known.time), *stamp);
+                    prop_assert_eq!(
+                        known
+                            .filter(|known| known.status == Status::Observed)
+                            .map(|known| known.time),
+                        *stamp
+                    );
                     if let Some(known) = known {
                         let (lower, upper) = known.interval.unwrap_or((known.time, known.time));
-                        prop_assert!(lower.is_finite() && lower <= known.time && known.time <= upper && upper.is_finite());
+                        prop_assert!(
+                            lower.is_finite()
+                                && lower <= known.time
+                                && known.time <= upper
+                                && upper.is_finite()
+                        );
                     }
                 }
             }

@@ -12,23 +12,38 @@ proptest! {
     /// The prediction shifted by z − E[z | prediction] is an exact minimiser of Eq. 14.
     #[test]
     fn one_sensor_is_met_and_nothing_nearer_than_the_shifted_prediction_is_claimed(
-        terms in prop::collection::vec((0.0..5.0, 0.0..3.0, 0.1..4.0), 1..5), stamp in -5.0..20.0
+        terms in prop::collection::vec((0.0..5.0, 0.0..3.0, 0.1..4.0), 1..5),
+        stamp in -5.0..20.0,
     ) {
         let predictions: Vec<_> = terms.iter().map(|term| term.0).collect();
-        let delays: Vec<_> = terms.iter().map(|&(_, min, width)| uniform(min, min + width)).collect();
+        let delays: Vec<_> = terms
+            .iter()
+            .map(|&(_, min, width)| uniform(min, min + width))
+            .collect();
         let mut builder = EventGraph::builder().event("z").input("start");
         for (j, (&time, delay)) in predictions.iter().zip(&delays).enumerate() {
-            builder = builder.place("start", &j.to_string(), 0, uniform(time, time)).place(&j.to_string(), "z", 0, delay.clone());
+            builder = builder
+                .place("start", &j.to_string(), 0, uniform(time, time))
+                .place(&j.to_string(), "z", 0, delay.clone());
         }
         let (graph, sensor) = (builder.build()?, RandomMax::new(&delays));
         let mut stamps = vec![None; terms.len() + 2];
         stamps[..2].copy_from_slice(&[Some(stamp), Some(0.0)]);
         let least = (stamp - sensor.expectation(&predictions)?).abs();
 
-        for mut filter in [ExpectationFilter::new(&graph)?, ExpectationFilter::explicit(&graph, &vec![1.0; stamps.len()])?] {
+        for mut filter in [
+            ExpectationFilter::new(&graph)?,
+            ExpectationFilter::explicit(&graph, &vec![1.0; stamps.len()])?,
+        ] {
             let estimate = filter.step(&stamps)?;
-            let x: Vec<_> = (2..stamps.len()).map(|event| estimate.time(event).unwrap()).collect();
-            let distance = x.iter().zip(&predictions).map(|(x, guess)| (x - guess).abs()).fold(0.0, f64::max);
+            let x: Vec<_> = (2..stamps.len())
+                .map(|event| estimate.time(event).unwrap())
+                .collect();
+            let distance = x
+                .iter()
+                .zip(&predictions)
+                .map(|(x, guess)| (x - guess).abs())
+                .fold(0.0, f64::max);
             prop_assert_eq!(estimate.relaxation(), 0.0);
             prop_assert!((sensor.expectation(&x)? - stamp).abs() < 1e-6);
             prop_assert!(distance > least - 1e-6);

@@ -19,9 +19,16 @@ proptest! {
         seen in prop::collection::vec(prop::bool::weighted(0.4), 24),
         seed: u64,
     ) {
-        let mut builder = (0..4).fold(EventGraph::builder(), |builder, event| builder.initial(&event.to_string(), 0.0));
+        let mut builder = (0..4).fold(EventGraph::builder(), |builder, event| {
+            builder.initial(&event.to_string(), 0.0)
+        });
         for (to, &(from, tokens, mean, sd)) in places.iter().enumerate() {
-            builder = builder.place(&from.to_string(), &to.to_string(), tokens.max(u32::from(from >= to)), Distribution::normal(mean, sd)?);
+            builder = builder.place(
+                &from.to_string(),
+                &to.to_string(),
+                tokens.max(u32::from(from >= to)),
+                Distribution::normal(mean, sd)?,
+            );
         }
         let graph = builder.build()?;
         // Firing 4·row + event, as its mean and its loadings on one standard normal per firing.
@@ -36,31 +43,50 @@ proptest! {
             loadings[(firing, firing)] = place.delay.variance().sqrt();
         }
         let covariance = &loadings * loadings.transpose();
-        let truth = DVector::from_iterator(24, simulate(&graph, 6, seed).into_iter().flatten().flatten());
+        let truth = DVector::from_iterator(
+            24,
+            simulate(&graph, 6, seed).into_iter().flatten().flatten(),
+        );
 
         let mut filter = MomentFilter::new(&graph)?;
         for row in 0..6 {
             let firings = 4 * row..4 * row + 4;
-            let estimate = filter.step(&firings.clone().map(|i| seen[i].then_some(truth[i])).collect::<Vec<_>>())?;
+            let estimate = filter.step(
+                &firings
+                    .clone()
+                    .map(|i| seen[i].then_some(truth[i]))
+                    .collect::<Vec<_>>(),
+            )?;
             let given: Vec<_> = (0..firings.end).filter(|&i| seen[i]).collect();
             let cross = covariance.select_columns(&given);
             let gain = &cross * cross.select_rows(&given).try_inverse().unwrap();
-            let (mean, covariance) = (&mean + &gain * (&truth - &mean).select_rows(&given), &covariance - &gain * cross.transpose());
+            let (mean, covariance) = (
+                &mean + &gain * (&truth - &mean).select_rows(&given),
+                &covariance - &gain * cross.transpose(),
+            );
             for i in firings.filter(|&i| !seen[i]) {
                 let known = estimate.event(i % 4).unwrap();
                 prop_assert!((known.time - mean[i]).abs() < 1e-8);
-                prop_assert!((known.interval.unwrap().1 - mean[i] - Z_95 * covariance[(i, i)].sqrt()).abs() < 1e-8);
+                prop_assert!(
+                    (known.interval.unwrap().1 - mean[i] - Z_95 * covariance[(i, i)].sqrt()).abs()
+                        < 1e-8
+                );
             }
         }
     }
 
     #[test]
-    fn estimates_keep_the_order_of_token_free_places(graph in any_graph(), shown in prop::collection::vec(0..6_usize, 0..4), seed: u64) {
+    fn estimates_keep_the_order_of_token_free_places(
+        graph in any_graph(),
+        shown in prop::collection::vec(0..6_usize, 0..4),
+        seed: u64,
+    ) {
         let mut filter = MomentFilter::new(&graph)?;
         for row in simulate(&graph, 30, seed) {
             let estimate = filter.step(&show_only(&row, &shown))?;
             for place in graph.places().iter().filter(|place| place.tokens == 0) {
-                if let (Some(from), Some(to)) = (estimate.time(place.from), estimate.time(place.to)) {
+                if let (Some(from), Some(to)) = (estimate.time(place.from), estimate.time(place.to))
+                {
                     prop_assert!(to - from >= place.delay.support().0 - 1e-9);
                 }
             }

@@ -36,7 +36,11 @@ proptest! {
     #![proptest_config(seeded(128))]
 
     #[test]
-    fn the_expectation_is_isotone((delays, times) in terms(), which in any::<prop::sample::Index>(), rise in 0.0..2.0) {
+    fn the_expectation_is_isotone(
+        (delays, times) in terms(),
+        which in any::<prop::sample::Index>(),
+        rise in 0.0..2.0,
+    ) {
         let max = RandomMax::new(&delays);
         let mut later = times.clone();
         *which.get_mut(&mut later) += rise;
@@ -45,7 +49,10 @@ proptest! {
     }
 
     #[test]
-    fn the_expectation_moves_with_a_shift_of_all_times((delays, times) in terms(), shift in -2e9..2e9_f64) {
+    fn the_expectation_moves_with_a_shift_of_all_times(
+        (delays, times) in terms(),
+        shift in -2e9..2e9_f64,
+    ) {
         let max = RandomMax::new(&delays);
         let shifted: Vec<_> = times.iter().map(|time| time + shift).collect();
         prop_assert!((max.expectation(&shifted)? - shift - max.expectation(&times)?).abs() < 1e-6);
@@ -57,7 +64,9 @@ proptest! {
         let exact = max.expectation(&times)?;
         prop_assert!(max.lower_bound(&times)? <= exact + 1e-12);
         for offset in [Offset::LeastLowerBound, Offset::GreatestLowerBound] {
-            prop_assert!(exact <= max.upper_bound(&times, &MomentBound::new(order, offset)?)? + SLACK);
+            prop_assert!(
+                exact <= max.upper_bound(&times, &MomentBound::new(order, offset)?)? + SLACK
+            );
         }
     }
 
@@ -65,11 +74,19 @@ proptest! {
     fn the_expectation_and_the_cdf_agree_with_sampling((delays, times) in terms(), seed: u64) {
         const DRAWS: u32 = 20_000;
         let (max, mut rng) = (RandomMax::new(&delays), Pcg64Dxsm::seed_from_u64(seed));
-        let mut draw = || delays.iter().zip(&times).map(|(delay, time)| delay.sample(&mut rng) + time).fold(EPSILON, f64::max);
+        let mut draw = || {
+            delays
+                .iter()
+                .zip(&times)
+                .map(|(delay, time)| delay.sample(&mut rng) + time)
+                .fold(EPSILON, f64::max)
+        };
         let draws: Vec<_> = (0..DRAWS).map(|_| draw()).collect();
         let (mean, error) = mean_and_error(draws.iter().copied());
         // A tail too rare to be drawn adds to the mean without showing in the standard error.
-        prop_assert!((max.expectation(&times)? - mean).abs() <= 5.0 * error + 20.0 / f64::from(DRAWS));
+        prop_assert!(
+            (max.expectation(&times)? - mean).abs() <= 5.0 * error + 20.0 / f64::from(DRAWS)
+        );
         let t = mean + 0.1;
         let share = draws.iter().filter(|&&draw| draw <= t).count() as f64 / f64::from(DRAWS);
         prop_assert!((max.cdf(&times, t)? - share).abs() <= 5.0 * 0.5 / f64::from(DRAWS).sqrt());

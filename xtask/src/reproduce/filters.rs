@@ -168,9 +168,10 @@ pub(super) fn reproduce(report: &mut Report) -> Result<()> {
 
     report.heading(2, "Filtering of uncertain max-plus systems");
     report.paragraph(&format!(
-        "Espindola-Winck, Hardouin, Lhommeau and Santos-Mendes, *Stochastic filtering scheme of implicit forms of \
-         Uncertain Max-plus linear systems*. Each obtained figure is an RMSE over {ROWS} rows of `three-events`, \
-         as the mean ± the standard deviation over {SEEDS} seeds. The moment filter is not in the paper."
+        "Espindola-Winck, Hardouin, Lhommeau and Santos-Mendes, *Stochastic filtering scheme of \
+         implicit forms of Uncertain Max-plus linear systems*. Each obtained figure is an RMSE \
+         over {ROWS} rows of `three-events`, as the mean ± the standard deviation over {SEEDS} \
+         seeds. The moment filter is not in the paper."
     ));
     let header = [
         "State",
@@ -189,8 +190,8 @@ pub(super) fn reproduce(report: &mut Report) -> Result<()> {
 
     report.heading(3, "Other readings of F2 and F3");
     report.paragraph(&format!(
-        "F2 with factors tuned on a separate run with the printed inputs (α1 = {:.3}, α2 = {:.3}), and F3 with L at \
-         the greatest lower bound instead of the least.",
+        "F2 with factors tuned on a separate run with the printed inputs (α1 = {:.3}, α2 = \
+         {:.3}), and F3 with L at the greatest lower bound instead of the least.",
         factors[0], factors[1]
     ));
     let variant = |state: usize| {
@@ -215,8 +216,8 @@ pub(super) fn reproduce(report: &mut Report) -> Result<()> {
         &(0..STATES).map(variant).collect::<Vec<_>>(),
     )?;
 
-    let caption = "The filters' errors over the first 80 rows of a run with the printed inputs. F2 never passes a \
-                   correction on to x3, so its error there wanders.";
+    let caption = "The filters' errors over the first 80 rows of a run with the printed inputs. \
+                   F2 never passes a correction on to x3, so its error there wanders.";
     report.figure(
         "filter-errors",
         caption,
@@ -288,17 +289,21 @@ fn comparisons(report: &mut Report, tables: &[Table; 2]) {
         is_close(0),
         "F3 is almost as accurate as F1 on x1.",
         &format!(
-            "The ratio is {}. With L at the least lower bound, the bound falls with x1 even where x1 cannot \
-             be the maximum, so the inversion pushes x1 too early. The greatest lower bound mends x1 at a cost to x2.",
+            "The ratio is {}. With L at the least lower bound, the bound falls with x1 even where \
+             x1 cannot be the maximum, so the inversion pushes x1 too early. The greatest lower \
+             bound mends x1 at a cost to x2.",
             shown(F3, 0)
         ),
     );
     report.claim(
         (0..STATES).all(|state| ratios(MOMENT, state).iter().all(|&ratio| ratio <= 1.01)),
-        "Beyond the paper, weighing the prediction against the sensor does no harm and helps on x1.",
+        "Beyond the paper, weighing the prediction against the sensor does no harm and helps on \
+         x1.",
         &format!(
             "The moment filter's RMSE is {} of F1's on x1, {} on x2, and {} on x3.",
-            shown(MOMENT, 0), shown(MOMENT, 1), shown(MOMENT, 2)
+            shown(MOMENT, 0),
+            shown(MOMENT, 1),
+            shown(MOMENT, 2)
         ),
     );
 }
@@ -334,9 +339,9 @@ fn digits(report: &mut Report, tables: &[Table; 2], run: &[Row]) {
         tables.iter().any(matches),
         "The digits of Table I follow from the printed model.",
         &format!(
-            "In that model x2 + c2 ≥ x1 + c1 always, so z − 3 alone estimates x2 with an RMSE of {naive:.3} \
-             (2/√12 in theory), half of what is published for any filter. B is also printed as all ε. Nothing \
-             here is tuned towards the published digits."
+            "In that model x2 + c2 ≥ x1 + c1 always, so z − 3 alone estimates x2 with an RMSE of \
+             {naive:.3} (2/√12 in theory), half of what is published for any filter. B is also \
+             printed as all ε. Nothing here is tuned towards the published digits."
         ),
     );
 }

@@ -22,9 +22,9 @@ pub(crate) fn run(folder: &str) -> Result<()> {
     report.heading(1, "Reproduction");
     report.paragraph(
         "`cargo xtask reproduce` writes this report. A claim marked **holds** was checked in that \
-         run, and the command fails if one is marked **FAILS**. A claim marked **does not hold** is \
-         one that the papers' own text rules out; the reason follows it. The readings behind these \
-         results are in `docs/rulings.md`.",
+         run, and the command fails if one is marked **FAILS**. A claim marked **does not hold** \
+         is one that the papers' own text rules out; the reason follows it. The readings behind \
+         these results are in `docs/rulings.md`.",
     );
     filters::reproduce(&mut report)?;
     nets::reproduce(&mut report)?;

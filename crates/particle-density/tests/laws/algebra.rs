@@ -73,11 +73,19 @@ proptest! {
     }
 
     #[test]
-    fn disjunction_is_commutative_and_associative(f in proper(), g in proper(), h in proper(), w in 0.1..9.0) {
+    fn disjunction_is_commutative_and_associative(
+        f in proper(),
+        g in proper(),
+        h in proper(),
+        w in 0.1..9.0,
+    ) {
         prop_assume!(f != g);
         let pair = or(&[(w, &f), (1.0, &g)]);
         assert_same_density(&pair, &or(&[(1.0, &g), (w, &f)]));
-        assert_same_density(&or(&[(w + 1.0, &pair), (2.0, &h)]), &or(&[(2.0, &h), (1.0, &g), (w, &f)]));
+        assert_same_density(
+            &or(&[(w + 1.0, &pair), (2.0, &h)]),
+            &or(&[(2.0, &h), (1.0, &g), (w, &f)]),
+        );
     }
 
     #[test]
@@ -91,7 +99,11 @@ proptest! {
                 prop_assert_eq!(f.overlaps(&g, rng), Ok(!fg.density.is_empty()));
                 if !fg.density.is_empty() {
                     let (mean, variance) = moments(&fg.density);
-                    assert_close(moments(&gf.density).0, mean, error * variance.sqrt() + 1e-12);
+                    assert_close(
+                        moments(&gf.density).0,
+                        mean,
+                        error * variance.sqrt() + 1e-12,
+                    );
                 }
             }
             // At the edge of what particles know, chance decides whether the result is refused.
@@ -101,7 +113,9 @@ proptest! {
 
     #[test]
     fn conjunction_of_gaussian_mixtures_is_exactly_commutative_and_associative(
-        f in gaussian_mixtures(), g in gaussian_mixtures(), h in gaussian_mixtures(),
+        f in gaussian_mixtures(),
+        g in gaussian_mixtures(),
+        h in gaussian_mixtures(),
     ) {
         let and = |f: &Density, g: &Density| and(f, g, &mut rng()).density;
         assert_same_density(&and(&and(&f, &g), &h), &and(&and(&h, &g), &f));
@@ -122,6 +136,10 @@ proptest! {
     #[test]
     fn disjunction_is_normalised(f in parametric(), g in parametric(), w in 0.1..9.0) {
         let mixture = or(&[(w, &f), (1.0, &g)]);
-        assert_close(Quadrature::of(|x| mixture.ln_pdf(&[x]).unwrap(), RANGE).ln_mass, 0.0, 1e-3);
+        assert_close(
+            Quadrature::of(|x| mixture.ln_pdf(&[x]).unwrap(), RANGE).ln_mass,
+            0.0,
+            1e-3,
+        );
     }
 }

@@ -7,7 +7,9 @@ proptest! {
     #![proptest_config(cases(256))]
 
     #[test]
-    fn weights_sum_to_one_and_the_evidence_is_their_mean(ln_weights in vec(-700.0..700.0_f64, 1..50)) {
+    fn weights_sum_to_one_and_the_evidence_is_their_mean(
+        ln_weights in vec(-700.0..700.0_f64, 1..50),
+    ) {
         let count = ln_weights.len() as f64;
         let mut particles = Particles::new(vec![vec![0.0; ln_weights.len()]]).unwrap();
         particles.reweight(&ln_weights).unwrap();

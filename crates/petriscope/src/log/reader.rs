@@ -160,7 +160,7 @@ impl<'a> LogReader<'a> {
 
     fn read_stamps(&mut self) -> Result<(), Error> {
         let (names, found) = (&self.header.names, self.record.len());
-        // Some programs end each line with a separator, so empty cells beyond the other side's end are fine.
+        // Some programs end each line with a separator, so empty cells may stick out.
         let filled = |cell: &str| !cell.trim().is_empty();
         if self.record.iter().skip(names.len()).any(filled)
             || names.iter().skip(found).any(|name| filled(name))

@@ -64,7 +64,7 @@ fn missing_inputs_are_named() {
         ),
         (
             "m.json --inputs one.csv",
-            "one.csv ends after row 1, but --rows asks for 2",
+            "one.csv: --rows asks for a row 2, but the log ends",
         ),
         ("idle.json", "event_graph.initial: nothing starts the graph"),
     ] {

@@ -1,4 +1,4 @@
-//! Examples 1 to 3 of the paper, which share the net of its Fig. 6, and the cases that it leaves open.
+//! Examples 1 to 3 of the paper, on the net of its Fig. 6, and the cases that it leaves open.
 
 use nalgebra::DMatrix;
 use particle_density::{Density, Region};

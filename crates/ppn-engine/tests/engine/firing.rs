@@ -222,8 +222,13 @@ proptest! {
         prop_assert!((0..PLACES).all(|j| taken(j, 0) <= tokens[j]));
         for (i, (arcs, priority)) in rows.iter().enumerate() {
             let inhibited = (0..PLACES).any(|j| (1..=tokens[j]).contains(&arcs[j][2].into()));
-            let starved = (0..PLACES).any(|j| taken(j, *priority) + u64::from(arcs[j][0]) > tokens[j]);
-            let is_right = if fired.contains(&i) { !inhibited } else { inhibited || starved };
+            let starved =
+                (0..PLACES).any(|j| taken(j, *priority) + u64::from(arcs[j][0]) > tokens[j]);
+            let is_right = if fired.contains(&i) {
+                !inhibited
+            } else {
+                inhibited || starved
+            };
             prop_assert!(is_right, "transition {}", i);
         }
     }

@@ -84,12 +84,20 @@ proptest! {
         let net = firing.net();
         let bound = run(&net).marking().post_set_bound("t", &mut rng()).unwrap();
         let after = run_for(&net, 1);
-        let c = and(&firing.f_t(), &firing.inputs.iter().map(|(f, _)| f.grid()).sum());
+        let c = and(
+            &firing.f_t(),
+            &firing.inputs.iter().map(|(f, _)| f.grid()).sum(),
+        );
         let (mut eq_14, mut arising) = (0.0, 0.0);
-        for ((f, a), after) in firing.outputs.into_iter().zip(&after.marking().numerical()[2..]) {
+        for ((f, a), after) in firing
+            .outputs
+            .into_iter()
+            .zip(&after.marking().numerical()[2..])
+        {
             let (f, b) = (f.grid(), 1.0 / (1.0 + a));
             let sum = &f + a * &c;
-            eq_14 += (b / MU * expectation(&f, &sum).powf(b) * expectation(&c, &sum).powf(1.0 - b)).ln();
+            eq_14 +=
+                (b / MU * expectation(&f, &sum).powf(b) * expectation(&c, &sum).powf(1.0 - b)).ln();
             arising += content(&grid::of(after));
         }
         prop_assert!((bound - eq_14).abs() < 1e-8, "{} for {}", bound, eq_14);

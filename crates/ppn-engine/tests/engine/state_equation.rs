@@ -120,7 +120,9 @@ proptest! {
                 tokens[i] > 0 && (rows[i].density.is_none() || (0..PLACES).all(meets))
             };
             let fired: Vec<_> = (0..rows.len()).filter(fires).collect();
-            let v: Vec<_> = (0..rows.len()).map(|i| f64::from(fired.contains(&i))).collect();
+            let v: Vec<_> = (0..rows.len())
+                .map(|i| f64::from(fired.contains(&i)))
+                .collect();
             let expected = eq_15(&m, &f_t, &net.numerical_incidence(), &v);
 
             let step = run.step(&mut rng).unwrap().clone();
@@ -153,7 +155,10 @@ proptest! {
     }
 
     #[test]
-    fn lemma_2_densities_stay_normalised(places in places(), rows in rows(option::of(Bell::any()))) {
+    fn lemma_2_densities_stay_normalised(
+        places in places(),
+        rows in rows(option::of(Bell::any())),
+    ) {
         let net = build(&places, &rows);
         let (mut run, mut rng) = (run(&net), rng());
         for _ in 0..2 {

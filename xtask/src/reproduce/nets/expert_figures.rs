@@ -36,9 +36,10 @@ pub(super) fn add(
     histories: [&History; 2],
     fail_times: [&[f64]; 2],
 ) -> Result<()> {
-    let caption = "Fig. 8. The net `expert-system`, reconstructed from Tables 2 to 4; the input of t5 is a guess. t1 fires \
-                   when the mean of p1 is at most 17, t3 when the entropy of p3 exceeds 2.25, and t4 when the mean of p3 is \
-                   at most 7. A token in s4 is the Warning state.";
+    let caption = "Fig. 8. The net `expert-system`, reconstructed from Tables 2 to 4; the input \
+                   of t5 is a guess. t1 fires when the mean of p1 is at most 17, t3 when the \
+                   entropy of p3 exceeds 2.25, and t4 when the mean of p3 is at most 7. A token \
+                   in s4 is the Warning state.";
     report.figure(
         "fig-8",
         caption,
@@ -52,9 +53,10 @@ pub(super) fn add(
             .zip(["σ = 1", "σ = 0.5"])
             .map(|(history, noise)| panel(history, noise))
     });
-    let caption = "Fig. 9. The sensor's place p1 and the pooled place p3 over time, for two levels of noise. The grey bands \
-                   hold the central 20, 40, 60, 80 and 98% of each density. At k = 10 the entropy rule is not yet \
-                   enabled, since s3 has no token.";
+    let caption = "Fig. 9. The sensor's place p1 and the pooled place p3 over time, for two \
+                   levels of noise. The grey bands hold the central 20, 40, 60, 80 and 98% of \
+                   each density. At k = 10 the entropy rule is not yet enabled, since s3 has no \
+                   token.";
     report.figure("fig-9", caption, &chart::figure(2, 290.0, panels.collect()))?;
 
     let panels = fail_times

@@ -169,7 +169,8 @@ pub(super) fn reproduce(report: &mut Report) -> Result<()> {
 
     report.claim(
         quiet.firings() == [(1, 9), (2, 10), (4, 22)],
-        "With σ = 0.5 the entropy stays below its threshold, and the mean rule t4 declares the failure.",
+        "With σ = 0.5 the entropy stays below its threshold, and the mean rule t4 declares the \
+         failure.",
         &format!("The firings are {}.", quiet.story()),
     );
     let ((later, later_spread), (sooner, sooner_spread)) = (
@@ -189,9 +190,10 @@ pub(super) fn reproduce(report: &mut Report) -> Result<()> {
         share(16.0) >= 95.0,
         &format!("With {PAPER_PARTICLES} particles t3 reliably fires at k = 15."),
         &format!(
-            "It does in {:.0}% of {RUNS} runs, and at 14 in {:.0}%: the variance at 14 is 0.7% below the threshold, \
-             well inside the sampling error.",
-            share(16.0), share(15.0)
+            "It does in {:.0}% of {RUNS} runs, and at 14 in {:.0}%: the variance at 14 is 0.7% \
+             below the threshold, well inside the sampling error.",
+            share(16.0),
+            share(15.0)
         ),
     );
     let printed = variant(|net| {
@@ -238,8 +240,9 @@ fn table(report: &mut Report, history: &History, times: &[f64]) -> Result<()> {
     });
     report.heading(3, "Table 4");
     report.paragraph(&format!(
-        "The markings are from a run with {PARTICLES} particles. The times are for the paper's {PAPER_PARTICLES}: ours is \
-         the median of {RUNS} runs on one thread of the machine that wrote this report, and the paper's is from a 3.5 GHz machine."
+        "The markings are from a run with {PARTICLES} particles. The times are for the paper's \
+         {PAPER_PARTICLES}: ours is the median of {RUNS} runs on one thread of the machine that \
+         wrote this report, and the paper's is from a 3.5 GHz machine."
     ));
     let header = [
         "k",
@@ -262,12 +265,13 @@ fn table(report: &mut Report, history: &History, times: &[f64]) -> Result<()> {
     report.refuted(
         history.firings().contains(&(4, 15)),
         "t4 is the entropy rule, as Table 3 has it.",
-        "Table 4 and the text have t3 fire on the entropy at k = 15, when the mean is still far above 7. We follow them.",
+        "Table 4 and the text have t3 fire on the entropy at k = 15, when the mean is still far \
+         above 7. We follow them.",
     );
     Ok(())
 }
 
-/// The first two raw moments of p1 and p3 obey linear recursions, since θ and w are independent of x.
+/// The raw moments of p1 and p3 obey linear recursions, since θ and w are independent of x.
 fn exact_moments(report: &mut Report, history: &History) {
     let raw = |mean: f64, variance: f64| [mean, variance + mean * mean];
     let decay = |[first, second]: [f64; 2], k: f64| {
@@ -306,11 +310,17 @@ fn exact_moments(report: &mut Report, history: &History) {
     report.claim(
         by_equation <= 5.0,
         "p1 and p3 follow Eqs. 15 and 28.",
-        &format!("Their means and variances stay within {by_equation:.1} standard errors of the exact recursion."),
+        &format!(
+            "Their means and variances stay within {by_equation:.1} standard errors of the exact \
+             recursion."
+        ),
     );
     report.refuted(
         by_text <= 5.0,
         "The sensor, Expert 1 and Expert 2 end up in p3 with shares ¼, ¼ and ½ (Section 5).",
-        &format!("That is {by_text:.0} standard errors off. The weight of 2 in the same formula makes Eq. 15 give ⅙, ⅙ and ⅔."),
+        &format!(
+            "That is {by_text:.0} standard errors off. The weight of 2 in the same formula makes \
+             Eq. 15 give ⅙, ⅙ and ⅔."
+        ),
     );
 }

@@ -17,8 +17,9 @@ const PAPER_PARTICLES: usize = 1000;
 pub(super) fn reproduce(report: &mut Report) -> Result<()> {
     report.heading(2, "Plausible Petri nets");
     report.paragraph(
-        "Chiachío, Chiachío, Prescott and Andrews, *A new paradigm for uncertain knowledge representation by \
-         Plausible Petri nets*. The figures are drawn from the paper's text and captions.",
+        "Chiachío, Chiachío, Prescott and Andrews, *A new paradigm for uncertain knowledge \
+         representation by Plausible Petri nets*. The figures are drawn from the paper's text and \
+         captions.",
     );
     operations::reproduce(report)?;
     one_transition::reproduce(report)?;

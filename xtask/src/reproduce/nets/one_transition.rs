@@ -64,7 +64,8 @@ pub(super) fn reproduce(report: &mut Report) -> Result<()> {
     let net = models::net("one-transition", |_| ())?;
     let states = history(&net)?;
     report.heading(3, "Example 3");
-    let caption = "Fig. 6. The net `one-transition`. Double lines mark the numerical subnet, and N(m, v) gives the variance.";
+    let caption = "Fig. 6. The net `one-transition`. Double lines mark the numerical subnet, and \
+                   N(m, v) gives the variance.";
     report.figure(
         "fig-6",
         caption,
@@ -217,7 +218,8 @@ fn theorems(report: &mut Report) -> Result<()> {
     ];
     for ((claim, content), bound) in claims.into_iter().zip(contents).zip(bounds) {
         let evidence = format!(
-            "On [−50, 100] with unit weights, the first firing leaves {content:.3} nats against {bound:.3}."
+            "On [−50, 100] with unit weights, the first firing leaves {content:.3} nats against \
+             {bound:.3}."
         );
         report.claim(content <= bound, claim, &evidence);
     }
@@ -244,10 +246,14 @@ fn collapse(report: &mut Report, net: &Net, states: &[State]) -> Result<()> {
     let share = mean(runs.iter().map(|run| run.1 / exact.1));
     report.refuted(
         error <= 0.25 * exact.1.sqrt(),
-        &format!("Algorithm 1 with {PAPER_PARTICLES} particles approximates the conjunctions of this example."),
         &format!(
-            "Over {RUNS} runs p2's final mean has an RMSE of {error:.2}, and its variance is {:.0}% of the truth: the \
-             result lies in the tail of the particles. The engine uses closed forms, or moves its particles.",
+            "Algorithm 1 with {PAPER_PARTICLES} particles approximates the conjunctions of this \
+             example."
+        ),
+        &format!(
+            "Over {RUNS} runs p2's final mean has an RMSE of {error:.2}, and its variance is \
+             {:.0}% of the truth: the result lies in the tail of the particles. The engine uses \
+             closed forms, or moves its particles.",
             100.0 * share
         ),
     );

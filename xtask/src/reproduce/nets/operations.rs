@@ -71,7 +71,8 @@ fn conjunction_and_disjunction(report: &mut Report) -> Result<()> {
     let gap = gaps.map(f64::abs).fold(0.0, f64::max);
     report.claim(
         gap < 1e-9,
-        "The conjunction is the normalised product (Eq. 5), and the disjunction the normalised sum (Eq. 8).",
+        "The conjunction is the normalised product (Eq. 5), and the disjunction the normalised \
+         sum (Eq. 8).",
         &format!("The curves differ from these by at most {gap:.0e}."),
     );
     Ok(())
@@ -130,7 +131,8 @@ fn conditioning(report: &mut Report) -> Result<()> {
         (mean - exact).abs() <= 4.0 * error,
         "A conjunction with an indicator is conditioning (Eq. 11).",
         &format!(
-            "The mean of x1 is {mean:.2} ± {error:.2}, against {exact:.2} for the truncated normal."
+            "The mean of x1 is {mean:.2} ± {error:.2}, against {exact:.2} for the truncated \
+             normal."
         ),
     );
     Ok(())

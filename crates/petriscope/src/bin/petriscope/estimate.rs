@@ -91,7 +91,8 @@ impl Args {
         if !absent.is_empty() {
             let names = quoted_names(&graph, absent);
             note(format_args!(
-                "note: the inputs {names} have no column, so they count only where a stamp needs them"
+                "note: the inputs {names} have no column, so they count only where a stamp needs \
+                 them"
             ));
         }
 
@@ -147,7 +148,8 @@ impl Remarks {
         if self.relaxed_rows > 0 {
             let (rows, (amount, line)) = (self.relaxed_rows, self.widest);
             note(format_args!(
-                "note: in {rows} of the rows no state met every stamp, so the stamps were relaxed, by at most {amount:.3e} (line {line})"
+                "note: in {rows} of the rows no state met every stamp, so the stamps were \
+                 relaxed, by at most {amount:.3e} (line {line})"
             ));
         }
     }

@@ -73,7 +73,7 @@ impl Output {
             );
         }
         let folder = target.parent().unwrap_or(Path::new("."));
-        // `File::create_new` gives the user's usual permissions, where `tempfile` gives private ones.
+        // `File::create_new` gives the user's usual permissions, not `tempfile`'s private ones.
         let mut draft = tempfile::Builder::new()
             .make_in(folder, |path| File::create_new(path))
             .with_context(context)?;

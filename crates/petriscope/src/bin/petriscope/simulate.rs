@@ -1,8 +1,9 @@
-use std::path::{Path, PathBuf};
+use std::io::Read;
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use petriscope::{LogReader, LogWriter};
-use umpl_filter::Simulator;
+use umpl_filter::{EventGraph, Simulator};
 
 use crate::files::{Output, label, open, read_graph};
 use crate::{Seed, note, quoted_names};
@@ -32,60 +33,38 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn execute(self) -> Result<()> {
-        let graph = read_graph(&self.graph)?;
-        let mut simulator = Simulator::new(&graph).with_context(|| label(&self.graph))?;
-        let name = |event: usize| graph.events()[event].name();
-        let inputs: Vec<_> = graph.inputs().collect();
-        let path = self.inputs.as_deref().unwrap_or(Path::new("-"));
-        let mut log = match &self.inputs {
-            Some(_) => Some(LogReader::new(open(path)?, &graph).with_context(|| label(path))?),
-            None if inputs.is_empty() => None,
-            None => {
-                let names = quoted_names(&graph, inputs);
-                bail!(
-                    "{}: the graph has the inputs {names}; give their times with --inputs LOG",
-                    label(&self.graph)
-                );
-            }
+        let (graph, model) = (read_graph(&self.graph)?, label(&self.graph));
+        let mut simulator = Simulator::new(&graph).context(model.clone())?;
+        let mut inputs = match &self.inputs {
+            Some(path) => Some(Inputs::new(open(path)?, &graph).with_context(|| label(path))?),
+            None if graph.inputs().next().is_none() => None,
+            None => bail!(
+                "{model}: the graph has the inputs {}; give their times with --inputs LOG",
+                quoted_names(&graph, graph.inputs())
+            ),
         };
-        let column = |&input: &usize| {
-            let column = log.as_ref().and_then(|log| log.column_of(input));
-            column.with_context(|| {
-                format!(
-                    "{}: there is no column for the input `{}`",
-                    label(path),
-                    name(input)
-                )
-            })
-        };
-        let columns = inputs.iter().map(column).collect::<Result<Vec<_>>>()?;
-
-        let (mut rng, mut times) = (self.seed.rng(), Vec::new());
+        let mut rng = self.seed.rng();
         let mut untimed = vec![false; graph.events().len()];
-        self.output.write(&[&self.graph, path], |output| {
-            let mut writer = LogWriter::new(output, &graph, log.as_ref().and_then(LogReader::id_name))?;
-            for done in 0..self.rows {
-                let (mut id, mut line) = ("", 0);
-                if let Some(log) = &mut log {
-                    let Some(row) = log.next_row().with_context(|| label(path))? else {
-                        bail!("{} ends after row {done}, but --rows asks for {}", label(path), self.rows);
-                    };
-                    (id, line) = (row.id, row.line);
-                    times.clear();
-                    for (&input, column) in inputs.iter().zip(&columns) {
-                        times.push(row.stamps[input].with_context(|| {
-                            format!("{}: line {line}, column {column}: the input `{}` needs a time", label(path), name(input))
-                        })?);
-                    }
-                }
-                let row = simulator.step(&times, &mut rng).with_context(|| format!("{}: line {line}", label(path)))?;
-                if row.iter().all(Option::is_none) {
-                    bail!("{}: event_graph.initial: nothing starts the graph; give its events initial times", label(&self.graph));
-                }
-                for (untimed, time) in untimed.iter_mut().zip(row) {
+        let source = self.inputs.as_deref().unwrap_or(&self.graph);
+        self.output.write(&[&self.graph, source], |output| {
+            let id_name = inputs.as_ref().and_then(|inputs| inputs.log.id_name());
+            let mut writer = LogWriter::new(output, &graph, id_name)?;
+            for row in 1..=self.rows {
+                let (id, times) = match &mut inputs {
+                    Some(inputs) => inputs.read(row).with_context(|| label(source))?,
+                    None => Default::default(),
+                };
+                let place = || format!("{}: row {row}", label(source));
+                let times = simulator.step(times, &mut rng).with_context(place)?;
+                ensure!(
+                    times.iter().any(Option::is_some),
+                    "{model}: event_graph.initial: nothing starts the graph; give its events \
+                     initial times"
+                );
+                for (untimed, time) in untimed.iter_mut().zip(times) {
                     *untimed |= time.is_none();
                 }
-                writer.row(id, row)?;
+                writer.row(id, times)?;
             }
             Ok(writer.finish()?)
         })?;
@@ -97,5 +76,43 @@ impl Args {
             ));
         }
         Ok(())
+    }
+}
+
+/// A log that must have a time for every input in every row.
+struct Inputs<'a> {
+    log: LogReader<'a>,
+    /// Each input's number, name and column.
+    columns: Vec<(usize, &'a str, usize)>,
+    times: Vec<f64>,
+}
+
+impl<'a> Inputs<'a> {
+    fn new<D>(file: impl Read + 'a, graph: &'a EventGraph<D>) -> Result<Self> {
+        let log = LogReader::new(file, graph)?;
+        let column = |input: usize| {
+            let name = graph.events()[input].name();
+            let missing = || format!("there is no column for the input `{name}`");
+            Ok((input, name, log.column_of(input).with_context(missing)?))
+        };
+        let columns = graph.inputs().map(column).collect::<Result<_>>()?;
+        Ok(Self {
+            log,
+            columns,
+            times: Vec::new(),
+        })
+    }
+
+    /// The id and the times of the next row, which is row `number`.
+    fn read(&mut self, number: u64) -> Result<(&str, &[f64])> {
+        let ended = || format!("--rows asks for a row {number}, but the log ends before it");
+        let row = self.log.next_row()?.with_context(ended)?;
+        self.times.clear();
+        for &(input, name, column) in &self.columns {
+            let line = row.line;
+            let blank = || format!("line {line}, column {column}: the input `{name}` needs a time");
+            self.times.push(row.stamps[input].with_context(blank)?);
+        }
+        Ok((row.id, &self.times))
     }
 }
