@@ -5,11 +5,15 @@ use crate::{Error, Interval, IsotoneContractor};
 /// Parts of the box that one search may try before it gives up.
 const MAX_PARTS: usize = 256;
 
+/// A sweep that gains less than this share of each width is the last.
+const NEGLIGIBLE: f64 = 0.01;
+
 /// A solution near a guess.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Inversion {
-    /// The solution, to within the tolerance in each coordinate.
+    /// The solution, to within two tolerances in each coordinate. An infinite guess stays
+    /// infinite if the box is unbounded there and the targets allow it.
     pub point: Vec<f64>,
     /// How far the targets had to be widened on each side; 0 when they are met as they are.
     pub relaxation: f64,
@@ -26,7 +30,7 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
     /// With several rows a contracted box can be wider than its solutions, so fixing a coordinate
     /// can leave none. The box is then bisected and its parts are tried in the same way, nearest
     /// first and 256 at most. If none gives a solution, all targets are widened by the least amount
-    /// at which one does.
+    /// at which the heuristic finds one, and that is halved for as long as the parts give one.
     ///
     /// # Errors
     /// A dimension is wrong, the guess or the function is NaN, or the box or a target is empty.
@@ -35,7 +39,7 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
         if let Some(j) = guess.iter().position(|value| value.is_nan()) {
             return Err(Error::Guess(j));
         }
-        if let Some(point) = self.solve(bounds, guess, 0.0)? {
+        if let Some(point) = self.search_parts(bounds, guess, 0.0)? {
             return Ok(Inversion {
                 point,
                 relaxation: 0.0,
@@ -47,16 +51,25 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
             kept: f64::INFINITY,
         };
         unknown.narrow(self.tolerance, |relaxation| {
-            let Some(point) = self.solve(bounds, guess, relaxation)? else {
+            self.load(bounds)?;
+            let Some(point) = self.fix_coordinates(guess, relaxation)? else {
                 return Ok(true);
             };
             found = Some(Inversion { point, relaxation });
             Ok(false)
         })?;
-        found.ok_or(Error::Empty)
+        let mut found = found.ok_or(Error::Empty)?;
+        while found.relaxation > self.tolerance {
+            let relaxation = found.relaxation / 2.0;
+            let Some(point) = self.search_parts(bounds, guess, relaxation)? else {
+                break;
+            };
+            found = Inversion { point, relaxation };
+        }
+        Ok(found)
     }
 
-    fn solve(
+    fn search_parts(
         &mut self,
         bounds: &[Interval],
         guess: &[f64],
@@ -67,7 +80,7 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
         }
         let mut untried = Vec::new();
         for _ in 0..MAX_PARTS {
-            if self.sweep_to_fixed_point(relaxation)? {
+            if self.sweep(relaxation, NEGLIGIBLE)? {
                 let part = self.corners.clone();
                 if let Some(point) = self.fix_coordinates(guess, relaxation)? {
                     return Ok(Some(point));
@@ -80,14 +93,14 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
         Ok(None)
     }
 
-    /// The loop of Algorithm 3, on a contracted box.
+    /// The loop of Algorithm 3, on the loaded box.
     fn fix_coordinates(
         &mut self,
         guess: &[f64],
         relaxation: f64,
     ) -> Result<Option<Vec<f64>>, Error> {
         let mut fixed = vec![None; guess.len()];
-        loop {
+        while self.sweep(relaxation, NEGLIGIBLE)? {
             let Corners { lower, upper } = &mut self.corners;
             let nearest = |j: usize, wanted: f64| wanted.max(lower[j]).min(upper[j]);
             let distance = |j: usize| {
@@ -106,15 +119,11 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
             fixed[j] = Some(value);
             // A contracted bound lies just outside the solutions. Where the function is flat, a
             // coordinate pinned exactly there would drive another to the far end of the box, so it
-            // keeps a tolerance of play.
-            (lower[j], upper[j]) = (
-                nearest(j, value - self.tolerance),
-                nearest(j, value + self.tolerance),
-            );
-            if !self.sweep_to_fixed_point(relaxation)? {
-                return Ok(None);
-            }
+            // keeps enough play to reach past the next multiple of the tolerance.
+            let play = 1.5 * self.tolerance;
+            (lower[j], upper[j]) = (nearest(j, value - play), nearest(j, value + play));
         }
+        Ok(None)
     }
 
     /// Halves the coordinate that moves the function most, and puts the nearer half last.
@@ -126,7 +135,8 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
                 .map(|row| (self.function)(row, &part.upper) - (self.function)(row, &lowered));
             falls.fold(0.0, f64::max)
         };
-        let wide = (0..guess.len()).filter(|&j| part.upper[j] - part.lower[j] > self.tolerance);
+        let wide =
+            (0..guess.len()).filter(|&j| part.upper[j] - part.lower[j] > 3.0 * self.tolerance);
         let (j, _) = wide
             .map(|j| (j, effect(j)))
             .max_by(|a, b| a.1.total_cmp(&b.1))?;

@@ -77,7 +77,8 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
     }
 
     /// Contracts the loaded box against the widened targets, and says whether any of it is left.
-    pub(crate) fn sweep_to_fixed_point(&mut self, relaxation: f64) -> Result<bool, Error> {
+    /// Sweeps end when no side loses more than the share `negligible` of its width.
+    pub(crate) fn sweep(&mut self, relaxation: f64, negligible: f64) -> Result<bool, Error> {
         let Corners { lower, upper } = &mut self.corners;
         for _ in 0..MAX_SWEEPS {
             let mut moved = false;
@@ -95,9 +96,10 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
                 }
                 for j in 0..lower.len() {
                     let short = |point: &[f64]| Ok(evaluate(point)? < target.lower());
-                    moved |= tighten(&mut lower[j], upper, j, self.tolerance, short)?;
+                    let rise = tighten(&mut lower[j], upper, j, self.tolerance, short)?;
                     let over = |point: &[f64]| Ok(evaluate(point)? > target.upper());
-                    moved |= tighten(&mut upper[j], lower, j, self.tolerance, over)?;
+                    let fall = tighten(&mut upper[j], lower, j, self.tolerance, over)?;
+                    moved |= rise + fall > negligible * (upper[j] - lower[j]).min(f64::MAX);
                 }
             }
             if !moved {
@@ -109,14 +111,14 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
 }
 
 /// Moves a bound of coordinate `j` past the values that are refuted with every other coordinate at
-/// the opposite corner, and says whether it moved.
+/// the opposite corner, and returns how far it moved.
 fn tighten(
     bound: &mut f64,
     opposite: &mut [f64],
     j: usize,
     tolerance: f64,
     mut refutes: impl FnMut(&[f64]) -> Result<bool, Error>,
-) -> Result<bool, Error> {
+) -> Result<f64, Error> {
     let start = Bracket {
         refuted: *bound,
         kept: opposite[j],
@@ -129,7 +131,11 @@ fn tighten(
         *bound = start.narrow(tolerance, refutes_at)?.refuted;
     }
     opposite[j] = start.kept;
-    Ok(*bound != start.refuted)
+    Ok(if *bound == start.refuted {
+        0.0
+    } else {
+        (*bound - start.refuted).abs()
+    })
 }
 
 impl<F: FnMut(usize, &[f64]) -> f64> Contractor for IsotoneContractor<F> {
@@ -138,7 +144,7 @@ impl<F: FnMut(usize, &[f64]) -> f64> Contractor for IsotoneContractor<F> {
     }
 
     fn contract(&mut self, bounds: &mut [Interval]) -> Result<(), Error> {
-        if self.load(bounds)? && self.sweep_to_fixed_point(0.0)? {
+        if self.load(bounds)? && self.sweep(0.0, 0.0)? {
             for (j, interval) in bounds.iter_mut().enumerate() {
                 *interval = Interval::new(self.corners.lower[j], self.corners.upper[j])?;
             }
