@@ -48,6 +48,9 @@ pub struct EventTime {
     pub interval: Option<(f64, f64)>,
     /// Where the time comes from.
     pub status: Status,
+    /// For a stamp that the estimator predicted with a variance, how many standard deviations late
+    /// it came. It is infinite if the model left no room for any difference.
+    pub surprise: Option<f64>,
 }
 
 impl EventTime {
@@ -56,6 +59,7 @@ impl EventTime {
             time,
             interval: Some((time, time)),
             status: Status::Observed,
+            surprise: None,
         }
     }
 
@@ -65,6 +69,7 @@ impl EventTime {
             time,
             interval,
             status: Status::Estimated,
+            surprise: None,
         })
     }
 }

@@ -40,6 +40,10 @@ impl Moments {
 
     /// The moments of the greater of two jointly Gaussian times, and the probability that it is
     /// `self` (C. E. Clark, *The greatest of a finite set of random variables*).
+    ///
+    /// When one term nearly always wins, the exact variance is so small that a Kalman update would
+    /// move the other by many times a stamp's lateness. So the variance is raised until that gain
+    /// is at most 2, at which an update cannot leave the loser further off than it was.
     pub(crate) fn max(self, other: Self, covariance: f64) -> (Self, f64) {
         let lead = self.mean - other.mean;
         let spread = (self.variance + other.variance - 2.0 * covariance)
@@ -59,11 +63,12 @@ impl Moments {
         // Written in differences, so that times near 10⁹ lose nothing to cancellation.
         let mean = other.mean + (lead * wins + overlap);
         let mixed = self.variance * wins + other.variance * loses;
-        let variance = mixed + (lead * wins + overlap) * (lead * loses - overlap);
+        let exact = mixed + (lead * wins + overlap) * (lead * loses - overlap);
+        let least = mixed - 0.5 * spread * spread * wins.min(loses);
         (
             Self {
                 mean,
-                variance: variance.max(0.0),
+                variance: exact.max(least).max(0.0),
             },
             wins,
         )

@@ -11,8 +11,8 @@ const PLAUSIBLE: f64 = 3.0;
 /// A guess that comes from a stamp is widened, since the filter then uses that stamp again.
 const WIDENING: f64 = 9.0;
 
-/// Places such an event just in time for the row's later stamps, if they cannot be explained
-/// without it or if that fits its pace so far. Failing that, it keeps its pace, or else is ε.
+/// Where a stamp of the row comes too late to be explained without such events, the likeliest of
+/// them is placed just in time for it. The others keep their pace, or are ε while they have none.
 #[derive(Clone, Debug)]
 pub(crate) struct Unseen {
     graph: EventGraph<Moments>,
@@ -24,7 +24,9 @@ pub(crate) struct Unseen {
 
 #[derive(Clone, Debug)]
 struct Outlook {
-    /// Its time at mean delays if every unseen source stayed away.
+    /// Whether it has been placed at its due time.
+    placed: bool,
+    /// Its time at mean delays if every unseen event that is not placed stayed away.
     unaided: Moments,
     /// The latest time that lets the stamps downstream happen at mean delays.
     due: Option<Moments>,
@@ -37,6 +39,7 @@ impl Unseen {
     pub(crate) fn new(graph: &EventGraph<Distribution>) -> Self {
         let count = graph.events().len();
         let outlook = Outlook {
+            placed: false,
             unaided: Moments::EPSILON,
             due: None,
             needed: false,
@@ -69,27 +72,62 @@ impl Unseen {
                 .iter()
                 .any(|place| history.entered(place) == EPSILON)
         {
-            self.look_forward(stamps, history);
-            self.look_back(stamps);
+            for outlook in &mut self.events {
+                outlook.placed = false;
+            }
+            loop {
+                self.look_forward(stamps, history);
+                self.look_back(stamps);
+                let Some(event) = self.likeliest_cause(stamps) else {
+                    break;
+                };
+                self.events[event].placed = true;
+            }
         }
     }
 
     /// The guess for an event of the surveyed row that has no stamp and no prediction.
     pub(crate) fn guess(&self, event: usize) -> Moments {
-        let Outlook {
-            due,
-            needed,
-            ref pace,
-            ..
-        } = self.events[event];
-        let usual = pace.forecast(self.row);
-        match due {
-            Some(due) if needed || due.mean <= usual.at(PLAUSIBLE) => Moments {
-                variance: WIDENING * due.variance,
-                ..due
-            },
-            _ => usual,
+        let outlook = &self.events[event];
+        let usual = outlook.pace.forecast(self.row);
+        let Some(due) = outlook.due else { return usual };
+        let widened = Moments {
+            variance: WIDENING * due.variance,
+            ..due
+        };
+        if outlook.placed {
+            let fits = usual.variance <= widened.variance && surprise(usual, due) <= PLAUSIBLE;
+            return if fits { usual } else { widened };
         }
+        // It did not come after it was due, however irregular its pace.
+        let mean = usual.mean.min(due.mean);
+        let room = ((due.mean - mean) / 2.0).powi(2) + widened.variance;
+        Moments {
+            mean,
+            variance: usual.variance.min(room),
+        }
+    }
+
+    /// Among the events with no prediction that a late stamp needs, the one whose pace is nearest
+    /// its due time. Ties go to the first in firing order.
+    fn likeliest_cause(&self, stamps: &[Option<f64>]) -> Option<usize> {
+        let candidates = self.graph.firing_order().iter().filter_map(|&event| {
+            let outlook = &self.events[event];
+            let is_open = stamps[event].is_none() && outlook.unaided.mean == EPSILON;
+            let due = outlook.due.filter(|_| is_open && outlook.needed)?;
+            let usual = outlook.pace.forecast(self.row);
+            Some((
+                event,
+                if usual.mean == EPSILON {
+                    PLAUSIBLE
+                } else {
+                    surprise(usual, due)
+                },
+            ))
+        });
+        candidates
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .map(|(event, _)| event)
     }
 
     fn look_forward(&mut self, stamps: &[Option<f64>], history: &History) {
@@ -103,7 +141,8 @@ impl Unseen {
                 .unwrap_or(Moments::EPSILON);
             let outlook = &mut self.events[event];
             outlook.needed = stamps[event].is_some_and(|stamp| stamp > unaided.at(PLAUSIBLE));
-            outlook.unaided = stamps[event].map_or(unaided, Moments::exact);
+            let placed = outlook.due.filter(|_| outlook.placed).unwrap_or(unaided);
+            outlook.unaided = stamps[event].map_or(placed, Moments::exact);
             outlook.due = stamps[event].map(Moments::exact);
         }
     }
@@ -139,6 +178,11 @@ impl Unseen {
             }
         }
     }
+}
+
+/// The distance between two times, in standard deviations.
+fn surprise(a: Moments, b: Moments) -> f64 {
+    (a.mean - b.mean).abs() / (a.variance + b.variance).max(f64::MIN_POSITIVE).sqrt()
 }
 
 /// A source's stamps as a random walk with drift.

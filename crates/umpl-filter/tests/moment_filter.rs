@@ -2,9 +2,13 @@
 
 mod common;
 
-use common::{any_graph, mean_and_error, paper_example, seeded, show_only, simulate, uniform};
+use common::{
+    Graph, any_graph, mean_and_error, paper_example, seeded, show_only, simulate, uniform,
+};
 use nalgebra::{DMatrix, DVector};
 use proptest::prelude::*;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Dxsm;
 use umpl_filter::{Distribution, Estimator, EventGraph, MomentFilter};
 
 const Z_95: f64 = 1.644_853_626_951_472_2;
@@ -132,10 +136,86 @@ fn on_the_papers_example_it_is_near_the_bayes_optimum_and_its_intervals_cover() 
             "{event}: {}",
             squares.sqrt()
         );
+        // The error of x2 is nearly uniform, and ±1.645 deviations hold 95% of a uniform.
         let (coverage, error) = mean_and_error(runs.iter().map(|run| run[event].1));
         assert!(
-            (coverage - 0.9).abs() < 0.04 + 4.0 * error,
+            (0.89 - 4.0 * error..0.95 + 4.0 * error).contains(&coverage),
             "{event}: {coverage}"
         );
     }
+}
+
+/// The mean loss of squared error on `event` from being shown `sensor` too, and its standard error.
+/// Each input is hidden in a third of the rows.
+fn harm(graph: &Graph, event: &str, sensor: &str) -> (f64, f64) {
+    let [event, sensor] = [event, sensor].map(|name| graph.index_of(name).unwrap());
+    let (mut blind, mut sighted) = (
+        MomentFilter::new(graph).unwrap(),
+        MomentFilter::new(graph).unwrap(),
+    );
+    let rng = &mut Pcg64Dxsm::seed_from_u64(4);
+    let harms = simulate(graph, 20_000, 4)
+        .into_iter()
+        .enumerate()
+        .map(|(k, row)| {
+            let mut shown: Vec<_> = graph
+                .inputs()
+                .filter(|_| k < 3 || rng.random_ratio(2, 3))
+                .collect();
+            let error = |filter: &mut MomentFilter, shown: &[usize]| {
+                (filter
+                    .step(&show_only(&row, shown))
+                    .unwrap()
+                    .time(event)
+                    .unwrap()
+                    - row[event].unwrap())
+                .powi(2)
+            };
+            let without = error(&mut blind, &shown);
+            shown.push(sensor);
+            error(&mut sighted, &shown) - without
+        });
+    mean_and_error(harms)
+}
+
+#[test]
+fn a_late_stamp_behind_a_timetable_is_not_amplified() {
+    let graph = EventGraph::builder()
+        .input("start")
+        .place("start", "ready", 0, Distribution::exponential(0.1).unwrap())
+        .place("start", "leave", 0, uniform(50.0, 50.0))
+        .place("ready", "leave", 0, uniform(0.0, 0.0))
+        .place("ready", "cleaned", 0, uniform(5.0, 5.0));
+    let (harm, error) = harm(&graph.build().unwrap(), "cleaned", "leave");
+    assert!(harm < -4.0 * error, "{harm} ± {error}");
+}
+
+#[test]
+fn a_missing_input_is_not_blamed_for_what_another_explains() {
+    let graph = EventGraph::builder()
+        .input("left")
+        .input("right")
+        .place("left", "early", 0, uniform(4.0, 6.0))
+        .place("right", "late", 0, uniform(54.0, 56.0))
+        .place("early", "joined", 0, uniform(1.0, 2.0))
+        .place("late", "joined", 0, uniform(1.0, 2.0));
+    let (harm, error) = harm(&graph.build().unwrap(), "early", "joined");
+    assert!(harm <= 4.0 * error + 1e-9, "{harm} ± {error}");
+}
+
+#[test]
+fn a_stamp_is_scored_against_its_prediction() {
+    let line = EventGraph::builder()
+        .place("a", "b", 0, Distribution::normal(10.0, 2.0).unwrap())
+        .place("b", "c", 0, uniform(0.1, 0.1));
+    let mut filter = MomentFilter::new(&line.build().unwrap()).unwrap();
+    let mut surprises = |row: [f64; 3]| {
+        let estimate = filter.step(&row.map(Some)).unwrap();
+        [0, 1, 2].map(|event| estimate.event(event).unwrap().surprise)
+    };
+    assert_eq!(surprises([0.0, 16.0, 16.1]), [None, Some(3.0), Some(0.0)]);
+    assert_eq!(
+        surprises([0.0, 9.0, 9.0])[1..],
+        [Some(-0.5), Some(f64::NEG_INFINITY)]
+    );
 }

@@ -14,8 +14,12 @@ use crate::{Distribution, Error, Estimate, Estimator, EventGraph, EventTime};
 /// both counts. When no state meets all stamps, they are relaxed by the least amount that leaves a
 /// solution, which [`Estimate::relaxation`] reports.
 ///
-/// Each inversion takes some hundreds of expectations for a sensor fed by two events, and grows
-/// with the cube of the number of events whose sensors overlap.
+/// They are made for bounded delays. With a long tail, an early stamp sends an event far down it,
+/// and a moment bound is biased by many standard deviations.
+///
+/// An inversion takes some hundreds of expectations for a sensor fed by two events, and a hundred
+/// times more when sensors that share events contradict each other. It grows with the cube of the
+/// number of such events.
 #[derive(Clone, Debug)]
 pub struct ExpectationFilter {
     scheme: Scheme,

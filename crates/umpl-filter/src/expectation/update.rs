@@ -173,6 +173,11 @@ impl Group {
                 },
             );
         }
-        Ok(found.relaxation)
+        let rounding = 4.0 * (TOLERANCE * scale + f64::EPSILON * origin.abs());
+        Ok(if found.relaxation > rounding {
+            found.relaxation
+        } else {
+            0.0
+        })
     }
 }

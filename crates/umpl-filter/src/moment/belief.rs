@@ -45,12 +45,13 @@ impl Belief {
     }
 
     /// Sets an event to the latest of its places, or to an independent `fallback` if all are ε.
+    /// Returns whether any place had a time.
     pub(super) fn predict<'a>(
         &mut self,
         event: usize,
         places: impl Iterator<Item = &'a Place<Moments>>,
         fallback: impl FnOnce() -> Moments,
-    ) {
+    ) -> bool {
         let size = self.cross.len();
         let mut latest: Option<Moments> = None;
         for place in places {
@@ -79,15 +80,22 @@ impl Belief {
         for (row, &cross) in self.covariance.chunks_exact_mut(size).zip(&self.cross) {
             row[slot] = cross;
         }
+        latest.is_some()
     }
 
-    /// Conditions on the exact time of the event that was predicted last.
-    pub(super) fn observe(&mut self, event: usize, stamp: f64) {
+    /// Conditions on the exact time of the event that was predicted last, and returns how many
+    /// standard deviations late it is.
+    pub(super) fn observe(&mut self, event: usize, stamp: f64) -> f64 {
         let (slot, size) = (self.means.slot(event, 0), self.cross.len());
         let Moments { mean, variance } = self.moments_at(slot);
+        let (lateness, deviation) = (stamp - mean, variance.max(0.0).sqrt());
+        let is_rounding = lateness.abs() <= 16.0 * f64::EPSILON * stamp.abs();
+        let score = if is_rounding {
+            0.0
+        } else {
+            lateness / deviation
+        };
         if variance > 0.0 {
-            let deviation = variance.sqrt();
-            let score = (stamp - mean) / deviation;
             let scale = deviation.recip();
             for (mean, cross) in self.means.times.iter_mut().zip(&mut self.cross) {
                 *cross *= scale;
@@ -108,6 +116,7 @@ impl Belief {
             }
         }
         self.means.times[slot] = stamp;
+        score
     }
 
     /// Marks a slot as known exactly. Left alone, its residue would be divided by in later updates.

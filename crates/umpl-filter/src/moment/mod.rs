@@ -45,7 +45,10 @@ impl MomentFilter {
             belief: Belief::new(graph)?,
             unseen: Unseen::new(graph),
             precedence: Precedence::new(graph),
-            estimate: Estimate::default(),
+            estimate: Estimate {
+                events: vec![None; graph.events().len()],
+                relaxation: 0.0,
+            },
         })
     }
 }
@@ -58,20 +61,23 @@ impl Estimator for MomentFilter {
         for &event in self.graph.firing_order() {
             let fallback =
                 || stamps[event].map_or_else(|| self.unseen.guess(event), Moments::exact);
-            self.belief
+            let predicted = self
+                .belief
                 .predict(event, self.graph.incoming(event), fallback);
-            if let Some(stamp) = stamps[event] {
-                self.belief.observe(event, stamp);
+            self.estimate.events[event] = stamps[event].map(|stamp| {
+                let surprise = Some(self.belief.observe(event, stamp)).filter(|_| predicted);
+                EventTime {
+                    surprise,
+                    ..EventTime::observed(stamp)
+                }
+            });
+        }
+        for (event, known) in self.estimate.events.iter_mut().enumerate() {
+            if known.is_none() {
+                let time = self.belief.moments(event);
+                *known = EventTime::estimated(time.mean, Some((time.at(-Z_95), time.at(Z_95))));
             }
         }
-        let known = stamps.iter().enumerate().map(|(event, stamp)| {
-            stamp.map(EventTime::observed).or_else(|| {
-                let time = self.belief.moments(event);
-                EventTime::estimated(time.mean, Some((time.at(-Z_95), time.at(Z_95))))
-            })
-        });
-        self.estimate.events.clear();
-        self.estimate.events.extend(known);
         self.precedence.enforce(stamps, &mut self.estimate.events);
         Ok(&self.estimate)
     }
