@@ -51,17 +51,16 @@ fn rail(path: &Path) -> Result<()> {
     }
     let scored = &trains[trains.len() / 2..];
     let rmse = root_mean_square(scored.iter().flatten().map(|&(error, _)| error));
-    let coverage = 100.0
-        * mean(
-            scored
-                .iter()
-                .flatten()
-                .map(|&(_, covered)| f64::from(covered)),
-        );
+    let coverage =
+        |point: usize| 100.0 * mean(scored.iter().map(|train| f64::from(train[point].1)));
+    let coverages: Vec<_> = (0..scored.first().map_or(0, Vec::len))
+        .map(coverage)
+        .collect();
     println!(
-        "railvarr: B–H from A and exit over {} trains: RMSE {rmse:.2} s (limit {RAIL_LIMIT} s); \
-         90% intervals cover {coverage:.1}%",
-        scored.len()
+        "railvarr: B–H from A and exit over {} trains: RMSE {rmse:.2} s (limit {RAIL_LIMIT} s); 90% \
+         intervals cover {:.1}%, and by point {coverages:.0?}",
+        scored.len(),
+        mean(coverages.iter().copied())
     );
     ensure!(rmse <= RAIL_LIMIT, "the RMSE is above its limit");
     Ok(())

@@ -24,9 +24,11 @@ impl Example {
     /// Every bundled file.
     pub const ALL: &[Self] = bundle! {
         "three-events.json": "event graph: the example of the max-plus paper",
+        "three-events-log.csv": "log: thirty simulated rows of its inputs and its sensor",
         "flow-line.json": "event graph: twelve machines with blocking and four sensors",
         "flow-line-log.csv": "log: thirty simulated parts at the sensors of flow-line, with gaps",
         "rail-line.json": "event graph: eight track sections with run times and headways",
+        "rail-line-log.csv": "log: thirty simulated trains, seen where they enter and leave",
         "one-transition.json": "plausible net: Example 3 of the Petri net paper",
         "expert-system.json": "plausible net: a sensor and two experts decide on warnings",
     };

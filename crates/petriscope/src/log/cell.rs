@@ -1,11 +1,35 @@
+use crate::Error;
+use crate::text::list;
+
 /// What spreadsheets and data frames write for a missing value.
 const BLANKS: [&str; 9] = ["", "-", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"];
+
+/// Where a cell stands.
+#[derive(Clone, Copy)]
+pub(super) struct Place<'a> {
+    pub(super) line: u64,
+    pub(super) column: usize,
+    pub(super) heading: &'a str,
+}
+
+impl Place<'_> {
+    fn fault(self, cell: &str, cause: &str) -> Error {
+        let (heading, cell) = (list([self.heading]), list([cell]));
+        Error::log(
+            self.line,
+            Some(self.column),
+            format!("under {heading}, {cell} {cause}"),
+        )
+    }
+}
 
 /// Reads the times of one file, which must agree on their decimal mark.
 pub(super) struct Cells {
     /// Semicolons separate the cells, as they do where the comma is the decimal mark.
     semicolons: bool,
     decimal_comma: Option<bool>,
+    /// What to report if no later cell shows that the mark is for decimals.
+    doubt: Option<Error>,
 }
 
 impl Cells {
@@ -13,36 +37,60 @@ impl Cells {
         Self {
             semicolons: delimiter == b';',
             decimal_comma: None,
+            doubt: None,
         }
     }
 
-    pub(super) fn time(&mut self, cell: &str) -> Result<Option<f64>, String> {
+    pub(super) fn time(&mut self, cell: &str, place: Place) -> Result<Option<f64>, Error> {
         let cell = cell.trim();
-        let finite = |text: &str| text.parse().ok().filter(|time: &f64| time.is_finite());
-        let (time, comma) = match finite(cell) {
-            Some(time) => (time, false),
-            None if is_blank(cell) => return Ok(None),
-            None => (
-                finite(&cell.replace(',', ".")).ok_or_else(|| not_a_time(cell))?,
-                true,
-            ),
+        let Some((time, comma)) = number(cell) else {
+            let cause = "is not a time; write a blank, or a plain number with no thousands \
+                         separator, such as seconds since midnight";
+            return if is_blank(cell) {
+                Ok(None)
+            } else {
+                Err(place.fault(cell, cause))
+            };
         };
-        if self.decimal_comma != Some(comma) && (comma || cell.contains('.')) {
-            if self.decimal_comma.is_some() {
-                return Err(format!(
-                    "`{cell}` has another decimal mark than the times before it"
-                ));
+        if (self.decimal_comma != Some(comma) || self.doubt.is_some()) && cell.contains([',', '.'])
+        {
+            match self.decimal_comma.replace(comma) {
+                Some(before) if before != comma => {
+                    return Err(
+                        place.fault(cell, "has another decimal mark than the times before it")
+                    );
+                }
+                _ if comma == self.semicolons || !could_be_grouped(cell) => self.doubt = None,
+                Some(_) => {}
+                None => {
+                    let cause = "could have decimals or thousands, and no other time shows which; \
+                                 save the log with commas between cells and no thousands separator";
+                    self.doubt = Some(place.fault(cell, cause));
+                }
             }
-            if comma && !self.semicolons && could_be_grouped(cell) {
-                return Err(format!(
-                    "the comma in `{cell}` could mark decimals or thousands; write a decimal point \
-                     and no thousands separator"
-                ));
-            }
-            self.decimal_comma = Some(comma);
         }
         Ok(Some(time))
     }
+
+    pub(super) fn finish(&mut self) -> Result<(), Error> {
+        self.doubt.take().map_or(Ok(()), Err)
+    }
+}
+
+/// The value, and whether it has a decimal comma.
+fn number(cell: &str) -> Option<(f64, bool)> {
+    let finite = |text: &str| text.parse().ok().filter(|time: &f64| time.is_finite());
+    let with_comma = || {
+        cell.contains(',')
+            .then(|| finite(&cell.replace(',', ".")))?
+    };
+    finite(cell)
+        .map(|time| (time, false))
+        .or_else(|| Some((with_comma()?, true)))
+}
+
+pub(super) fn is_number(cell: &str) -> bool {
+    number(cell.trim()).is_some()
 }
 
 pub(super) fn is_blank(cell: &str) -> bool {
@@ -52,16 +100,8 @@ pub(super) fn is_blank(cell: &str) -> bool {
 }
 
 fn could_be_grouped(cell: &str) -> bool {
-    let parts = cell.trim_start_matches(['-', '+']).split_once(',');
+    let parts = cell.trim_start_matches(['-', '+']).split_once([',', '.']);
     parts.is_some_and(|(whole, rest)| {
         (1..=3).contains(&whole.len()) && whole != "0" && rest.len() == 3
     })
-}
-
-fn not_a_time(cell: &str) -> String {
-    let shown: String = cell.chars().take(40).collect();
-    format!(
-        "`{shown}` is not a time; write a blank, or a plain number with no thousands separator, \
-         such as seconds since midnight"
-    )
 }

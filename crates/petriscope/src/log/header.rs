@@ -3,6 +3,7 @@ use std::io::BufRead;
 
 use maxplus_core::{Event, EventGraph};
 
+use super::cell::is_number;
 use crate::Error;
 use crate::table::unguarded;
 use crate::text::list;
@@ -46,7 +47,12 @@ impl Header {
                 .into_iter()
                 .max_by_key(|header| (matches(header), header.names.len()))
             {
-                Some(header) if matches(&header) > 0 => return header.without_repeats(graph),
+                // Below the first line, a number shows a row of data that happens to hold a name.
+                Some(header)
+                    if matches(&header) > 0 && (first.is_none() || !header.has_number()) =>
+                {
+                    return header.without_repeats(graph);
+                }
                 header => first = first.or(header.filter(|header| !header.names.is_empty())),
             }
         }
@@ -65,6 +71,11 @@ impl Header {
                 format!("the log is empty; it needs a header with some of {wanted}"),
             ),
         })
+    }
+
+    fn has_number(&self) -> bool {
+        let mut columns = self.names.iter().zip(&self.events);
+        columns.any(|(name, event)| event.is_none() && is_number(name))
     }
 
     fn without_repeats<D>(self, graph: &EventGraph<D>) -> Result<Self, Error> {

@@ -3,14 +3,10 @@ use std::io::{BufReader, Read};
 use csv::StringRecord;
 use maxplus_core::EventGraph;
 
-use super::cell::{Cells, is_blank};
+use super::cell::{Cells, Place, is_blank, is_number};
 use super::header::Header;
 use super::lines::UnixLines;
 use crate::{Error, text};
-
-/// Appended to the file. It is a record of its own unless a quote was left open, which `csv` would
-/// pass over in silence together with every row after it.
-const END_MARK: &str = "\n\u{3}\n";
 
 /// Reads a log one row at a time, in constant memory.
 ///
@@ -49,7 +45,8 @@ impl<'a> LogReader<'a> {
     pub fn new<D>(input: impl Read + 'a, graph: &EventGraph<D>) -> Result<Self, Error> {
         let mut lines = BufReader::new(UnixLines::new(text::decoded(input)));
         let header = Header::find(&mut lines, graph)?;
-        let rest: Box<dyn Read> = Box::new(lines.chain(END_MARK.as_bytes()));
+        // Lines are counted back from the end of a record, so the last needs an ending too.
+        let rest: Box<dyn Read> = Box::new(lines.chain(&b"\n"[..]));
         let mut builder = csv::ReaderBuilder::new();
         builder
             .delimiter(header.delimiter)
@@ -98,8 +95,8 @@ impl<'a> LogReader<'a> {
     /// blanks in a log with ids; without ids it is a row in which nothing was seen.
     ///
     /// # Errors
-    /// A cell that is no time, a row of the wrong length or a quote left open, with its line and
-    /// column.
+    /// A cell that is no time, a row of the wrong length or a stray quote, with its line and
+    /// column. At the end, times that never showed whether their mark is for decimals or thousands.
     pub fn next_row(&mut self) -> Result<Option<Row<'_>>, Error> {
         while self.waiting.is_none() {
             let Some(line) = self.read_record()? else {
@@ -138,33 +135,42 @@ impl<'a> LogReader<'a> {
             csv::ErrorKind::Utf8 { err, .. } => Error::not_utf8(last_line, Some(err.field() + 1)),
             _ => Error::Io(error.into()),
         })?;
+        if !more {
+            return self.cells.finish().map(|()| None);
+        }
         let text = self.record.as_slice();
-        if !more || text == END_MARK.trim_matches('\n') {
-            return Ok(None);
-        }
-        let breaks = if lines_read > 1 {
-            text.matches('\n').count() as u64
-        } else {
-            0
+        // A quote that is never closed takes in the record's own ending.
+        let inner = || {
+            text.strip_suffix('\n')
+                .unwrap_or(text)
+                .matches('\n')
+                .count() as u64
         };
-        if text.ends_with(END_MARK) {
-            let cause = "a quote opens here and is never closed";
-            return Err(Error::log(
-                last_line + 1 - breaks,
-                Some(self.record.len()),
-                cause,
-            ));
+        let breaks = if lines_read > 1 { inner() } else { 0 };
+        let line = last_line - breaks;
+        if breaks > 0
+            && let Some(column) = self.record.iter().position(|cell| self.holds_a_row(cell))
+        {
+            let cause = "a quote opens here and takes in the rows below; close it or remove it";
+            return Err(Error::log(line, Some(column + 1), cause));
         }
-        Ok(Some(last_line - breaks))
+        Ok(Some(line))
+    }
+
+    /// Whether a later line of a quoted cell has the shape of a row.
+    fn holds_a_row(&self, cell: &str) -> bool {
+        cell.lines().skip(1).any(|line| {
+            let cells = line.split(char::from(self.header.delimiter));
+            let is_stamp =
+                |(cell, event): (&str, &Option<usize>)| event.is_some() && is_number(cell);
+            cells.clone().count() >= self.header.names.len()
+                && cells.zip(&self.header.events).any(is_stamp)
+        })
     }
 
     fn read_stamps(&mut self) -> Result<(), Error> {
         let (names, found) = (&self.header.names, self.record.len());
-        // Some programs end each line with a separator, so empty cells may stick out.
-        let filled = |cell: &str| !cell.trim().is_empty();
-        if self.record.iter().skip(names.len()).any(filled)
-            || names.iter().skip(found).any(|name| filled(name))
-        {
+        if found > names.len() || names[found..].iter().any(|name| !name.trim().is_empty()) {
             let cause = format!(
                 "the header has {} cells, but this row has {found}",
                 names.len()
@@ -177,13 +183,12 @@ impl<'a> LogReader<'a> {
         }
         for (column, (cell, event)) in self.record.iter().zip(&self.header.events).enumerate() {
             if let Some(event) = *event {
-                self.stamps[event] = self.cells.time(cell).map_err(|cause| {
-                    Error::log(
-                        self.line,
-                        Some(column + 1),
-                        format!("under `{}`, {cause}", names[column].trim()),
-                    )
-                })?;
+                let place = Place {
+                    line: self.line,
+                    column: column + 1,
+                    heading: &names[column],
+                };
+                self.stamps[event] = self.cells.time(cell, place)?;
             }
         }
         Ok(())

@@ -98,6 +98,21 @@ fn what_the_table_cannot_show_is_noted() {
 }
 
 #[test]
+fn a_misspelt_first_column_and_an_impossible_stamp_are_noted() {
+    let log = "exitt,A,H\n0,0,420\n0,1000,900\n";
+    let folder = Folder::with(&[("line.json", example("rail-line")), ("log.csv", log)]);
+    let notes = folder.run("estimate line.json log.csv").notes;
+    assert!(
+        notes.contains("`exitt` is taken as the id; did you mean `exit`?"),
+        "{notes}"
+    );
+    assert!(
+        notes.contains("1 of the stamps") && notes.contains("`H` on line 3"),
+        "{notes}"
+    );
+}
+
+#[test]
 fn bad_input_exits_with_1_and_bad_usage_with_2() {
     let files = [
         ("line.json", example("rail-line")),

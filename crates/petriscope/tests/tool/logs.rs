@@ -80,7 +80,23 @@ fn a_row_in_which_nothing_was_seen_is_kept() {
 
 #[test]
 fn a_broken_log_gets_its_line_and_column() {
-    let cases: [(&[u8], _); 12] = [
+    let cases: &[(&[u8], _)] = &[
+        (
+            b"enter,note\n1,\"late\n2,ok\n3,\"slow\"\n",
+            "line 2, column 2: a quote opens here",
+        ),
+        (
+            b"id;enter\na;47.231\nb;48.053\n",
+            "line 2, column 2: under `enter`, `47.231` could have decimals or",
+        ),
+        (
+            b"id,enter,note\na,1,110,\n",
+            "line 2, column 4: the header has 3 cells",
+        ),
+        (
+            b"train,point\n1,enter\n",
+            "line 1: no column names an event",
+        ),
         (
             b"id,enter\r\n\r\na,1\r\n\r\nb,soon\r\n",
             "line 5, column 2: under `enter`, `soon` is not a time",
@@ -103,7 +119,7 @@ fn a_broken_log_gets_its_line_and_column() {
         ),
         (
             b"id\tenter\na\t1,234\n",
-            "line 2, column 2: under `enter`, the comma in `1,234` could mark",
+            "line 2, column 2: under `enter`, `1,234` could have decimals or",
         ),
         (
             b"id;enter\na;1,5\nb;1.234\n",
@@ -124,9 +140,20 @@ fn a_broken_log_gets_its_line_and_column() {
         ),
         (b"", "line 1: the log is empty"),
     ];
-    for (file, message) in cases {
+    for &(file, message) in cases {
         let error = read(file).unwrap_err().to_string();
         assert!(error.starts_with(message), "{error}");
+    }
+}
+
+#[test]
+fn a_later_time_settles_what_a_mark_means() {
+    for file in [
+        "id;enter\na;1.234\nb;2.5\n",
+        "id\tenter\na\t1,234\nb\t2,5\n",
+        "id;enter\na;1,234\n",
+    ] {
+        assert_eq!(read(file.as_bytes()).unwrap()[0].2[0], Some(1.234));
     }
 }
 

@@ -87,5 +87,5 @@ fn examples_are_listed_and_printed() {
     }
     folder
         .run("example flowline")
-        .assert_refused("choose from three-events, flow-line");
+        .assert_refused("choose from three-events, ");
 }

@@ -3,11 +3,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use petriscope::{EstimateWriter, LogReader};
 use umpl_filter::{
-    Distribution, Estimate, Estimator, EventGraph, ExpectationFilter, MomentBound, MomentFilter,
+    Distribution, Estimator, EventGraph, ExpectationFilter, MomentBound, MomentFilter,
 };
 
 use crate::files::{Output, label, open, read_graph};
-use crate::{note, quoted_names};
+use crate::remarks::{self, Remarks};
 
 const AFTER_HELP: &str = "\
 The result is CSV with a line for each row and event: row,id,event,estimate,lower,upper,status.
@@ -78,29 +78,9 @@ impl Args {
             .with_context(|| label(&self.graph))?;
         let file = || label(&self.log);
         let mut log = LogReader::new(open(&self.log)?, &graph).with_context(file)?;
-        if log.ignored().next().is_some() {
-            let names = petriscope::list(log.ignored());
-            note(format_args!(
-                "note: ignoring the columns {names}, which name no event"
-            ));
-        }
-        let absent: Vec<_> = graph
-            .inputs()
-            .filter(|&input| log.column_of(input).is_none())
-            .collect();
-        if !absent.is_empty() {
-            let names = quoted_names(&graph, absent);
-            note(format_args!(
-                "note: the inputs {names} have no column, so they count only where a stamp needs \
-                 them"
-            ));
-        }
+        remarks::on_columns(&log, &graph);
 
-        let mut remarks = Remarks {
-            untimed: vec![false; graph.events().len()],
-            relaxed_rows: 0,
-            widest: (0.0, 0),
-        };
+        let mut remarks = Remarks::new(&graph);
         self.output.write(&[&self.graph, &self.log], |output| {
             let mut writer = EstimateWriter::new(output, &graph)?;
             while let Some(row) = log.next_row().with_context(file)? {
@@ -112,45 +92,7 @@ impl Args {
             }
             Ok(writer.finish()?)
         })?;
-        remarks.tell(&graph);
+        remarks.tell();
         Ok(())
-    }
-}
-
-/// What the user should know about a run beyond its table.
-struct Remarks {
-    untimed: Vec<bool>,
-    relaxed_rows: u64,
-    /// The greatest relaxation and its line.
-    widest: (f64, u64),
-}
-
-impl Remarks {
-    fn record(&mut self, line: u64, estimate: &Estimate) {
-        for (event, untimed) in self.untimed.iter_mut().enumerate() {
-            *untimed |= estimate.event(event).is_none();
-        }
-        self.relaxed_rows += u64::from(estimate.relaxation() > 0.0);
-        if estimate.relaxation() > self.widest.0 {
-            self.widest = (estimate.relaxation(), line);
-        }
-    }
-
-    fn tell(&self, graph: &EventGraph<Distribution>) {
-        let is_blank = |&event: &usize| self.untimed[event] && !graph.events()[event].is_input();
-        let blank: Vec<_> = (0..self.untimed.len()).filter(is_blank).collect();
-        if !blank.is_empty() {
-            let names = quoted_names(graph, blank);
-            note(format_args!(
-                "note: estimates of {names} are blank where no stamp or initial time bears on them"
-            ));
-        }
-        if self.relaxed_rows > 0 {
-            let (rows, (amount, line)) = (self.relaxed_rows, self.widest);
-            note(format_args!(
-                "note: in {rows} of the rows no state met every stamp, so the stamps were \
-                 relaxed, by at most {amount:.3e} (line {line})"
-            ));
-        }
     }
 }

@@ -3,11 +3,13 @@
 mod estimate;
 mod example;
 mod files;
+mod remarks;
 mod run;
 mod simulate;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::str::FromStr;
 
 use clap::Parser;
 use maxplus_core::EventGraph;
@@ -34,6 +36,13 @@ impl Seed {
     fn rng(&self) -> rand_pcg::Pcg64Dxsm {
         rand::SeedableRng::seed_from_u64(self.seed)
     }
+}
+
+/// Reads `1e6` as well as `1000000`.
+fn count<T: FromStr>(text: &str) -> Result<T, &'static str> {
+    let digits = text.parse().map(|number: f64| number.to_string());
+    let count = digits.ok().and_then(|digits| digits.parse().ok());
+    count.ok_or("expected a count, such as 10000 or 1e6")
 }
 
 /// Tells the user something on standard error, which may have been closed.

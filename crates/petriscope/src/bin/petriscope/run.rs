@@ -8,7 +8,7 @@ use rand::SeedableRng;
 use rand_pcg::Pcg64Dxsm;
 
 use crate::files::{Output, label, read_model};
-use crate::{Seed, note};
+use crate::{Seed, count, note};
 
 /// The last step of a run that is given no end.
 const OPEN_LIMIT: u64 = 1_000;
@@ -32,7 +32,7 @@ pub(crate) struct Args {
     /// The model file, or - for standard input
     net: PathBuf,
     /// Stop at step K
-    #[arg(long, value_name = "K", conflicts_with = "horizon")]
+    #[arg(long, value_name = "K", conflicts_with = "horizon", value_parser = count::<u64>, allow_negative_numbers = true)]
     steps: Option<u64>,
     /// Stop at the last step whose time is at most T
     #[arg(long, value_name = "T", value_parser = horizon, allow_negative_numbers = true)]
@@ -41,19 +41,12 @@ pub(crate) struct Args {
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     until: Option<String>,
     /// Particles for each density that has no closed form
-    #[arg(long, value_name = "N", value_parser = count, default_value_t = 10_000)]
+    #[arg(long, value_name = "N", value_parser = count::<usize>, default_value_t = 10_000)]
     particles: usize,
     #[command(flatten)]
     seed: Seed,
     #[command(flatten)]
     output: Output,
-}
-
-/// Reads `1e6` as well as `1000000`.
-fn count(text: &str) -> Result<usize, &'static str> {
-    let digits = text.parse().map(|number: f64| number.to_string());
-    let count = digits.ok().and_then(|digits| digits.parse().ok());
-    count.ok_or("expected a count, such as 10000 or 1e6")
 }
 
 fn horizon(text: &str) -> Result<f64, &'static str> {

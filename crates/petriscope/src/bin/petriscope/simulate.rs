@@ -6,7 +6,7 @@ use petriscope::{LogReader, LogWriter};
 use umpl_filter::{EventGraph, Simulator};
 
 use crate::files::{Output, label, open, read_graph};
-use crate::{Seed, note, quoted_names};
+use crate::{Seed, count, note, quoted_names};
 
 const AFTER_HELP: &str = "\
 Example:
@@ -20,7 +20,7 @@ pub(crate) struct Args {
     /// The model file, or - for standard input
     graph: PathBuf,
     /// The number of rows: trains, parts, firings
-    #[arg(long, value_name = "K")]
+    #[arg(long, value_name = "K", value_parser = count::<u64>, allow_negative_numbers = true)]
     rows: u64,
     /// A log with a column for each input of the graph
     #[arg(long, value_name = "LOG")]
@@ -36,6 +36,9 @@ impl Args {
         let (graph, model) = (read_graph(&self.graph)?, label(&self.graph));
         let mut simulator = Simulator::new(&graph).context(model.clone())?;
         let mut inputs = match &self.inputs {
+            Some(_) if graph.inputs().next().is_none() => {
+                bail!("{model}: the graph has no inputs, so leave out --inputs")
+            }
             Some(path) => Some(Inputs::new(open(path)?, &graph).with_context(|| label(path))?),
             None if graph.inputs().next().is_none() => None,
             None => bail!(

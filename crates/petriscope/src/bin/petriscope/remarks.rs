@@ -1,0 +1,128 @@
+//! What the user should know about an estimate beyond its table.
+
+use petriscope::{LogReader, list};
+use umpl_filter::{Distribution, Estimate, EventGraph};
+
+use crate::{note, quoted_names};
+
+type Graph = EventGraph<Distribution>;
+
+/// Standard deviations from its prediction at which a stamp deserves a second look.
+const SURPRISING: f64 = 5.0;
+
+/// The least similarity of a misspelt name to the right one.
+const MISSPELT: f64 = 0.7;
+
+pub(crate) fn on_columns(log: &LogReader, graph: &Graph) {
+    if log.ignored().next().is_some() {
+        let names = list(log.ignored());
+        note(format_args!(
+            "note: ignoring the columns {names}, which name no event"
+        ));
+    }
+    let is_absent = |&event: &usize| log.column_of(event).is_none();
+    if let Some(id) = log.id_name() {
+        let similarity = |name| strsim::normalized_damerau_levenshtein(id, name);
+        let mut events = graph.events().iter().enumerate();
+        let meant =
+            events.find(|(event, named)| similarity(named.name()) >= MISSPELT && is_absent(event));
+        if let Some((_, meant)) = meant {
+            let meant = meant.name();
+            note(format_args!(
+                "note: the column `{id}` is taken as the id; did you mean `{meant}`?"
+            ));
+        }
+    }
+    if graph.inputs().any(|input| is_absent(&input)) {
+        let names = quoted_names(graph, graph.inputs().filter(is_absent));
+        note(format_args!(
+            "note: the inputs {names} have no column, so they count only where a stamp needs them"
+        ));
+    }
+}
+
+/// How often something happened, and its worst case.
+#[derive(Default)]
+struct Tally<T> {
+    count: u64,
+    worst: f64,
+    place: T,
+}
+
+impl<T> Tally<T> {
+    fn add(&mut self, size: f64, place: T) {
+        self.count += 1;
+        if size > self.worst {
+            (self.worst, self.place) = (size, place);
+        }
+    }
+}
+
+pub(crate) struct Remarks<'a> {
+    graph: &'a Graph,
+    untimed: Vec<bool>,
+    /// With the line.
+    relaxed: Tally<u64>,
+    /// With the line and the event's name.
+    surprising: Tally<(u64, &'a str)>,
+}
+
+impl<'a> Remarks<'a> {
+    pub(crate) fn new(graph: &'a Graph) -> Self {
+        let untimed = vec![false; graph.events().len()];
+        Self {
+            graph,
+            untimed,
+            relaxed: Tally::default(),
+            surprising: Tally::default(),
+        }
+    }
+
+    pub(crate) fn record(&mut self, line: u64, estimate: &Estimate) {
+        for (index, event) in self.graph.events().iter().enumerate() {
+            let known = estimate.event(index);
+            self.untimed[index] |= known.is_none() && !event.is_input();
+            let surprise = known.and_then(|known| known.surprise).map_or(0.0, f64::abs);
+            if surprise > SURPRISING {
+                self.surprising.add(surprise, (line, event.name()));
+            }
+        }
+        if estimate.relaxation() > 0.0 {
+            self.relaxed.add(estimate.relaxation(), line);
+        }
+    }
+
+    pub(crate) fn tell(&self) {
+        if self.untimed.contains(&true) {
+            let blank = (0..self.untimed.len()).filter(|&event| self.untimed[event]);
+            note(format_args!(
+                "note: estimates of {} are blank where they have no past and no later stamp in \
+                 their row; `initial` times give them a past",
+                quoted_names(self.graph, blank)
+            ));
+        }
+        if let Tally {
+            count: count @ 1..,
+            worst,
+            place: line,
+        } = self.relaxed
+        {
+            note(format_args!(
+                "note: in {count} of the rows no state met every stamp, so the stamps were \
+                 relaxed, by at most {worst:.3e} (line {line})"
+            ));
+        }
+        if let Tally {
+            count: count @ 1..,
+            place: (line, event),
+            ..
+        } = self.surprising
+        {
+            note(format_args!(
+                "note: {count} of the stamps came over {SURPRISING} standard deviations from \
+                 where the model put them, `{event}` on line {line} the farthest; all were \
+                 believed"
+            ));
+        }
+    }
+}
