@@ -16,6 +16,9 @@ const PANEL: usize = 2048;
 /// A smaller panel, since clearing the large one would dominate a small product.
 const SMALL_PANEL: usize = 256;
 
+/// The most entries of `b` for which packing costs more than it saves.
+const TINY: usize = 64;
+
 /// Rows of `a` that are swept over a panel, and stay in the second-level cache.
 const BLOCK_ROWS: usize = 128;
 
@@ -31,6 +34,9 @@ fn choose_kernel<S: Simd>(simd: S, c: &mut [MaxPlus], a: &[MaxPlus], b: &[MaxPlu
             *c = *c + dot(simd, row, b);
         }
         return;
+    }
+    if b.len() <= TINY {
+        return unpacked(simd, c, a, b, inner);
     }
     let panel: &mut [f64] = if inner * 2 * S::f64s::LEN <= SMALL_PANEL {
         &mut [0.0; SMALL_PANEL]
@@ -94,6 +100,30 @@ fn dot<S: Simd>(simd: S, a: &[MaxPlus], b: &[MaxPlus]) -> MaxPlus {
     }
     let best = MaxPlus(best[0].max(best[1]).max(best[2].max(best[3])).reduce_max());
     rest.fold(best, |best, (&a, &b)| best + a * b)
+}
+
+#[inline(always)]
+fn unpacked<S: Simd>(simd: S, c: &mut [MaxPlus], a: &[MaxPlus], b: &[MaxPlus], inner: usize) {
+    let (rows, columns) = (a.len() / inner, b.len() / inner);
+    for row in (0..rows).step_by(TILE_ROWS) {
+        let tile_rows: [_; TILE_ROWS] = array::from_fn(|i| (row + i).min(rows - 1));
+        let a_rows: [_; TILE_ROWS] = array::from_fn(|i| &a[tile_rows[i] * inner..][..inner]);
+        let mut column = 0;
+        while column < columns {
+            let mut best = [S::f64s::splat(simd, f64::NEG_INFINITY); TILE_ROWS];
+            for k in 0..inner {
+                // Lanes that run into the next row of `b` are never stored.
+                let b = load(simd, &b[k * columns + column..]);
+                for (best, a) in best.iter_mut().zip(a_rows) {
+                    *best = best.max_precise(b + a[k].0);
+                }
+            }
+            for (best, row) in best.into_iter().zip(tile_rows) {
+                merge(simd, &mut c[row * columns..][column..columns], best);
+            }
+            column += S::f64s::LEN;
+        }
+    }
 }
 
 /// With `TOP`, the maximum drops the NaN of ε ⊗ ⊤, at some cost.
