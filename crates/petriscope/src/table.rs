@@ -45,7 +45,7 @@ impl<W: Write> Table<W> {
 
     /// Writes the shortest digits that read back as `value`, or a blank.
     pub(crate) fn number(&mut self, value: Option<f64>) -> io::Result<()> {
-        let mut buffer = ryu::Buffer::new();
+        let mut buffer = zmij::Buffer::new();
         let digits = value.map_or("", |value| buffer.format(value));
         self.cell(digits.strip_suffix(".0").unwrap_or(digits))
     }

@@ -1,5 +1,7 @@
 //! What the user should know about an estimate beyond its table.
 
+use std::ops::RangeInclusive;
+
 use petriscope::{LogReader, list};
 use umpl_filter::{Distribution, Estimate, EventGraph};
 
@@ -7,8 +9,9 @@ use crate::{note, quoted_names};
 
 type Graph = EventGraph<Distribution>;
 
-/// Standard deviations from its prediction at which a stamp deserves a second look.
-const SURPRISING: f64 = 5.0;
+/// Standard deviations of lateness that need no second look. A maximum has a long tail of late
+/// times, since a term that was thought to lag can catch up.
+const UNSURPRISING: RangeInclusive<f64> = -5.0..=15.0;
 
 /// The least similarity of a misspelt name to the right one.
 const MISSPELT: f64 = 0.7;
@@ -82,9 +85,9 @@ impl<'a> Remarks<'a> {
         for (index, event) in self.graph.events().iter().enumerate() {
             let known = estimate.event(index);
             self.untimed[index] |= known.is_none() && !event.is_input();
-            let surprise = known.and_then(|known| known.surprise).map_or(0.0, f64::abs);
-            if surprise > SURPRISING {
-                self.surprising.add(surprise, (line, event.name()));
+            let surprise = known.and_then(|known| known.surprise).unwrap_or(0.0);
+            if !UNSURPRISING.contains(&surprise) {
+                self.surprising.add(surprise.abs(), (line, event.name()));
             }
         }
         if estimate.relaxation() > 0.0 {
@@ -119,9 +122,8 @@ impl<'a> Remarks<'a> {
         } = self.surprising
         {
             note(format_args!(
-                "note: {count} of the stamps came over {SURPRISING} standard deviations from \
-                 where the model put them, `{event}` on line {line} the farthest; all were \
-                 believed"
+                "note: {count} of the stamps are implausible under the model, most of all `{event}` \
+                 on line {line}; all were believed"
             ));
         }
     }
