@@ -7,6 +7,7 @@ use rand::Rng;
 
 use crate::{
     Distribution, Error, Particles, Region,
+    ancestry::Ancestry,
     bounds::Bounds,
     formula::Formula,
     gaussian::{Gaussian, grow},
@@ -28,6 +29,7 @@ pub(crate) enum Component {
 pub(crate) struct Sample {
     pub(crate) particles: Particles,
     formula: Option<Formula>,
+    ancestry: Ancestry,
     summaries: Summaries,
 }
 
@@ -61,8 +63,26 @@ impl Sample {
             .clone()
     }
 
+    /// Whether nothing is known of the density but the particles.
+    pub(crate) fn is_bare(&self) -> bool {
+        self.formula.is_none()
+    }
+
+    /// The formula that the particles were drawn from, or else their kernel estimate.
+    pub(crate) fn formula(&self) -> Result<Formula, Error> {
+        match &self.formula {
+            Some(formula) => Ok(formula.clone()),
+            None => self.estimate().map(Formula::estimate),
+        }
+    }
+
+    pub(crate) fn ancestry(&self) -> Result<Ancestry, Error> {
+        self.ancestry.after_move(&self.particles)
+    }
+
     /// The particles, which once changed no longer follow the formula or the summaries.
     pub(crate) fn particles_mut(&mut self) -> &mut Particles {
+        self.ancestry.before_move(&self.particles);
         self.formula = None;
         self.summaries = Summaries::default();
         &mut self.particles
@@ -98,9 +118,18 @@ impl Component {
     }
 
     pub(crate) fn sample(particles: Particles, formula: Option<Formula>) -> Self {
+        Self::descendant(particles, formula, Ancestry::default())
+    }
+
+    pub(crate) fn descendant(
+        particles: Particles,
+        formula: Option<Formula>,
+        ancestry: Ancestry,
+    ) -> Self {
         Self::Sample(Arc::new(Sample {
             particles,
             formula,
+            ancestry,
             summaries: Summaries::default(),
         }))
     }
@@ -124,19 +153,16 @@ impl Component {
         }
     }
 
-    /// The particles, if nothing else is known of the density.
-    pub(crate) fn bare_particles(&self) -> Option<&Particles> {
-        match self {
-            Self::Sample(sample) if sample.formula.is_none() => Some(&sample.particles),
-            _ => None,
-        }
+    /// The sample, if nothing else is known of the density.
+    pub(crate) fn bare(&self) -> Option<&Sample> {
+        self.empirical().filter(|sample| sample.is_bare())
     }
 
-    /// The particles, if nothing is known of the density beyond where they lie.
-    pub(crate) fn empirical_particles(&self) -> Option<&Particles> {
+    /// The sample, if the density is known only through these or earlier particles.
+    pub(crate) fn empirical(&self) -> Option<&Sample> {
         match self {
             Self::Sample(sample) if sample.formula.as_ref().is_none_or(Formula::is_empirical) => {
-                Some(&sample.particles)
+                Some(sample)
             }
             _ => None,
         }
@@ -159,17 +185,14 @@ impl Component {
         Ok(match self {
             Self::Gaussian(gaussian) => Formula::gaussian(gaussian.clone()),
             Self::Independent(marginals) => Formula::independent(marginals),
-            Self::Sample(sample) => match &sample.formula {
-                Some(formula) => formula.clone(),
-                None => Formula::estimate(sample.estimate()?),
-            },
+            Self::Sample(sample) => sample.formula()?,
         })
     }
 
     /// The log-density at each point, which is +∞ on a point mass.
     pub(crate) fn ln_density(&self, points: &[Vec<f64>]) -> Result<Vec<f64>, Error> {
         let mut formula = self.formula()?;
-        if self.bare_particles().is_some() {
+        if self.bare().is_some() {
             // Cutting the kernels off at the last particles would lose some of their mass.
             for ends in formula
                 .region

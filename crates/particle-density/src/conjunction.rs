@@ -3,12 +3,16 @@
 use rand::Rng;
 
 use crate::{
-    Density, Error, Region, component::Component, density::State, kernels, particles::check_count,
-    product::Product, reduction::reduce,
+    Density, Error, Particles, Region, component::Component, density::State, kernels,
+    particles::check_count, product::Product, reduction::reduce,
 };
 
 /// The share of a conjunction that may lie beyond the particles, and be dropped, without an error.
 const NEGLIGIBLE: f64 = 0.01;
+/// The probability from which one count of hits is accurate enough.
+const COMMON: f64 = 0.2;
+/// The searches, of a million points each, after which a region is taken to have no volume.
+const SEARCHES: usize = 16;
 
 /// The result of [`Density::conjunction`].
 #[derive(Clone, Debug, PartialEq)]
@@ -127,6 +131,39 @@ fn allowance(share: f64, particles: usize) -> usize {
     ((share * particles as f64).round() as usize).max(particles.min(1024))
 }
 
+/// P(region) under one component: by counting draws, unless too few of them hit.
+fn probability(
+    f: &Component,
+    region: &Region,
+    particles: usize,
+    rng: &mut impl Rng,
+) -> Result<f64, Error> {
+    if let Some(exact) = f.exact_probability(region) {
+        return Ok(exact);
+    }
+    let share_of = |sample: &Particles| {
+        let mut indicator = region.ln_indicator(sample.columns());
+        kernels::exp(&mut indicator);
+        let sum = |values: &[f64]| kernels::weighted_sum(sample.weights(), values, 0.0);
+        let share = sum(&indicator);
+        indicator.fill(1.0);
+        share / sum(&indicator)
+    };
+    let share = if let Component::Sample(sample) = f {
+        sample.particles.check_finite()?;
+        share_of(&sample.particles)
+    } else {
+        share_of(&f.draw(particles, rng))
+    };
+    if share >= COMMON || f.empirical().is_some() {
+        return Ok(share);
+    }
+    match Product::within(f, region, rng)? {
+        Some(product) => Ok(product.finish(particles.div_ceil(4), rng)?.0.exp()),
+        None => Ok(0.0),
+    }
+}
+
 impl Region {
     /// The uniform density over a bounded region, and the share of its box that it fills.
     pub(crate) fn uniform(
@@ -137,11 +174,15 @@ impl Region {
         if !self.is_bounded() {
             return Err(Error::Improper);
         }
-        Density::from_component(Component::uniform(&self.bounds)?).conjunction(
-            &self.clone().into(),
-            particles,
-            rng,
-        )
+        let (whole, part) = (Component::uniform(&self.bounds)?, self.clone().into());
+        let whole = Density::from_component(whole);
+        for _ in 0..SEARCHES {
+            let found = whole.conjunction(&part, particles, rng)?;
+            if !found.density.is_empty() {
+                return Ok(found);
+            }
+        }
+        Ok(Conjunction::EMPTY)
     }
 
     /// Exact for a box, estimated under a predicate, and taken to be +∞ if the box is unbounded.
@@ -164,20 +205,25 @@ impl Density {
     /// |---|---|
     /// | Two Gaussians, or uniforms and boxes | Closed form, with no random numbers. |
     /// | A point mass at c, and g | The point mass, with overlap g(c); empty if g(c) = 0. |
-    /// | Any other formulas | Adaptive importance sampling with about `particles` draws. The result keeps its formula, so repeated conjunction does not degrade. |
-    /// | Particles and a region | The particles inside it. |
-    /// | Particles and a density | Reweighting (Algorithm 1) while a quarter of the particles stay effective; otherwise sampling from their kernel estimate times the density. |
+    /// | A formula and a predicate | Rejection, while about 1 draw in 20,000 is accepted. Below 1 in 1,600 that yields fewer than 10,000 particles. |
+    /// | Any other formulas | Adaptive importance sampling with about `particles` draws. |
+    /// | Particles and a density or region | Reweighting (Algorithm 1) while a quarter of the particles stay effective; otherwise sampling from their kernel estimate times the other, unless the reweighted particles refute that. |
     /// | Two sets of particles | The same, with the kernel estimate of the wider set as the density. |
     ///
-    /// Sampling adapts for a few milliseconds per pair of components in one variable, tens in ten,
-    /// and then costs O(`particles`). It handles up to 40 variables. A predicate that none of some
-    /// 20,000 points meets, spread over up to 700 standard deviations, is taken to hold nowhere.
-    /// A kernel estimate takes the variables to be continuous, and ends at the last particles.
+    /// A sampled result keeps its formula, so repeated conjunction does not degrade. Sampling adapts
+    /// for a few milliseconds per pair of components in one variable, tens in ten, and then costs
+    /// O(`particles`). It handles up to 40 variables. A predicate is taken to hold nowhere if it is
+    /// met by none of a million draws, nor of 20,000 points spread over 700 standard deviations.
+    ///
+    /// The kernel estimate of particles that form a bell has tails, which are believed to about 5
+    /// standard deviations. Any other ends at the last particles. Particles that are moved between
+    /// conjunctions remember their descent. If the evidence keeps pulling one way, they are split so
+    /// as to populate that tail, and a result that has outrun them is an error.
     ///
     /// # Errors
-    /// [`Error::Uninformed`] if the result lies where an operand known only by its particles has
-    /// next to none, and [`Error::Intractable`] if no proposal fits. Also if the dimensions differ,
-    /// or `particles` is 0 or too large.
+    /// [`Error::Uninformed`] if the result lies, or descends from, where an operand known only by its
+    /// particles has next to none, and [`Error::Intractable`] if no proposal fits. Also if the
+    /// dimensions differ, or `particles` is 0 or too large.
     pub fn conjunction(
         &self,
         other: &Self,
@@ -242,9 +288,10 @@ impl Density {
 
     /// Whether ∫fg > 0, which enables a transition (Chiachío et al., Definition 7).
     ///
-    /// Parametric states and boxes are judged by their supports, and particles by whether one lies
-    /// where the other state does. Only what remains needs the search of a conjunction. Particles
-    /// overlap any Gaussian, so their conjunction with a distant one may still be refused.
+    /// Parametric states and boxes are judged by their supports. Particles overlap a state once some
+    /// lie where it does: 30, or fewer if their conjunction can tell what lies around them. Only what
+    /// remains needs the search of a conjunction. Particles overlap any Gaussian, so their
+    /// conjunction with a distant one may still be refused.
     ///
     /// # Errors
     /// If the dimensions differ, a particle is not finite, or the search fails.
@@ -272,8 +319,8 @@ impl Density {
     /// P(x ∈ region) (Chiachío et al., Eq. 4).
     ///
     /// Exact for a box whose bounded variables are parametric and independent. For particles it is
-    /// the weight inside, which may be 0. Otherwise it is sampled with `particles` draws, and its
-    /// relative error stays small however rare the region is.
+    /// the weight inside, which may be 0. Otherwise it is the share of `particles` draws that hit,
+    /// and where that is under a fifth, sampling goes on so that the relative error stays small.
     ///
     /// # Errors
     /// If the state is empty or improper, or as [`conjunction`](Self::conjunction).
@@ -286,23 +333,13 @@ impl Density {
         let mixture = self.proper(particles, rng)?;
         Error::unless_same_dimension(mixture.dimension(), region.dimension())?;
         check_count(particles, region.dimension())?;
-        let mut total = 0.0;
+        // Dividing by the sum of the weights makes a sure event exactly 1.
+        let (mut inside, mut total) = (0.0, 0.0);
         for (weight, f) in &mixture.0 {
-            total += weight
-                * if let Some(exact) = f.exact_probability(region) {
-                    exact
-                } else if let Some(sample) = f.empirical_particles() {
-                    sample.check_finite()?;
-                    let mut indicator = region.ln_indicator(sample.columns());
-                    kernels::exp(&mut indicator);
-                    kernels::weighted_sum(sample.weights(), &indicator, 0.0)
-                } else if let Some(product) = Product::within(f, region, rng)? {
-                    product.finish(particles, rng)?.0.exp()
-                } else {
-                    0.0
-                };
+            inside += weight * probability(f, region, particles, rng)?;
+            total += weight;
         }
-        Ok(total.min(1.0))
+        Ok((inside / total).min(1.0))
     }
 
     /// ln ∫ f₁ f₂ ⋯ fₙ, with the conventions of [`Conjunction::ln_overlap`].

@@ -7,7 +7,7 @@ use rand::Rng;
 
 use crate::{
     Distribution, Error, Particles, Region, component::Component, gaussian::Gaussian,
-    mixture::Mixture, particles::check_dimension, product::HEALTHY,
+    mixture::Mixture, particles::check_dimension, update::HEALTHY,
 };
 
 /// A state of information: a degree of belief over any number of variables (Chiachío et al.,
@@ -114,7 +114,7 @@ impl Density {
         }
     }
 
-    fn components(&self) -> &[(f64, Component)] {
+    pub(crate) fn components(&self) -> &[(f64, Component)] {
         match &self.0 {
             State::Mixture(mixture) => &mixture.0,
             _ => &[],
@@ -164,10 +164,24 @@ impl Density {
         particles: usize,
         rng: &mut impl Rng,
     ) -> Result<Arc<Mixture>, Error> {
-        match self.as_region() {
-            Some(region) => region.uniform(particles, rng)?.density.mixture(),
-            None => self.mixture(),
+        self.normalised(particles, rng)?.mixture()
+    }
+
+    /// The uniform density over a bounded region, drawn as `particles` particles if it has a
+    /// predicate. Any other state is returned as it is.
+    ///
+    /// # Errors
+    /// [`Error::NoPoint`] if none of some 16 million points of the region's box meets the
+    /// predicate, and otherwise as [`conjunction`](Self::conjunction).
+    pub fn normalised(&self, particles: usize, rng: &mut impl Rng) -> Result<Self, Error> {
+        let Some(region) = self.as_region().filter(|region| region.is_bounded()) else {
+            return Ok(self.clone());
+        };
+        let uniform = region.uniform(particles, rng)?.density;
+        if uniform.is_empty() {
+            return Err(Error::NoPoint);
         }
+        Ok(uniform)
     }
 
     /// E\[x\].
@@ -207,7 +221,8 @@ impl Density {
     /// The density is 0 for the empty state, 1 for the homogeneous one, the indicator for a region
     /// and +∞ on a point mass. For particles it is a weighted kernel estimate, built on first
     /// use, whose bandwidth follows their effective size and narrows where they are dense. It has
-    /// at most 128 kernels, and only one below 16 (d + 1) effective particles in d variables.
+    /// at most 128 kernels, and only one below 16 (d + 1) effective particles in d variables. It
+    /// tends to the fitted Gaussian as far as the particles give no evidence against that.
     ///
     /// # Errors
     /// If `point` has the wrong dimension or holds NaN, or a particle is not finite.
@@ -244,7 +259,8 @@ impl Density {
     /// Makes this state `count` particles and lends them, so that dynamics can move them in place.
     ///
     /// If it is that many already, and a quarter of them are effective, nothing is drawn. Nothing
-    /// is copied either, unless a clone of the state is alive.
+    /// is copied either, unless a clone of the state is alive or they are fresh from a conjunction.
+    /// Keep them in their order, by which later conjunctions trace where their results came from.
     ///
     /// # Errors
     /// As [`draw`](Self::draw).
@@ -257,7 +273,14 @@ impl Density {
             particles.count() == count && particles.effective_size() >= HEALTHY * count as f64
         };
         if !self.as_particles().is_some_and(usable) {
-            *self = self.draw(count, rng)?.into();
+            let samples = self.components().iter();
+            let heaviest = samples
+                .filter_map(|(weight, f)| Some((weight, f.empirical()?)))
+                .max_by(|a, b| a.0.total_cmp(b.0));
+            let ancestry = heaviest.map(|(_, sample)| sample.ancestry()).transpose()?;
+            let (particles, mut ancestry) = (self.draw(count, rng)?, ancestry.unwrap_or_default());
+            ancestry.redraw(false);
+            *self = Self::from_component(Component::descendant(particles, None, ancestry));
         }
         if let State::Mixture(mixture) = &mut self.0
             && let [(_, Component::Sample(sample))] = &mut Arc::make_mut(mixture).0[..]

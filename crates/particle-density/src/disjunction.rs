@@ -17,8 +17,9 @@ impl Density {
     ///
     /// # Errors
     /// [`Error::Improper`] if a homogeneous state or an unbounded region is mixed with anything but
-    /// itself, as it has no mass to weigh. Also if a weight is negative or not finite, the
-    /// dimensions differ, or `particles` is 0 or too large.
+    /// itself, as it has no mass to weigh. [`Error::NoPoint`] if a region seems to have none. Also
+    /// if a weight is negative or not finite, the dimensions differ, or `particles` is 0 or too
+    /// large.
     pub fn disjunction<'a>(
         terms: impl IntoIterator<Item = (f64, &'a Self)>,
         particles: usize,
@@ -47,19 +48,9 @@ impl Density {
         let mut components = Vec::new();
         for (weight, density) in terms {
             first.common_dimension(density)?;
-            match density.proper(particles, rng) {
-                Ok(mixture) => components.extend(
-                    mixture
-                        .0
-                        .iter()
-                        .map(|(w, f)| (weight / heaviest * w, f.clone())),
-                ),
-                Err(Error::Empty) => {}
-                Err(error) => return Err(error),
-            }
-        }
-        if components.iter().all(|term| term.0 == 0.0) {
-            return Ok(Self::empty());
+            let mixture = density.proper(particles, rng)?;
+            let share = weight / heaviest;
+            components.extend(mixture.0.iter().map(|(w, f)| (share * w, f.clone())));
         }
         reduce(components, particles, rng).map(Self::from_mixture)
     }

@@ -42,10 +42,15 @@ pub enum Error {
          domain"
     )]
     Improper,
+    /// A region was to stand for a uniform density, but the search found no point of it.
+    #[error(
+        "no point was found in the region; if it is small, give it limits that enclose it closely"
+    )]
+    NoPoint,
     /// The answer lies where there are too few particles to give it.
     #[error(
-        "the particles hold no information where the other density or region lies; use more \
-         particles, or check whether the two conflict"
+        "the particles hold no information where this or earlier evidence has led; use more \
+         particles, or check whether the evidence conflicts with the model"
     )]
     Uninformed,
     /// No proposal was found that fits a conjunction, so its particles would mislead.

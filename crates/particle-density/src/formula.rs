@@ -65,12 +65,12 @@ impl Formula {
         formula
     }
 
-    /// The estimate, cut off at the last particles so that positive quantities stay positive.
+    /// The estimate, cut off at its bounds so that positive quantities stay positive.
     pub(crate) fn estimate(estimate: Arc<KernelEstimate>) -> Self {
-        let hull = Region::from_bounds(estimate.hull.clone());
+        let bounds = Region::from_bounds(estimate.bounds.clone());
         Self {
             factors: vec![(Factor::Estimate(estimate), 1.0)],
-            ..Self::indicator(hull)
+            ..Self::indicator(bounds)
         }
     }
 
@@ -102,9 +102,23 @@ impl Formula {
         Ok(Some(self))
     }
 
-    /// Whether it is constant over a box.
-    pub(crate) fn is_flat(&self) -> bool {
-        self.gaussian.is_none() && self.factors.is_empty() && self.region.is_box()
+    /// Whether it is constant over its region.
+    pub(crate) fn is_level(&self) -> bool {
+        self.gaussian.is_none() && self.factors.is_empty()
+    }
+
+    /// The formula over the whole of its box.
+    pub(crate) fn without_predicates(&self) -> Self {
+        Self {
+            region: Region::from_bounds(self.bounds().clone()),
+            ..self.clone()
+        }
+    }
+
+    /// The Gaussian, if the formula is no more than one over a box.
+    pub(crate) fn truncated_gaussian_mut(&mut self) -> Option<&mut Arc<Gaussian>> {
+        let is_plain = self.factors.is_empty() && self.region.is_box();
+        self.gaussian.as_mut().filter(|_| is_plain)
     }
 
     pub(crate) fn is_worth_keeping(&self) -> bool {
@@ -121,6 +135,11 @@ impl Formula {
     /// Whether some factor is known only through particles.
     pub(crate) fn is_empirical(&self) -> bool {
         self.estimates().next().is_some()
+    }
+
+    /// Whether some factor is an estimate that goes on beyond its particles.
+    pub(crate) fn has_tails(&self) -> bool {
+        self.estimates().any(|estimate| estimate.has_tails)
     }
 
     /// Whether every estimate among the factors had data where `result` lies.

@@ -19,7 +19,7 @@ pub(crate) struct Gaussian {
     /// The lower triangular L with L Lᵀ = Σ.
     pub(crate) root: DMatrix<f64>,
     /// L⁻¹.
-    whitener: DMatrix<f64>,
+    pub(crate) whitener: DMatrix<f64>,
     /// Σ⁻¹.
     precision: DMatrix<f64>,
     /// The log-density at the mean.

@@ -5,10 +5,11 @@
 //! walks to the target π however far off that is. The final particles are independent draws with
 //! exact weights: the integral is unbiased, and a poor fit shows in the effective size.
 
+use nalgebra::DVector;
 use rand::Rng;
 
 use crate::{
-    Error, MAX_VALUES, Particles,
+    Error, MAX_VALUES, Particles, Region,
     chart::Chart,
     formula::Formula,
     gaussian::{Gaussian, GaussianSum},
@@ -30,6 +31,8 @@ const FAIR: f64 = 0.2;
 const TEMPERED: f64 = 0.15;
 /// The efficiency below which a proposal is not used.
 const POOR: f64 = 0.03;
+/// The most isolated hits that proposals keep looking around.
+const MAX_LANDMARKS: usize = 48;
 
 /// A sampler and its pilot sample, unless the formula seems to vanish.
 type Adapted = Option<(Sampler, Particles)>;
@@ -50,13 +53,15 @@ struct Batch {
 }
 
 impl Sampler {
-    /// Adapts a proposal, starting from draws of the densities that were multiplied.
+    /// Adapts a proposal, starting from draws of the densities that were multiplied, and from
+    /// any `hits` of a rare region that are known.
     ///
     /// Returns it with its last pilot sample, whose evidence is a rough ln ∫π, or `None` if no
     /// point of positive density is found.
     pub(crate) fn adapt(
         formula: &Formula,
         seeds: &[Particles],
+        hits: Option<&Particles>,
         rng: &mut impl Rng,
     ) -> Result<Adapted, Error> {
         if formula.region.dimension() > MAX_DIMENSION {
@@ -68,13 +73,13 @@ impl Sampler {
         };
         let chart = Chart::new(formula.bounds(), seeds);
         let straight = chart.straightened();
-        let first = Self::adapt_in(chart, formula, seeds, rng);
+        let first = Self::adapt_in(chart, formula, seeds, hits, rng);
         // A chart bends a thin ridge, which a Gaussian would follow in the variables themselves.
         if let Some(chart) = straight
             && efficiency(&first) < FAIR
             && !matches!(first, Ok(None))
         {
-            let second = Self::adapt_in(chart, formula, seeds, rng);
+            let second = Self::adapt_in(chart, formula, seeds, hits, rng);
             if efficiency(&second) > efficiency(&first) {
                 return second;
             }
@@ -86,11 +91,18 @@ impl Sampler {
         chart: Chart,
         formula: &Formula,
         seeds: &[Particles],
+        hits: Option<&Particles>,
         rng: &mut impl Rng,
     ) -> Result<Adapted, Error> {
-        let (mut sampler, mut scout) = Self::start(chart, formula.clone(), seeds.to_vec(), rng)?;
+        let (mut sampler, scout) = Self::start(chart, formula.clone(), seeds.to_vec(), rng)?;
         let (count, d) = (sampler.pilot_count(), scout.dimension());
-        let (mut found, mut untempered_rounds) = (false, 0);
+        let (opening, mut landmarks) = (sampler.proposal.clone(), Vec::new());
+        if let Some(mut hits) = hits.cloned() {
+            sampler.chart.to_coordinates(&mut hits, rng);
+            note(&mut landmarks, &hits);
+            sampler.look_around(&landmarks, &scout, 0.5)?;
+        }
+        let (mut found, mut untempered_rounds) = (hits.is_some(), 0);
         for round in 1..=MAX_ROUNDS {
             let Batch {
                 coordinates,
@@ -114,21 +126,37 @@ impl Sampler {
             }
             let wanted = (TEMPERED * count as f64).min(0.5 * alive as f64);
             let guide = weigh(coordinates, &temper(&ln_ratios, wanted))?;
-            sampler.proposal = if alive < 8 * (d + 1) {
-                // Too few points for a covariance, so look around one of them at every scale.
-                let hit = ln_ratios
-                    .iter()
-                    .position(|ratio| ratio.is_finite())
-                    .unwrap_or(0);
-                scout.mean = scout
-                    .mean
-                    .map_with_location(|axis, _, _| guide.columns()[axis][hit]);
-                ladder(&scout, -6..=3)?
+            if alive < 8 * (d + 1) {
+                // Too few points for a covariance.
+                note(&mut landmarks, &guide);
+                sampler.proposal = opening.clone();
+                sampler.look_around(&landmarks, &scout, 0.7)?;
             } else {
-                proposal_for(&guide)?
-            };
+                sampler.proposal = proposal_for(&guide)?;
+                // A piece that the fit has dropped then shows as weights too large to accept.
+                sampler.look_around(&landmarks, &scout, 0.2)?;
+            }
         }
         Err(Error::Intractable)
+    }
+
+    /// Gives a `share` of the proposal to the surroundings of the landmarks, at every scale.
+    fn look_around(
+        &mut self,
+        landmarks: &[DVector<f64>],
+        scout: &Gaussian,
+        share: f64,
+    ) -> Result<(), Error> {
+        if landmarks.is_empty() {
+            return Ok(());
+        }
+        let mut parts = vec![(1.0 - share, self.proposal.clone())];
+        for landmark in landmarks {
+            let base = Gaussian::new(landmark.clone(), scout.covariance.clone())?;
+            parts.push((share / landmarks.len() as f64, ladder(&base, -13..=0)?));
+        }
+        self.proposal = GaussianSum::blend(parts);
+        Ok(())
     }
 
     /// A first proposal that covers each seed and all around them, and a Gaussian over all seeds.
@@ -149,7 +177,7 @@ impl Sampler {
                 .zip(seed.columns())
                 .for_each(|(all, column)| all.extend(column));
         }
-        let scout = outline(&Particles::equally_weighted(pooled))?;
+        let scout = Particles::equally_weighted(pooled).outline()?;
         parts.push((0.3, ladder(&scout, 0..=6)?));
         let proposal = GaussianSum::blend(parts);
         Ok((
@@ -163,16 +191,34 @@ impl Sampler {
         ))
     }
 
-    pub(crate) fn formula(&self) -> &Formula {
-        &self.formula
-    }
-
-    pub(crate) fn pilot_count(&self) -> usize {
+    fn pilot_count(&self) -> usize {
         2048 + 384 * self.formula.region.dimension()
     }
 
     fn batch(&self, count: usize, rng: &mut impl Rng) -> Batch {
-        let coordinates = self.proposal.draw(count, rng);
+        self.assess(self.proposal.draw(count, rng))
+    }
+
+    /// Those of `count` draws that lie in `region`, and ln(π/q) at each.
+    pub(crate) fn draw_within(
+        &self,
+        region: &Region,
+        count: usize,
+        rng: &mut impl Rng,
+    ) -> (Vec<Vec<f64>>, Vec<f64>) {
+        let mut coordinates = self.proposal.draw(count, rng);
+        let mut variables = coordinates.clone();
+        self.chart.to_variables(&mut variables);
+        let ln_indicator = region.ln_indicator(&variables);
+        for column in &mut coordinates {
+            let mut verdicts = ln_indicator.iter();
+            column.retain(|_| verdicts.next() == Some(&0.0));
+        }
+        let batch = self.assess(coordinates);
+        (batch.variables, batch.ln_ratios)
+    }
+
+    fn assess(&self, coordinates: Vec<Vec<f64>>) -> Batch {
         let mut variables = coordinates.clone();
         let mut ln_ratios = self.chart.to_variables(&mut variables);
         let densities = self
@@ -271,13 +317,22 @@ fn temper(ln_ratios: &[f64], wanted: f64) -> Vec<f64> {
     scaled(if too_sharp == 0.0 { 0.0 } else { enough })
 }
 
-fn outline(particles: &Particles) -> Result<Gaussian, Error> {
-    Gaussian::fitted(particles.mean()?, particles.covariance()?)
+/// Adds the particles that have weight to `landmarks`, or an even choice of them if room is short.
+fn note(landmarks: &mut Vec<DVector<f64>>, hits: &Particles) {
+    let columns: Vec<_> = hits
+        .columns()
+        .iter()
+        .map(|x| hits.heavier_than(0.0, x))
+        .collect();
+    let (count, room) = (columns[0].len(), MAX_LANDMARKS - landmarks.len());
+    let kept = count.min(room);
+    let point = |n| DVector::from_fn(columns.len(), |axis, _| columns[axis][n * count / kept]);
+    landmarks.extend((0..kept).map(point));
 }
 
 /// A kernel estimate for the shape, with wider Gaussians that bound the weights in the tails.
 fn proposal_for(guide: &Particles) -> Result<GaussianSum, Error> {
-    let (kernels, outline) = (smooth(guide)?, outline(guide)?);
+    let (kernels, outline) = (smooth(guide)?, guide.outline()?);
     let widened = |variance: f64, terms: &[(f64, Gaussian)]| {
         let widen = |(w, g): &(f64, Gaussian)| {
             Ok((*w, Gaussian::new(g.mean.clone(), variance * &g.covariance)?))

@@ -2,7 +2,7 @@
 
 use statrs::consts::LN_SQRT_2PIE;
 
-use crate::{Error, Particles, bounds::Bounds, gaussian::GaussianSum, smoothing::smooth};
+use crate::{Error, Particles, bounds::Bounds, gaussian::GaussianSum, smoothing::smooth, tails};
 
 /// A level of density counts as well observed once this many particles lie at or below it.
 const WITNESSES: f64 = 10.0;
@@ -13,13 +13,16 @@ const MAX_EXTRAPOLATED: f64 = 0.05;
 /// A log-density with less variance than this over a result does little to shape it.
 const FLAT: f64 = 0.25;
 /// A result whose mean is within this many standard deviations of a face is pressed against it.
-const CLEARANCE: f64 = 1.5;
+/// A uniform that ends there is at √3.
+const CLEARANCE: f64 = 2.0;
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct KernelEstimate {
     pub(crate) kernels: GaussianSum,
-    /// The box around the particles.
-    pub(crate) hull: Bounds,
+    /// The box around the particles, open on the sides where the estimate has a tail.
+    pub(crate) bounds: Bounds,
+    /// Whether the particles form a bell, whose tails are believed some way beyond them.
+    pub(crate) has_tails: bool,
     /// The lowest log-density at any particle.
     lowest: f64,
     /// Below this log-density the estimate shows the shape of its kernels, and not of the data.
@@ -34,6 +37,19 @@ impl KernelEstimate {
         let stride = particles.count().div_ceil(MAX_PROBES);
         let thinned = particles.subset(|i| i % stride == 0);
         let probes = thinned.as_ref().map_or(particles, |(probes, _)| probes);
+        if let Some(bell) = tails::bell(&kernels, probes)? {
+            let d = particles.dimension();
+            let typical: f64 = levels(&bell, probes).iter().map(|(l, w)| l * w).sum();
+            let floor = typical - 0.5 * (tails::reach(d).powi(2) - d as f64);
+            return Ok(Self {
+                bounds: tails::opened(&bell, particles)?,
+                kernels: bell,
+                has_tails: true,
+                lowest: floor,
+                floor,
+                size: particles.effective_size(),
+            });
+        }
         let mut levels = levels(&kernels, probes);
         levels.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let size = probes.effective_size();
@@ -51,7 +67,8 @@ impl KernelEstimate {
         );
         Ok(Self {
             kernels,
-            hull: particles.hull(),
+            bounds: particles.hull(),
+            has_tails: false,
             lowest,
             floor,
             size: particles.effective_size(),
@@ -60,8 +77,8 @@ impl KernelEstimate {
 
     /// Whether the particles say enough about where `result` lies.
     ///
-    /// It must lie where they are plentiful, or else be within their reach and so narrow that the
-    /// estimate's slope hardly matters.
+    /// It must lie where they are plentiful or in the believed part of a tail, or else be among them
+    /// and so narrow that the estimate's slope hardly matters.
     pub(crate) fn is_informed_about(&self, result: &Particles) -> bool {
         let levels = levels(&self.kernels, result);
         let expect =
@@ -74,14 +91,14 @@ impl KernelEstimate {
         is_observed && !self.cuts_short(result, mean)
     }
 
-    /// Whether `result` is pressed against a face of the hull that too few particles vouch for, as
+    /// Whether `result` is pressed against a face of the bounds that too few particles vouch for, as
     /// it is when it truly lies beyond them. `level` is the mean log-density under it.
     fn cuts_short(&self, result: &Particles, level: f64) -> bool {
         let (Ok(mean), Ok(covariance)) = (result.mean(), result.covariance()) else {
             return true;
         };
         let sd = covariance.diagonal().map(f64::sqrt);
-        let is_pressed = self.hull.0.iter().enumerate().any(|(axis, (min, max))| {
+        let is_pressed = self.bounds.0.iter().enumerate().any(|(axis, (min, max))| {
             (mean[axis] - min).min(max - mean[axis]) < CLEARANCE * sd[axis]
         });
         let widths = sd.iter().filter(|&&sd| sd > 0.0);

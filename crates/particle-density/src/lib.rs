@@ -28,13 +28,15 @@
 //!   [conjunction](Density::conjunction) ∧ and the [disjunction](Density::disjunction) ∨.
 //! - [`Region`] is a set of states to condition on.
 //!
-//! Closed forms are used where they exist, and adaptive importance sampling elsewhere. When a
+//! Closed forms are used where they exist, and rejection or importance sampling elsewhere. When a
 //! result lies beyond what some particles can tell, it is an [`Error`] and not a guess.
 //!
 //! Equations are cited from Chiachío, Chiachío, Prescott and Andrews, *A new paradigm for uncertain
 //! knowledge representation by Plausible Petri nets*, Information Sciences 453 (2018). The paper's
 //! own two algorithms are in [`literal`].
 
+mod affine;
+mod ancestry;
 mod bounds;
 mod chart;
 mod component;
@@ -50,13 +52,18 @@ mod information;
 mod kernel_estimate;
 pub mod kernels;
 pub mod literal;
+mod method;
 mod mixture;
 mod particles;
 mod product;
 mod reduction;
 mod region;
+mod rejection;
 mod resampling;
 mod smoothing;
+mod splitting;
+mod tails;
+mod update;
 
 pub use conjunction::Conjunction;
 pub use density::Density;

@@ -5,7 +5,7 @@ use std::{fmt, iter::repeat_n};
 use nalgebra::{DMatrix, DVector};
 use rand::Rng;
 
-use crate::{Error, bounds::Bounds, kernels, resampling::systematic_offspring};
+use crate::{Error, bounds::Bounds, gaussian::Gaussian, kernels, resampling::systematic_offspring};
 
 /// The most values (particles × variables) that a set may hold. More is refused before allocating.
 ///
@@ -272,6 +272,33 @@ impl Particles {
         covariance.fill_upper_triangle_with_lower_triangle();
         check_finite(covariance.as_slice())?;
         Ok(covariance)
+    }
+
+    /// The Gaussian with their mean and covariance.
+    pub(crate) fn outline(&self) -> Result<Gaussian, Error> {
+        Gaussian::fitted(self.mean()?, self.covariance()?)
+    }
+
+    /// A copy in the coordinates that make `frame` a standard normal.
+    pub(crate) fn whitened(&self, frame: &Gaussian) -> Self {
+        let mut white = self.clone();
+        frame.whiten(&mut white.columns_mut());
+        white
+    }
+
+    /// Σ wᵢ xᵢᵒʳᵈᵉʳ along one axis.
+    pub(crate) fn moment(&self, axis: usize, order: i32) -> f64 {
+        let terms = self.columns[axis].iter().zip(&self.weights);
+        terms.map(|(x, w)| w * x.powi(order)).sum()
+    }
+
+    /// Those of `values`, one for each particle, whose particle weighs more than `floor`.
+    pub(crate) fn heavier_than(&self, floor: f64, values: &[f64]) -> Vec<f64> {
+        let heavy = values
+            .iter()
+            .zip(&self.weights)
+            .filter(|&(_, &w)| w > floor);
+        heavy.map(|(&x, _)| x).collect()
     }
 
     pub(crate) fn check_finite(&self) -> Result<(), Error> {

@@ -5,16 +5,17 @@ use std::sync::Arc;
 use rand::Rng;
 
 use crate::{
-    Error, Particles, Region, bounds::Bounds, component::Component, formula::Formula,
-    importance::Sampler,
+    Error, Particles, Region,
+    ancestry::Ancestry,
+    bounds::Bounds,
+    component::{Component, Sample},
+    formula::Formula,
+    method::{Method, SEEDS},
+    update::{HEALTHY, SUFFICIENT, update},
 };
 
-/// Particles are kept while their effective size is at least this share of their number.
-pub(crate) const HEALTHY: f64 = 0.25;
-/// The effective size from which reweighted particles are believed over their kernel estimate.
-const CREDIBLE: f64 = 150.0;
-/// Draws from each operand that show the sampler where to start.
-const SEEDS: usize = 512;
+/// The weight, in particles of mean weight, from which they have reached a region.
+const FORERUNNER: f64 = 0.1;
 
 /// A product that is not known to vanish.
 pub(crate) struct Product {
@@ -23,18 +24,24 @@ pub(crate) struct Product {
     /// The number of variables on which both operands are point masses.
     pub(crate) shared_atoms: usize,
     shape: Shape,
+    pub(crate) ancestry: Ancestry,
 }
 
 enum Shape {
     Known(Component),
+    Reweighted(Particles),
     /// Not yet drawn, because the number of particles that it deserves depends on its rivals.
-    Pending {
-        sampler: Box<Sampler>,
-        support: Bounds,
-        exact_overlap: bool,
-    },
+    Pending(Box<Pending>),
     /// It lies beyond the particles, and the overlap is only a guess.
     Unknown,
+}
+
+struct Pending {
+    formula: Formula,
+    method: Method,
+    pilot: Particles,
+    support: Bounds,
+    exact_overlap: bool,
 }
 
 impl Product {
@@ -43,11 +50,8 @@ impl Product {
             ln_overlap,
             shared_atoms: 0,
             shape,
+            ancestry: Ancestry::default(),
         }
-    }
-
-    fn beyond_the_particles() -> Self {
-        Self::new(f64::NEG_INFINITY, Shape::Unknown)
     }
 
     /// f · g, or `None` if it vanishes.
@@ -66,50 +70,19 @@ impl Product {
         let Some((support, _)) = f.support().product(&g.support()) else {
             return Ok(None);
         };
-        let Some(reweighted) = reweight(f, g)? else {
-            return Self::of_formulas(f, g, support, rng);
-        };
-        let size = reweighted.0.effective_size();
-        if size < HEALTHY * reweighted.0.count() as f64 {
-            // Reweighting is unbiased, so while it has a say it can expose a poor kernel estimate.
-            let agrees = |renewed: &Self| {
-                !renewed.is_unknown()
-                    && (renewed.ln_overlap - reweighted.1).abs() <= 0.05 + 4.0 / size.sqrt()
-            };
-            let renewed = Self::of_formulas(f, g, support.clone(), rng);
-            if size < CREDIBLE || matches!(&renewed, Ok(Some(renewed)) if agrees(renewed)) {
-                return renewed;
+        if let Some((sample, other)) = to_reweight(f, g)? {
+            let factor = other.formula()?;
+            if factor.bounds().flat_axes() == 0 {
+                return update(sample, &factor, &support, &[f, g], rng);
             }
         }
-        Ok(Some(Self::of_particles(reweighted, support)))
-    }
-
-    /// The product of the formulas, with a kernel estimate for particles that have none.
-    fn of_formulas(
-        f: &Component,
-        g: &Component,
-        support: Bounds,
-        rng: &mut impl Rng,
-    ) -> Result<Option<Self>, Error> {
-        let (a, b) = (f.formula()?, g.formula()?);
-        let nothing = (a.is_empirical() || b.is_empirical()).then(Self::beyond_the_particles);
-        let (Some((_, shared_atoms)), Some(formula)) =
-            (a.bounds().product(b.bounds()), a.times(b)?)
-        else {
-            return Ok(nothing);
-        };
-        let product = Self::of_formula(&formula, support, &[f, g], rng)?;
-        Ok(product
-            .map(|product| Self {
-                shared_atoms,
-                ..product
-            })
-            .or(nothing))
-    }
-
-    fn of_particles((mut particles, ln_overlap): (Particles, f64), support: Bounds) -> Self {
-        particles.support = support;
-        Self::new(ln_overlap, Shape::Known(Component::sample(particles, None)))
+        let product = Self::of_formulas(f.formula()?, g.formula()?, support, &[f, g], rng)?;
+        let sample = f.empirical().or(g.empirical());
+        let mut ancestry = sample.map_or_else(|| Ok(Ancestry::default()), Sample::ancestry)?;
+        ancestry.redraw(false);
+        product
+            .map(|product| product.descending_from(ancestry))
+            .transpose()
     }
 
     /// f · 1(region), or `None` if it vanishes.
@@ -125,39 +98,63 @@ impl Product {
         if probability == Some(1.0) {
             return Ok(Some(Self::new(0.0, Shape::Known(f.clone()))));
         }
-        if let Some(particles) = f.empirical_particles() {
-            particles.check_finite()?;
-            let inside = particles.reweighted(&region.ln_indicator(particles.columns()))?;
-            return Ok(Some(
-                inside.map_or_else(Self::beyond_the_particles, |inside| {
-                    Self::of_particles(inside, support)
-                }),
-            ));
+        let indicator = Formula::indicator(region.clone());
+        if let Some(sample) = f.empirical() {
+            return update(sample, &indicator, &support, &[f], rng);
         }
-        let Some(formula) = f.formula()?.times(Formula::indicator(region.clone()))? else {
+        let Some(formula) = f.formula()?.times(indicator)? else {
             return Ok(None);
         };
-        let mut product = Self::of_formula(&formula, support, &[f], rng)?;
-        if let Some(Self {
-            ln_overlap,
-            shape: Shape::Pending { exact_overlap, .. },
-            ..
-        }) = &mut product
+        let mut product = Self::of_formula(formula, support, &[f], rng)?;
+        if let Some(product) = &mut product
+            && let Shape::Pending(pending) = &mut product.shape
             && let Some(probability) = probability.filter(|p| p.is_normal())
         {
-            (*ln_overlap, *exact_overlap) = (probability.ln(), true);
+            (product.ln_overlap, pending.exact_overlap) = (probability.ln(), true);
         }
         Ok(product)
     }
 
+    pub(crate) fn of_particles(
+        (mut particles, ln_overlap): (Particles, f64),
+        support: Bounds,
+    ) -> Self {
+        particles.support = support;
+        Self::new(ln_overlap, Shape::Reweighted(particles))
+    }
+
+    /// a · b. The `operands` are the components that they describe, less any indicator.
+    pub(crate) fn of_formulas(
+        a: Formula,
+        b: Formula,
+        support: Bounds,
+        operands: &[&Component],
+        rng: &mut impl Rng,
+    ) -> Result<Option<Self>, Error> {
+        let nothing = (a.is_empirical() || b.is_empirical())
+            .then(|| Self::new(f64::NEG_INFINITY, Shape::Unknown));
+        let (Some((_, shared_atoms)), Some(formula)) =
+            (a.bounds().product(b.bounds()), a.times(b)?)
+        else {
+            return Ok(nothing);
+        };
+        let product = Self::of_formula(formula, support, operands, rng)?;
+        Ok(product
+            .map(|product| Self {
+                shared_atoms,
+                ..product
+            })
+            .or(nothing))
+    }
+
     fn of_formula(
-        formula: &Formula,
+        formula: Formula,
         support: Bounds,
         operands: &[&Component],
         rng: &mut impl Rng,
     ) -> Result<Option<Self>, Error> {
         let bounds = formula.bounds();
-        if formula.is_flat() || bounds.flat_axes() == bounds.0.len() {
+        if formula.is_level() && formula.region.is_box() || bounds.flat_axes() == bounds.0.len() {
             let corner =
                 Particles::equally_weighted(bounds.0.iter().map(|ends| vec![ends.0]).collect());
             // A point mass on a pole outweighs any rival, but its share must stay a number.
@@ -170,28 +167,50 @@ impl Product {
             };
             return Ok((ln_overlap > f64::NEG_INFINITY).then(|| Self::new(ln_overlap, shape)));
         }
-        let seeds: Vec<_> = operands
-            .iter()
-            .map(|operand| operand.draw(SEEDS, rng))
-            .collect();
-        Ok(
-            Sampler::adapt(formula, &seeds, rng)?.map(|(sampler, pilot)| {
-                let shape = if sampler.formula().is_informed_about(&pilot) {
-                    Shape::Pending {
-                        sampler: Box::new(sampler),
-                        support,
-                        exact_overlap: false,
-                    }
-                } else {
-                    Shape::Unknown
-                };
-                Self::new(pilot.ln_evidence(), shape)
-            }),
-        )
+        let Some((method, pilot)) = Method::choose(&formula, operands, rng)? else {
+            return Ok(None);
+        };
+        let ln_overlap = pilot.ln_evidence();
+        let shape = if formula.is_informed_about(&pilot) {
+            Shape::Pending(Box::new(Pending {
+                formula,
+                method,
+                pilot,
+                support,
+                exact_overlap: false,
+            }))
+        } else {
+            Shape::Unknown
+        };
+        Ok(Some(Self::new(ln_overlap, shape)))
     }
 
     pub(crate) fn is_unknown(&self) -> bool {
         matches!(self.shape, Shape::Unknown)
+    }
+
+    pub(crate) fn into_unknown(self) -> Self {
+        Self {
+            shape: Shape::Unknown,
+            ..self
+        }
+    }
+
+    /// Particles that show the shape of the product, unless it is parametric or unknown.
+    pub(crate) fn preview(&self) -> Option<&Particles> {
+        match &self.shape {
+            Shape::Reweighted(particles) => Some(particles),
+            Shape::Pending(pending) => Some(&pending.pilot),
+            Shape::Known(_) | Shape::Unknown => None,
+        }
+    }
+
+    /// The product with this ancestry, which is unknown if it comes from beyond an ancestor.
+    pub(crate) fn descending_from(self, ancestry: Ancestry) -> Result<Self, Error> {
+        Ok(match self.preview() {
+            Some(preview) if !ancestry.covers(preview)? => self.into_unknown(),
+            _ => Self { ancestry, ..self },
+        })
     }
 
     /// The final ln ∫fg and the normalised product, drawn as `count` particles if need be.
@@ -200,29 +219,26 @@ impl Product {
         count: usize,
         rng: &mut impl Rng,
     ) -> Result<(f64, Component), Error> {
-        match self.shape {
-            Shape::Known(component) => Ok((self.ln_overlap, component)),
-            Shape::Unknown => Err(Error::Uninformed),
-            Shape::Pending {
-                sampler,
-                support,
-                exact_overlap,
-            } => {
-                let (mut particles, ln_integral) = sampler.draw(count, rng)?;
-                particles.support = support;
-                let ln_overlap = if exact_overlap {
-                    self.ln_overlap
-                } else {
-                    ln_integral
-                };
-                let mut formula = sampler.formula().clone();
+        let mut ln_overlap = self.ln_overlap;
+        let (particles, formula) = match self.shape {
+            Shape::Known(component) => return Ok((ln_overlap, component)),
+            Shape::Unknown => return Err(Error::Uninformed),
+            Shape::Reweighted(particles) => (particles, None),
+            Shape::Pending(pending) => {
+                let (mut particles, ln_integral) = pending.method.draw(count, rng)?;
+                particles.support = pending.support;
+                if !pending.exact_overlap {
+                    ln_overlap = ln_integral;
+                }
+                let mut formula = pending.formula;
                 formula.ln_scale -= ln_overlap;
-                Ok((
-                    ln_overlap,
-                    Component::sample(particles, Some(formula).filter(Formula::is_worth_keeping)),
-                ))
+                (particles, Some(formula).filter(Formula::is_worth_keeping))
             }
-        }
+        };
+        Ok((
+            ln_overlap,
+            Component::descendant(particles, formula, self.ancestry),
+        ))
     }
 
     /// Whether f · g is positive somewhere. Supports decide it unless there is a predicate, a point
@@ -235,16 +251,10 @@ impl Product {
             return Ok(true);
         }
         for (sampled, other) in [(f, g), (g, f)] {
-            if let (Component::Sample(sample), Some(_)) = (sampled, other.marginals())
+            if let (Component::Sample(_), Some(_)) = (sampled, other.marginals())
                 && support.flat_axes() == 0
-                && sample.particles.survives(
-                    &other
-                        .formula()?
-                        .region
-                        .ln_indicator(sample.particles.columns()),
-                )
             {
-                return Ok(true);
+                return Self::exists_within(sampled, &other.formula()?.region, rng);
             }
         }
         Ok(Self::of(f, g, rng)?.is_some_and(|product| product.ln_overlap > f64::NEG_INFINITY))
@@ -256,9 +266,18 @@ impl Product {
         region: &Region,
         rng: &mut impl Rng,
     ) -> Result<bool, Error> {
-        if let Some(particles) = f.empirical_particles() {
+        if let Some(Sample { particles, .. }) = f.empirical() {
             particles.check_finite()?;
-            return Ok(particles.survives(&region.ln_indicator(particles.columns())));
+            // A few forerunners count only if the conjunction can tell what lies around them.
+            let ln_indicator = region.ln_indicator(particles.columns());
+            let inside = particles.weights().iter().zip(ln_indicator);
+            let inside = inside.map(|(w, ln)| if ln == 0.0 { *w } else { 0.0 });
+            let (mass, squares) = inside.fold((0.0, 0.0), |(m, s), w| (m + w, s + w * w));
+            let enough = SUFFICIENT.min(HEALTHY * particles.count() as f64);
+            let has_arrived = mass * particles.count() as f64 >= FORERUNNER;
+            return Ok(has_arrived
+                && (mass * mass >= enough * squares
+                    || Self::within(f, region, rng)?.is_some_and(|p| !p.is_unknown())));
         }
         if region.is_box() && f.formula()?.region.is_box() {
             return Ok(f.support().restricted(&region.bounds).is_some());
@@ -269,21 +288,16 @@ impl Product {
     }
 }
 
-/// The particles and ln ∫fg by Algorithm 1, if one operand is bare particles and some survive.
-fn reweight(f: &Component, g: &Component) -> Result<Option<(Particles, f64)>, Error> {
+/// The operand whose bare particles are to be reweighted, if there is one, and the other operand.
+fn to_reweight<'a>(
+    f: &'a Component,
+    g: &'a Component,
+) -> Result<Option<(&'a Sample, &'a Component)>, Error> {
     let spread = |f: &Component| f.covariance().map(|c| c.diagonal().map(f64::ln).sum());
-    let (particles, other) = match (f.bare_particles(), g.bare_particles()) {
+    Ok(match (f.bare(), g.bare()) {
         // The wider set is the smoother, so its kernel estimate errs less.
-        (Some(_), Some(b)) if spread(g)? < spread(f)? => (b, f),
-        (Some(a), _) => (a, g),
-        (None, Some(b)) => (b, f),
-        (None, None) => return Ok(None),
-    };
-    particles.check_finite()?;
-    let likelihood = other.formula()?;
-    if likelihood.bounds().flat_axes() > 0 {
-        return Ok(None);
-    }
-    let reweighted = particles.reweighted(&likelihood.ln_density(particles.columns()))?;
-    Ok(reweighted.filter(|(result, _)| likelihood.is_informed_about(result)))
+        (Some(_), Some(b)) if spread(g)? < spread(f)? => Some((b, f)),
+        (Some(a), _) => Some((a, g)),
+        (None, b) => b.map(|b| (b, f)),
+    })
 }

@@ -132,9 +132,10 @@ impl Region {
         self.intersection(other).as_ref() == Some(self)
     }
 
-    /// `None` if the boxes are disjoint.
-    pub(crate) fn intersection(&self, other: &Self) -> Option<Self> {
-        let bounds = self.bounds.intersection(&other.bounds)?;
+    /// The points in both, or `None` if the boxes are disjoint or differ in dimension.
+    pub fn intersection(&self, other: &Self) -> Option<Self> {
+        let bounds = self.bounds.intersection(&other.bounds);
+        let bounds = bounds.filter(|_| self.dimension() == other.dimension())?;
         let predicates = self.predicates.iter().chain(&other.predicates).cloned();
         Some(predicates.fold(Self::from_bounds(bounds), Self::such_that_shared))
     }

@@ -17,9 +17,8 @@ const MAX_CELLS: f64 = 128.0;
 /// The kernel estimate. Costs O(particles × variables² × log cells).
 pub(crate) fn smooth(particles: &Particles) -> Result<GaussianSum, Error> {
     let (d, size) = (particles.dimension(), particles.effective_size());
-    let frame = Gaussian::fitted(particles.mean()?, particles.covariance()?)?;
-    let mut white = particles.clone();
-    frame.whiten(&mut white.columns_mut());
+    let frame = particles.outline()?;
+    let white = particles.whitened(&frame);
     let rule = Rule {
         silverman: (4.0 / ((d + 2) as f64 * size)).powf(2.0 / (d + 4) as f64),
         smallest_cell: 8.0 * (d + 1) as f64,

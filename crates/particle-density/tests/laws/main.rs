@@ -8,4 +8,6 @@ mod information;
 mod literal;
 mod oracle;
 mod particles;
+mod predicates;
 mod regions;
+mod renewal;

@@ -56,6 +56,12 @@ pub(crate) fn interval(min: f64, max: f64) -> Region {
     Region::new([(min, max)]).unwrap()
 }
 
+pub(crate) fn such_that(holds: impl Fn(f64) -> bool + Send + Sync + 'static) -> Region {
+    Region::everywhere(1)
+        .unwrap()
+        .such_that(move |x: &[f64]| holds(x[0]))
+}
+
 /// `N` draws, with nothing remembered of where they came from.
 pub(crate) fn cloud(density: &Density, rng: &mut Pcg64Dxsm) -> Density {
     let mut particles = density.draw(N, rng).unwrap();

@@ -3,14 +3,8 @@ use particle_density::{Density, Error, Particles, Region};
 
 use crate::oracle::{
     EFFECTIVE, INF, N, Quadrature, and, assert_close, cloud, constant, interval, matrix, moments,
-    normal, rng, uniform, vector,
+    normal, rng, such_that, uniform, vector,
 };
-
-fn such_that(holds: impl Fn(f64) -> bool + Send + Sync + 'static) -> Region {
-    Region::everywhere(1)
-        .unwrap()
-        .such_that(move |x: &[f64]| holds(x[0]))
-}
 
 #[test]
 fn a_region_far_in_the_tail_is_reached_as_a_box_or_as_a_predicate() {
@@ -59,7 +53,7 @@ fn a_thin_ridge_is_followed_to_a_bound() {
 
 #[test]
 fn a_region_that_no_proposal_fits_is_an_error() {
-    let fine_comb = such_that(|x| (1e6 * x).rem_euclid(1.0) < 0.005);
+    let fine_comb = such_that(|x| (1e4 * x + 0.5).rem_euclid(1.0) < 1e-5);
     assert_eq!(
         normal(0.0, 1.0).condition(&fine_comb, N, &mut rng()),
         Err(Error::Intractable)
