@@ -3,9 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use particle_density::Distribution;
+use nalgebra::{DMatrix, DVector};
+use particle_density::{Density, Distribution};
 
-use crate::expression::{Program, Scope, Type, parse};
+use crate::expression::{Node, Program, Scope, Type, parse};
 use crate::names::{Declared, Names};
 use crate::{Error, Fault, Part, Site, Tick};
 
@@ -13,6 +14,9 @@ use crate::{Error, Fault, Part, Site, Tick};
 ///
 /// At each step every particle gets its own value of each draw. Every [`next`](Self::next) reads
 /// the old values of the variables, and a variable that has none keeps its value.
+///
+/// Expressions that are affine in the variables and in normal draws keep a normal mixture in closed
+/// form. Any other dynamics, and all closures, move particles.
 ///
 /// ```
 /// use particle_density::Distribution;
@@ -90,7 +94,7 @@ pub struct Point<'a> {
 pub struct Formula(Rule<String>);
 
 impl Formula {
-    fn compile(&self, columns: &[String]) -> Result<Rule<Program>, Fault> {
+    fn compile(&self, columns: &[String]) -> Result<Rule<Compiled>, Fault> {
         let scope = Scope {
             columns,
             clock: true,
@@ -98,7 +102,9 @@ impl Formula {
         };
         Ok(match &self.0 {
             Rule::Expression(text) => {
-                Rule::Expression(Program::new(&parse(text, Type::Number, scope)?))
+                let tree = parse(text, Type::Number, scope)?;
+                let program = Program::new(&tree);
+                Rule::Expression(Compiled { tree, program })
             }
             Rule::Closure(closure) => Rule::Closure(closure.clone()),
         })
@@ -144,5 +150,42 @@ impl<T: fmt::Debug> fmt::Debug for Rule<T> {
 pub(crate) struct Motion {
     pub(crate) draws: Vec<Distribution>,
     /// Each with the index of its variable.
-    pub(crate) next: Vec<(usize, Rule<Program>)>,
+    pub(crate) next: Vec<(usize, Rule<Compiled>)>,
+}
+
+/// An expression, to be reasoned about and to be run.
+#[derive(Clone, Debug)]
+pub(crate) struct Compiled {
+    tree: Node,
+    pub(crate) program: Program,
+}
+
+impl Motion {
+    /// `density` after the step at `tick`, if that has a closed form.
+    pub(crate) fn in_closed_form(&self, density: &Density, tick: Tick) -> Option<Density> {
+        let d = density.dimension()?;
+        let width = d + self.draws.len();
+        let form = |(variable, rule): &(usize, Rule<Compiled>)| match rule {
+            Rule::Expression(Compiled { tree, .. }) => {
+                Some((*variable, tree.affine(width, &|input| tick.read(input))?))
+            }
+            Rule::Closure(_) => None,
+        };
+        let forms: Vec<_> = self.next.iter().map(form).collect::<Option<_>>()?;
+        let mut map = DMatrix::identity(d, width + 1);
+        for (variable, form) in forms {
+            map.set_row(variable, &form.transpose());
+        }
+        let mut shift: DVector<f64> = map.column(width).into();
+        let mut noise = DMatrix::zeros(d, d);
+        for (law, gain) in self.draws.iter().zip(map.column_iter().skip(d)) {
+            if matches!(law, Distribution::Normal(_) | Distribution::Constant(_)) {
+                shift += law.mean() * gain;
+                noise += law.variance() * gain * gain.transpose();
+            } else if gain.iter().any(|&g| g != 0.0) {
+                return None;
+            }
+        }
+        density.affine_image(&map.columns(0, d).into(), &shift, &noise)
+    }
 }

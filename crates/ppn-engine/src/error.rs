@@ -98,6 +98,12 @@ pub enum Fault {
     /// A place that starts as a region which the domain leaves nothing of.
     #[error("the region has no volume within the `domain`")]
     OutsideDomain,
+    /// A state with no finite mass that must be mixed with another.
+    #[error(
+        "`{0}` is homogeneous or an unbounded region, so it cannot be mixed with another \
+         density; give the net a bounded `domain`"
+    )]
+    Unbounded(String),
     /// A [`Condition`](crate::Condition) put to a run of another net.
     #[error("it was made for another net")]
     OtherNet,

@@ -1,6 +1,6 @@
 //! The state of a run.
 
-use particle_density::{Density, Distribution, Region};
+use particle_density::Density;
 use rand::Rng;
 
 use crate::{Condition, Error, Fault, Net, Part, Site, Tick};
@@ -35,7 +35,7 @@ impl<'net> Marking<'net> {
         };
         for place in net.numerical_places() {
             let density = marking
-                .normalised(place.initial().clone(), rng)
+                .declared(place.initial(), rng)
                 .map_err(|fault| fault.in_step(0, place.site(Part::Density)))?;
             marking.densities.push(density);
         }
@@ -101,22 +101,22 @@ impl<'net> Marking<'net> {
         if let Some(domain) = self.net.domain().filter(|_| !has_moments(&density)) {
             density = density.condition(domain, self.particles, rng)?;
         }
-        let Some(region) = density.as_region().filter(|region| region.is_bounded()) else {
-            return Ok(density);
+        Ok(density.normalised(self.particles, rng)?)
+    }
+
+    /// As [`Self::normalised`], for a density that the net declares, so that an empty region is a fault.
+    pub(crate) fn declared(&self, density: &Density, rng: &mut impl Rng) -> Result<Density, Fault> {
+        let Some(mut region) = density.as_region().cloned() else {
+            return self.normalised(density.clone(), rng);
         };
-        Ok(uniform_on_box(region)?.condition(region, self.particles, rng)?)
+        if let Some(domain) = self.net.domain() {
+            region = region.intersection(domain).ok_or(Fault::OutsideDomain)?;
+        }
+        Ok(Density::from(region).normalised(self.particles, rng)?)
     }
 }
 
 /// Whether `density` integrates to 1, as the empty state and indicators do not.
 pub(crate) fn has_moments(density: &Density) -> bool {
     density.component_count() > 0
-}
-
-fn uniform_on_box(region: &Region) -> Result<Density, particle_density::Error> {
-    let sides = region
-        .bounds()
-        .iter()
-        .map(|&(min, max)| Distribution::uniform(min, max));
-    Density::independent(sides.collect::<Result<Vec<_>, _>>()?)
 }

@@ -1,5 +1,6 @@
 //! The one language of guards, dynamics and regions. The crate's front page describes it.
 
+mod affine;
 mod block;
 mod error;
 mod event;

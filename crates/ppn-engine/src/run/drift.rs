@@ -1,4 +1,4 @@
-//! Moves the particles of each place by its dynamics.
+//! Moves the density of each place by its dynamics.
 
 use std::convert::Infallible;
 use std::ops::Range;
@@ -6,7 +6,7 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch};
 use rand::Rng;
 
-use crate::dynamics::{Motion, Rule};
+use crate::dynamics::{Compiled, Motion, Rule};
 use crate::expression::{BLOCK, Block, Registers};
 use crate::{Error, Fault, Marking, Part, Point, Tick};
 
@@ -35,6 +35,10 @@ impl Drift {
             let Some(motion) = motion.filter(|m| !m.next.is_empty() && !density.is_empty()) else {
                 continue;
             };
+            if let Some(moved) = motion.in_closed_form(density, tick) {
+                *density = moved;
+                continue;
+            }
             let at = |fault: Fault| fault.in_step(tick.k, place.site(Part::Dynamics));
             let particles = density
                 .particles_mut(count, rng)
@@ -58,7 +62,7 @@ impl Drift {
         self.next
             .resize_with(next.max(self.next.len()), Default::default);
         for ((_, rule), (_, registers)) in motion.next.iter().zip(&mut self.next) {
-            if let Rule::Expression(program) = rule {
+            if let Rule::Expression(Compiled { program, .. }) = rule {
                 let Ok(()) = program.prepare(registers, &mut |input| {
                     Ok::<_, Infallible>(tick.read(input))
                 });
@@ -97,7 +101,9 @@ impl Drift {
         }
         for ((_, rule), (values, registers)) in motion.next.iter().zip(&mut self.next) {
             match rule {
-                Rule::Expression(program) => program.run(registers, &column, &mut values[..len]),
+                Rule::Expression(Compiled { program, .. }) => {
+                    program.run(registers, &column, &mut values[..len]);
+                }
                 Rule::Closure(closure) => {
                     for (value, point) in values.iter_mut().zip(self.points.chunks_exact(width)) {
                         let (variables, draws) = point.split_at(variables.len());

@@ -1,8 +1,9 @@
 //! The flow of information through the transitions that fire (Chiachío et al., Definition 8).
 
-use particle_density::{Density, Error::Uninformed};
+use particle_density::{Density, Error::Improper};
 use rand::Rng;
 
+use crate::marking::has_moments;
 use crate::{Error, Fault, Marking, Part, Step, Transition};
 
 /// What the arcs of one step bring to a place.
@@ -70,7 +71,13 @@ impl Flow {
         let (net, k) = (marking.net(), marking.k);
         for &index in &step.fired {
             self.convey(marking, &net.transitions()[index], rng)
-                .map_err(|fault| fault.in_step(k, net.transition_site(index, Part::Density)))?;
+                .map_err(|fault| {
+                    let part = match &fault {
+                        Fault::Unbounded(place) => Part::Input(place.clone()),
+                        _ => Part::Density,
+                    };
+                    fault.in_step(k, net.transition_site(index, part))
+                })?;
         }
         for (j, (inflow, density)) in self.0.iter_mut().zip(&mut marking.densities).enumerate() {
             (step.gamma[j], step.beta[j]) = inflow
@@ -122,11 +129,8 @@ impl Marking<'_> {
         let Some(own) = transition.density() else {
             return Ok(density.clone());
         };
-        match density.conjunction(own, self.particles, rng) {
-            // Particles that all miss the other density count as disjoint, as they do for enabling.
-            Err(Uninformed) if !density.overlaps(own, rng)? => Ok(Density::empty()),
-            conjunction => self.normalised(conjunction?.density, rng),
-        }
+        let conjunction = density.conjunction(own, self.particles, rng)?;
+        self.normalised(conjunction.density, rng)
     }
 
     /// What the output arcs of `transition` convey: the even mixture of its inputs that are not
@@ -138,13 +142,21 @@ impl Marking<'_> {
     ) -> Result<Density, Fault> {
         let inputs = &transition.numerical().inputs;
         if let ([], Some(own)) = (&inputs[..], transition.density()) {
-            return self.normalised(own.clone(), rng);
+            return self.declared(own, rng);
         }
         let terms = inputs.iter().map(|arc| (1.0, &self.densities[arc.place]));
-        self.through(
-            transition,
-            &Density::disjunction(terms, self.particles, rng)?,
-            rng,
-        )
+        let mixture = Density::disjunction(terms, self.particles, rng).map_err(|error| {
+            let is_unbounded = |&place: &usize| {
+                let density = &self.densities[place];
+                !density.is_empty() && !has_moments(density)
+            };
+            match inputs.iter().map(|arc| arc.place).find(is_unbounded) {
+                Some(place) if error == Improper => {
+                    Fault::Unbounded(self.net().numerical_places()[place].name().to_owned())
+                }
+                _ => error.into(),
+            }
+        })?;
+        self.through(transition, &mixture, rng)
     }
 }

@@ -18,7 +18,8 @@ use crate::{Error, Fault, Marking, Net, Part};
 ///    tokens, no inhibitor arc is met, its guard holds, and its density is homogeneous or overlaps
 ///    that of each numerical input. It fires, once, if its delay has passed and rivals leave it the
 ///    tokens. Rivals go by priority, then by whose delay ended first, then at random by weight.
-/// 2. **Dynamics** move each place that has them. This is what turns a closed form into particles.
+/// 2. **Dynamics** move each place that has them. They turn a closed form into particles, unless
+///    it is normal and they are affine with normal draws.
 /// 3. **Flow** through all the chosen transitions at once, of tokens (Eq. 1) and of information
 ///    (Eq. 15). An arc whose density is empty conveys nothing, and a place to which nothing is
 ///    conveyed keeps its density.

@@ -47,7 +47,7 @@ fn a_closure_moves_particles_as_its_expression_does() {
 
 #[test]
 fn particles_move_in_place() {
-    let net = moving(normal(0.0, 1.0), Dynamics::new().next("x", "x + 1"))
+    let net = moving(uniform(0.0, 1.0), Dynamics::new().next("x", "x + 1"))
         .build()
         .unwrap();
     let (mut run, mut rng) = (run(&net), rng());

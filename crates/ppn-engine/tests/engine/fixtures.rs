@@ -21,8 +21,10 @@ pub(crate) fn config(cases: u32) -> Config {
     }
 }
 
+/// Set `SEED` to check that no test depends on the default one.
 pub(crate) fn rng() -> Pcg64Dxsm {
-    Pcg64Dxsm::seed_from_u64(1)
+    let seed = std::env::var("SEED").map_or(1, |seed| seed.parse().unwrap());
+    Pcg64Dxsm::seed_from_u64(seed)
 }
 
 pub(crate) fn normal(mean: f64, variance: f64) -> Density {

@@ -3,10 +3,12 @@
 mod dynamics;
 mod examples;
 mod expert_system;
+mod filtering;
 mod firing;
 mod fixtures;
 mod grid;
 mod guards;
 mod information;
+mod regions;
 mod state_equation;
 mod validation;
