@@ -188,7 +188,7 @@ impl Ancestry {
                 .as_ref()
                 .unwrap_or(&ancestor.bulk)
                 .excess(&z);
-            let is_in_tail = ancestor.has_tails && z.norm() <= reach(z.len());
+            let is_in_tail = ancestor.has_tails && z.norm() <= reach(z.len(), 1.0);
             if excess > SLACK && !is_in_tail && !self.is_noisy {
                 return Ok(false);
             }

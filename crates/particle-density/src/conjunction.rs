@@ -210,19 +210,19 @@ impl Density {
     /// | Particles and a density or region | Reweighting (Algorithm 1) while a quarter of the particles stay effective; otherwise sampling from their kernel estimate times the other, unless the reweighted particles refute that. |
     /// | Two sets of particles | The same, with the kernel estimate of the wider set as the density. |
     ///
-    /// A sampled result keeps its formula, so repeated conjunction does not degrade. Sampling adapts
-    /// for a few milliseconds per pair of components in one variable, tens in ten, and then costs
-    /// O(`particles`). It handles up to 40 variables. A predicate is taken to hold nowhere if it is
-    /// met by none of a million draws, nor of 20,000 points spread over 700 standard deviations.
+    /// A sampled result keeps its formula, so repeated conjunction does not degrade. Sampling
+    /// adapts for a few milliseconds per pair of components in one variable, tens in ten, and then
+    /// costs O(`particles`). It handles up to 40 variables. A predicate is taken to hold nowhere if
+    /// none of a million draws meets it, nor of 20,000 points spread over 700 standard deviations.
     ///
     /// The kernel estimate of particles that form a bell has tails, which are believed to about 5
     /// standard deviations. Any other ends at the last particles. Particles that are moved between
-    /// conjunctions remember their descent. If the evidence keeps pulling one way, they are split so
-    /// as to populate that tail, and a result that has outrun them is an error.
+    /// conjunctions remember their descent. If the evidence keeps pulling one way, they are split
+    /// so as to populate that tail, and a result that has outrun them is an error.
     ///
     /// # Errors
-    /// [`Error::Uninformed`] if the result lies, or descends from, where an operand known only by its
-    /// particles has next to none, and [`Error::Intractable`] if no proposal fits. Also if the
+    /// [`Error::Uninformed`] if the result lies, or descends from, where an operand known only by
+    /// its particles has next to none, and [`Error::Intractable`] if no proposal fits. Also if the
     /// dimensions differ, or `particles` is 0 or too large.
     pub fn conjunction(
         &self,
@@ -288,9 +288,9 @@ impl Density {
 
     /// Whether ∫fg > 0, which enables a transition (Chiachío et al., Definition 7).
     ///
-    /// Parametric states and boxes are judged by their supports. Particles overlap a state once some
-    /// lie where it does: 30, or fewer if their conjunction can tell what lies around them. Only what
-    /// remains needs the search of a conjunction. Particles overlap any Gaussian, so their
+    /// Parametric states and boxes are judged by their supports. Particles overlap a state once
+    /// 30 lie where it does, or fewer if their conjunction can tell what lies around them. Only
+    /// what remains needs the search of a conjunction. Particles overlap any Gaussian, so their
     /// conjunction with a distant one may still be refused.
     ///
     /// # Errors

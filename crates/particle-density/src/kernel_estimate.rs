@@ -6,6 +6,8 @@ use crate::{Error, Particles, bounds::Bounds, gaussian::GaussianSum, smoothing::
 
 /// A level of density counts as well observed once this many particles lie at or below it.
 const WITNESSES: f64 = 10.0;
+/// The particles that a result against a face needs, since kernels overstate the density there.
+const EDGE_WITNESSES: f64 = 50.0;
 /// Levels are judged on about this many particles at most.
 const MAX_PROBES: usize = 1 << 14;
 /// The share of a result that may lie at levels which are not observed.
@@ -37,19 +39,9 @@ impl KernelEstimate {
         let stride = particles.count().div_ceil(MAX_PROBES);
         let thinned = particles.subset(|i| i % stride == 0);
         let probes = thinned.as_ref().map_or(particles, |(probes, _)| probes);
-        if let Some(bell) = tails::bell(&kernels, probes)? {
-            let d = particles.dimension();
-            let typical: f64 = levels(&bell, probes).iter().map(|(l, w)| l * w).sum();
-            let floor = typical - 0.5 * (tails::reach(d).powi(2) - d as f64);
-            return Ok(Self {
-                bounds: tails::opened(&bell, particles)?,
-                kernels: bell,
-                has_tails: true,
-                lowest: floor,
-                floor,
-                size: particles.effective_size(),
-            });
-        }
+        let bell = tails::bell(&kernels, probes)?;
+        let normality = bell.as_ref().map(|bell| bell.1);
+        let kernels = bell.map_or(kernels, |bell| bell.0);
         let mut levels = levels(&kernels, probes);
         levels.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let size = probes.effective_size();
@@ -61,14 +53,21 @@ impl KernelEstimate {
             reached.map_or(f64::NEG_INFINITY, |&(level, _)| level)
         };
         let floor_mass = (WITNESSES / size).min(0.02);
-        let (lowest, floor) = (
+        let (lowest, mut floor) = (
             level_above(0.5 * floor_mass / WITNESSES),
             level_above(floor_mass),
         );
+        let mut bounds = particles.hull();
+        if let Some(normality) = normality {
+            let d = particles.dimension();
+            let typical: f64 = levels.iter().map(|(level, weight)| level * weight).sum();
+            floor = floor.min(typical - 0.5 * (tails::reach(d, normality).powi(2) - d as f64));
+            bounds = tails::opened(&kernels, particles)?;
+        }
         Ok(Self {
             kernels,
-            bounds: particles.hull(),
-            has_tails: false,
+            bounds,
+            has_tails: normality.is_some(),
             lowest,
             floor,
             size: particles.effective_size(),
@@ -103,7 +102,7 @@ impl KernelEstimate {
         });
         let widths = sd.iter().filter(|&&sd| sd > 0.0);
         let ln_volume: f64 = widths.map(|sd| sd.ln() + LN_SQRT_2PIE).sum();
-        is_pressed && self.size * (level + ln_volume).exp() < WITNESSES
+        is_pressed && self.size * (level + ln_volume).exp() < EDGE_WITNESSES
     }
 }
 

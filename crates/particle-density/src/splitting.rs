@@ -2,8 +2,8 @@
 //!
 //! Where evidence keeps pulling one way, the coming results descend from the present tail on that
 //! side. Half of the offspring therefore go evenly to slices of that tail, with weights that make
-//! up for it. The noise of the dynamics parts the copies, so the tail deepens from step to step with
-//! nothing assumed of its shape.
+//! up for it. The noise of the dynamics parts the copies, so the tail deepens from step to step
+//! with nothing assumed of its shape.
 
 use nalgebra::DVector;
 use rand::Rng;

@@ -14,15 +14,16 @@ const MIN_SIZE: f64 = 200.0;
 /// The standard errors of skewness or kurtosis that may be put down to chance.
 const CHANCE: f64 = 3.5;
 /// The least share of the variance that each kernel must have, for its tail to mean anything.
-const MIN_SPREAD: f64 = 0.1;
+const MIN_SPREAD: f64 = 0.3;
 /// The particles that an estimate may expect where there are none, before it is refuted.
 pub(crate) const MISSING: f64 = 12.0;
 /// The outermost particles, whose spacing shows how abruptly a set ends.
 const OUTERMOST: usize = 30;
 
 /// How far out, in standard deviations, the tail of a bell in `dimension` variables is believed.
-pub(crate) fn reach(dimension: usize) -> f64 {
-    (dimension as f64).sqrt() + 4.6
+/// `normality` runs from 0, for no farther than its particles, to 1 for a Gaussian.
+pub(crate) fn reach(dimension: usize, normality: f64) -> f64 {
+    (dimension as f64).sqrt() + 2.3 * (1.0 + normality)
 }
 
 /// `kernels` drawn towards the fitted Gaussian as far as the particles allow, if they are close
@@ -30,11 +31,12 @@ pub(crate) fn reach(dimension: usize) -> f64 {
 ///
 /// Each kernel N(m, S) becomes N(μ + a (m − μ), a² S + (1 − a²) Σ), which keeps the mean μ and the
 /// covariance Σ, and scales the skewness by a³ and the excess kurtosis by a⁴. The least a is taken
-/// that changes neither by more than chance would, so a normal sample gets a = 0.
+/// that changes neither by more than chance would, so a normal sample gets a = 0. Returns the
+/// kernels and their normality 1 − a².
 pub(crate) fn bell(
     kernels: &GaussianSum,
     particles: &Particles,
-) -> Result<Option<GaussianSum>, Error> {
+) -> Result<Option<(GaussianSum, f64)>, Error> {
     let (d, size) = (particles.dimension(), particles.effective_size());
     let frame = particles.outline()?;
     let white = particles.whitened(&frame);
@@ -59,13 +61,13 @@ pub(crate) fn bell(
     } else {
         kernels.0.iter().map(pull).collect::<Result<_, Error>>()?
     });
-    // Other departures show in the likelihood, beyond the half nat that a parameter gains by chance.
+    // Other departures show in the likelihood, of which a parameter gains half a nat by chance.
     let fit = |sum: &GaussianSum| {
         let levels = sum.ln_density(particles.columns());
         kernels::weighted_sum(particles.weights(), &levels, 0.0)
     };
     let parameters = (kernels.0.len() * (d + 1) * (d + 2) / 2) as f64;
-    Ok((fit(kernels) - fit(&bell) <= 0.5 * parameters / size).then_some(bell))
+    Ok((fit(kernels) - fit(&bell) <= 0.5 * parameters / size).then_some((bell, 1.0 - a * a)))
 }
 
 /// The box around the particles, opened on each side where `bell` is not refuted by their absence.
