@@ -76,10 +76,16 @@ fn main() -> Result<()> {
         3,
     );
 
-    let by_text = || Dynamics::new().next("x", "0.9 * x + w");
-    let by_closure = Dynamics::new().next("x", |p: &Point| 0.9 * p.variables[0] + p.draws[0]);
+    // Affine dynamics would stay in closed form and use no particles.
+    let by_text = || Dynamics::new().next("x", "0.9 * abs(x) + w");
+    let by_closure = Dynamics::new().next("x", |p: &Point| 0.9 * p.variables[0].abs() + p.draws[0]);
     for (name, dynamics, guard) in [
         ("dynamics/expression", by_text(), "false"),
+        (
+            "dynamics/affine",
+            Dynamics::new().next("x", "0.9 * x + w"),
+            "false",
+        ),
         ("dynamics/closure", by_closure, "false"),
         ("guard/variance", by_text(), "variance(p) < 0"),
         ("guard/box", by_text(), "probability(p, x > 1) > 1"),

@@ -104,7 +104,11 @@ impl<'net, W: Write> Trace<'net, W> {
                     .moments
                     .extend(repeat_n(None, 2 * net.variables().len())),
                 Err(cause) => {
-                    let message = format!("step {k}: place `{}`: {cause}", place.name());
+                    let message = format!(
+                        "step {k}: place `{}` has grown too large for its moments; check its \
+                         dynamics ({cause})",
+                        place.name()
+                    );
                     return Err(io::Error::other(message));
                 }
             }

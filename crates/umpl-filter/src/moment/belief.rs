@@ -10,6 +10,10 @@ const MAX_FIRINGS: u64 = 1 << 13;
 /// A variance that an update shrinks by this factor is rounding error.
 const RESIDUE: f64 = 1e-12;
 
+/// A squared correlation below this is dropped, so that on a long line a stamp updates only its
+/// own neighbourhood.
+const NEGLIGIBLE: f64 = 1e-18;
+
 /// A joint Gaussian over the firings that places still refer to.
 #[derive(Clone, Debug)]
 pub(super) struct Belief {
@@ -97,17 +101,23 @@ impl Belief {
         };
         if variance > 0.0 {
             let scale = deviation.recip();
-            for (mean, cross) in self.means.times.iter_mut().zip(&mut self.cross) {
+            let (mut first, mut end) = (size, 0);
+            for (i, (mean, cross)) in self.means.times.iter_mut().zip(&mut self.cross).enumerate() {
                 *cross *= scale;
-                *mean += *cross * score;
+                if cross.powi(2) > NEGLIGIBLE * self.covariance[i * (size + 1)] {
+                    *mean += *cross * score;
+                    (first, end) = (first.min(i), i + 1);
+                } else {
+                    *cross = 0.0;
+                }
             }
-            for i in 0..size {
+            for i in first..end {
                 let row = &mut self.covariance[i * size..][..size];
                 let (loading, before) = (self.cross[i], row[i]);
                 if loading == 0.0 {
                     continue;
                 }
-                for (entry, other) in row.iter_mut().zip(&self.cross) {
+                for (entry, other) in row[first..end].iter_mut().zip(&self.cross[first..end]) {
                     *entry -= loading * other;
                 }
                 if row[i] <= RESIDUE * before {

@@ -23,7 +23,8 @@ const Z_95: f64 = 1.644_853_626_951_472_2;
 /// wherever the row's stamps allow it.
 ///
 /// With n remembered firings (about one per event and one per further token), a row costs
-/// O(n · places + n² · stamps) and allocates nothing.
+/// O(n · places), plus the square of the number that each stamp is correlated with, and allocates
+/// nothing.
 #[derive(Clone, Debug)]
 pub struct MomentFilter {
     graph: EventGraph<Moments>,
