@@ -20,8 +20,8 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    /// What is known about an event, by its number. `None` is ε: no stamp and no initial time
-    /// bears on it yet.
+    /// What is known about an event, by its number. `None` is ε: it has no past, and no later
+    /// stamp of its row needs it.
     pub fn event(&self, event: usize) -> Option<EventTime> {
         self.events.get(event).copied().flatten()
     }

@@ -32,7 +32,7 @@ impl Report {
         self.block(&textwrap::fill(text, wrapping()));
     }
 
-    /// Adds a table whose first row is its header, and writes it as `name`.csv.
+    /// Adds a table, and writes it as `name`.csv.
     pub(super) fn table(
         &mut self,
         name: &str,

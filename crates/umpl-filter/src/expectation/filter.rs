@@ -145,10 +145,7 @@ impl Estimator for ExpectationFilter {
         }
         if let Scheme::Explicit(_) = self.scheme {
             (0..self.relaxations.len()).try_for_each(|group| self.update(group))?;
-            for event in 0..stamps.len() {
-                self.predictor
-                    .fix(event, self.predictor.history.get(event, 0));
-            }
+            self.predictor.drop_surcharges();
         }
         self.estimate.events.clear();
         for (event, stamp) in stamps.iter().enumerate() {

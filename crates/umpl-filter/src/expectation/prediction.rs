@@ -63,6 +63,11 @@ impl Predictor {
         self.surcharges[event] = 0.0;
     }
 
+    /// Lets later predictions see every time as it is.
+    pub(super) fn drop_surcharges(&mut self) {
+        self.surcharges.fill(0.0);
+    }
+
     pub(super) fn is_source(&self, event: usize) -> bool {
         self.graph.incoming(event).len() == 0
     }

@@ -48,11 +48,11 @@ pub(crate) struct Output {
 impl Output {
     /// Lets `produce` write the result. A file appears only once it is whole, and never in the
     /// place of one of the command's `inputs`.
-    pub(crate) fn write<T>(
+    pub(crate) fn write(
         &self,
         inputs: &[&Path],
-        produce: impl FnOnce(&mut dyn Write) -> Result<T>,
-    ) -> Result<T> {
+        produce: impl FnOnce(&mut dyn Write) -> Result<()>,
+    ) -> Result<()> {
         let Some(path) = self.output.as_ref().filter(|path| *path != Path::new("-")) else {
             return produce(&mut io::stdout().lock());
         };
@@ -83,8 +83,8 @@ impl Output {
                 .set_permissions(existing.permissions())
                 .with_context(context)?;
         }
-        let result = produce(draft.as_file_mut())?;
+        produce(draft.as_file_mut())?;
         draft.persist(&target).with_context(context)?;
-        Ok(result)
+        Ok(())
     }
 }

@@ -55,10 +55,7 @@ fn quoted_names<D>(graph: &EventGraph<D>, events: impl IntoIterator<Item = usize
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let cause = match error.downcast_ref() {
-        Some(petriscope::Error::Io(cause)) => Some(cause),
-        _ => error.downcast_ref::<io::Error>(),
-    };
+    let cause = error.downcast_ref::<io::Error>();
     cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }
 

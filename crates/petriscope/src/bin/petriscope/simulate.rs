@@ -35,16 +35,14 @@ impl Args {
     pub(crate) fn execute(self) -> Result<()> {
         let (graph, model) = (read_graph(&self.graph)?, label(&self.graph));
         let mut simulator = Simulator::new(&graph).context(model.clone())?;
-        let mut inputs = match &self.inputs {
-            Some(_) if graph.inputs().next().is_none() => {
-                bail!("{model}: the graph has no inputs, so leave out --inputs")
-            }
-            Some(path) => Some(Inputs::new(open(path)?, &graph).with_context(|| label(path))?),
-            None if graph.inputs().next().is_none() => None,
-            None => bail!(
+        let mut inputs = match (&self.inputs, graph.inputs().count()) {
+            (None, 0) => None,
+            (Some(_), 0) => bail!("{model}: the graph has no inputs, so leave out --inputs"),
+            (None, _) => bail!(
                 "{model}: the graph has the inputs {}; give their times with --inputs LOG",
                 quoted_names(&graph, graph.inputs())
             ),
+            (Some(path), _) => Some(Inputs::new(open(path)?, &graph).with_context(|| label(path))?),
         };
         let mut rng = self.seed.rng();
         let mut untimed = vec![false; graph.events().len()];
