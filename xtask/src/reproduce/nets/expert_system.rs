@@ -262,11 +262,21 @@ fn table(report: &mut Report, history: &History, times: &[f64]) -> Result<()> {
         "The net goes from Good to Warning to Fail as in Table 4.",
         &format!("The firings are {}.", history.story()),
     );
+    let swapped = variant(|net| {
+        let guards = [3, 2].map(|index| net["transitions"][index]["guard"].take());
+        [
+            net["transitions"][2]["guard"],
+            net["transitions"][3]["guard"],
+        ] = guards;
+    })?;
+    let swapped = History::record(&swapped, PARTICLES, 3)?;
     report.refuted(
-        history.firings().contains(&(4, 15)),
-        "t4 is the entropy rule, as Table 3 has it.",
-        "Table 4 and the text have t3 fire on the entropy at k = 15, when the mean is still far \
-         above 7. We follow them.",
+        swapped.firings() == history.firings(),
+        "With t4 as the entropy rule, as Table 3 has it, the net gives Table 4.",
+        &format!(
+            "It fires {}. We follow Table 4 and the text, in which t3 is that rule.",
+            swapped.story()
+        ),
     );
     Ok(())
 }
