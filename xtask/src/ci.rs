@@ -2,8 +2,9 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-const STEPS: [&str; 5] = [
+const STEPS: [&str; 6] = [
     "fmt --all --check",
+    "fmt --check --manifest-path benches/peers/Cargo.toml",
     "clippy --workspace --all-targets --locked -- -D warnings",
     "doc --workspace --no-deps --locked",
     "test --workspace",

@@ -1,8 +1,9 @@
-//! Project tasks: reproduce the papers, run CI, check outside data.
+//! Project tasks: reproduce the papers, run CI, check outside data, time the peers.
 
 mod ci;
 mod conformance;
 mod models;
+mod peers;
 mod reproduce;
 mod statistics;
 
@@ -28,6 +29,14 @@ enum Task {
         /// The folder of data sets that docs/conformance.md describes
         dir: PathBuf,
     },
+    /// Install other libraries, and time them and us side by side on one thread
+    Peers {
+        /// The comparison to run, as docs/performance.md names it; all of them by default
+        name: Option<String>,
+        /// Print one JSON array
+        #[arg(long)]
+        json: bool,
+    },
 }
 
 fn workspace() -> &'static Path {
@@ -41,5 +50,6 @@ fn main() -> Result<()> {
         Task::Reproduce { docs: false } => reproduce::run("target/reproduce"),
         Task::Ci => ci::run(),
         Task::Conformance { dir } => conformance::run(&dir),
+        Task::Peers { name, json } => peers::run(name.as_deref(), json),
     }
 }
