@@ -43,7 +43,7 @@ impl<D> EventGraphBuilder<D> {
     pub fn initial(mut self, name: &str, time: f64) -> Self {
         let event = self.mention(name);
         if time.is_finite() {
-            self.graph.events[event].initial = MaxPlus(time);
+            self.graph.events[event].initial = MaxPlus::from_level(time);
         } else {
             self.first_error
                 .get_or_insert(Error::InitialTime { event: name.into() });

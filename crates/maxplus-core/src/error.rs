@@ -7,6 +7,9 @@ pub enum Error {
     /// NaN has no meaning in the semiring.
     #[error("NaN is not a max-plus value; ε is −∞")]
     NotANumber,
+    /// A sum of finite weights is not a finite value of their type.
+    #[error("a weight overflows the range of its number type")]
+    Overflow,
     /// The rows of a matrix differ in length.
     #[error("row {row} has {found} entries, but row 0 has {expected}")]
     RaggedRows {
@@ -23,15 +26,39 @@ pub enum Error {
         left.0, left.1, right.0, right.1
     )]
     ShapeMismatch {
-        /// "sum" or "product".
+        /// Such as "sum" or "product".
         operation: &'static str,
         /// Rows and columns of the left operand.
         left: (usize, usize),
         /// Rows and columns of the right operand.
         right: (usize, usize),
     },
-    /// The star needs a square matrix.
-    #[error("a {rows}×{columns} matrix is not square, so it has no star")]
+    /// A vector does not fit its matrix.
+    #[error("the vector has {found} entries, but the matrix needs {expected}")]
+    VectorLength {
+        /// The vector's length.
+        found: usize,
+        /// The length that would fit.
+        expected: usize,
+    },
+    /// An entry of a sparse matrix has no place in it.
+    #[error("entry {position:?} lies outside a {}×{} matrix; indices start at 0", shape.0, shape.1)]
+    OutsideMatrix {
+        /// The entry's row and column.
+        position: (usize, usize),
+        /// The number of rows and of columns.
+        shape: (usize, usize),
+    },
+    /// A matrix would not fit in memory.
+    #[error("this matrix needs at least {size} rows, columns or entries, and the limit is {limit}")]
+    TooManyEntries {
+        /// A lower bound on the number needed.
+        size: u64,
+        /// The most that is allowed.
+        limit: u64,
+    },
+    /// Powers, stars and eigenvalues need a square matrix.
+    #[error("this needs a square matrix, not one of {rows}×{columns}")]
     NotSquare {
         /// The number of rows.
         rows: usize,
@@ -39,11 +66,17 @@ pub enum Error {
         columns: usize,
     },
     /// The series of the star does not converge.
-    #[error("a circuit of positive weight passes through node {node}, so the star diverges")]
+    #[error(
+        "the circuit {} has a positive weight (in min-plus, a negative one), so the star diverges",
+        path(*node, circuit)
+    )]
     #[non_exhaustive]
     PositiveCircuit {
         /// A row of the matrix that lies on such a circuit.
         node: usize,
+        /// Its nodes along the arcs, each once, from `node` on. Empty over a semiring from outside
+        /// this project.
+        circuit: Vec<usize>,
     },
     /// Two events or inputs share a name.
     #[error("`{name}` is declared twice")]
@@ -89,5 +122,52 @@ pub enum Error {
 impl From<Infallible> for Error {
     fn from(never: Infallible) -> Self {
         match never {}
+    }
+}
+
+/// A circuit in words, cut short if it is long.
+fn path(node: usize, circuit: &[usize]) -> String {
+    const SHOWN: usize = 12;
+    if circuit.is_empty() {
+        return format!("through node {node}");
+    }
+    let mut words: Vec<_> = circuit.iter().take(SHOWN).map(usize::to_string).collect();
+    words.extend((circuit.len() > SHOWN).then(|| "…".into()));
+    format!("{} → {node}", words.join(" → "))
+}
+
+/// The order of a square matrix.
+pub(crate) fn order_of((rows, columns): (usize, usize)) -> Result<usize, Error> {
+    if rows == columns {
+        Ok(rows)
+    } else {
+        Err(Error::NotSquare { rows, columns })
+    }
+}
+
+#[inline]
+pub(crate) fn check_shapes(
+    operation: &'static str,
+    left: (usize, usize),
+    right: (usize, usize),
+    fit: bool,
+) -> Result<(), Error> {
+    if fit {
+        Ok(())
+    } else {
+        Err(Error::ShapeMismatch {
+            operation,
+            left,
+            right,
+        })
+    }
+}
+
+#[inline]
+pub(crate) fn check_length(found: usize, expected: usize) -> Result<(), Error> {
+    if found == expected {
+        Ok(())
+    } else {
+        Err(Error::VectorLength { found, expected })
     }
 }

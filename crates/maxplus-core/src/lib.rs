@@ -26,15 +26,24 @@ mod error;
 mod event_graph;
 mod kernel;
 mod matrix;
+mod operators;
+mod power;
+mod product;
 mod scalar;
 mod semiring;
+mod sparse;
 mod star;
 mod state_space;
+mod weight;
 
 pub use builder::EventGraphBuilder;
 pub use error::Error;
 pub use event_graph::{Event, EventGraph, Place};
 pub use matrix::Matrix;
-pub use scalar::MaxPlus;
+pub use scalar::{
+    Direction, Max, MaxPlus, MaxPlusF32, MaxPlusI64, Min, MinPlus, MinPlusF32, MinPlusI64, Tropical,
+};
 pub use semiring::Semiring;
+pub use sparse::SparseMatrix;
 pub use state_space::{ExplicitForm, ImplicitForm};
+pub use weight::Weight;

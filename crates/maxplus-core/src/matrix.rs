@@ -3,9 +3,11 @@ use std::ops::{Index, IndexMut};
 
 use nalgebra::DMatrix;
 
-use crate::{Error, MaxPlus, Semiring};
+use crate::error::{check_length, check_shapes};
+use crate::product::Shape;
+use crate::{Direction, Error, Max, MaxPlus, Semiring, Tropical, Weight};
 
-/// A dense matrix over a [`Semiring`]. A vector is a matrix of one column.
+/// A dense matrix over a [`Semiring`]. A vector is a slice, or a matrix of one column.
 ///
 /// Entry (i, j) is the weight of the arc from j to i, so that `A ⊗ x` moves times along the arcs.
 ///
@@ -20,8 +22,8 @@ use crate::{Error, MaxPlus, Semiring};
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Matrix<S = MaxPlus> {
-    rows: usize,
-    columns: usize,
+    pub(crate) rows: usize,
+    pub(crate) columns: usize,
     pub(crate) entries: Vec<S>,
 }
 
@@ -98,14 +100,29 @@ impl<S: Semiring> Matrix<S> {
     }
 
     /// The matrix of `f` applied to each entry.
-    pub fn map<T: Semiring>(&self, mut f: impl FnMut(S) -> T) -> Matrix<T> {
-        Matrix::from_fn(self.rows, self.columns, |i, j| f(self[(i, j)]))
+    pub fn map<T: Semiring>(&self, f: impl FnMut(S) -> T) -> Matrix<T> {
+        Matrix {
+            rows: self.rows,
+            columns: self.columns,
+            entries: self.entries.iter().copied().map(f).collect(),
+        }
     }
 
     /// The transpose.
     #[must_use]
     pub fn transpose(&self) -> Self {
-        Self::from_fn(self.columns, self.rows, |i, j| self[(j, i)])
+        // A band of rows at a time, so that each cache line is fetched once.
+        const BAND: usize = 8;
+        let mut transpose = Self::epsilon(self.columns, self.rows);
+        for first in (0..self.rows).step_by(BAND) {
+            let band = first..self.rows.min(first + BAND);
+            for (j, column) in transpose.entries.chunks_exact_mut(self.rows).enumerate() {
+                for (i, entry) in band.clone().zip(&mut column[first..]) {
+                    *entry = self.entries[i * self.columns + j];
+                }
+            }
+        }
+        transpose
     }
 
     /// A ⊕ B, entry by entry.
@@ -113,9 +130,12 @@ impl<S: Semiring> Matrix<S> {
     /// # Errors
     /// The shapes must be equal.
     pub fn sum(&self, other: &Self) -> Result<Self, Error> {
-        if self.shape() != other.shape() {
-            return Err(self.mismatch("sum", other));
-        }
+        check_shapes(
+            "sum",
+            self.shape(),
+            other.shape(),
+            self.shape() == other.shape(),
+        )?;
         let entries = self
             .entries
             .iter()
@@ -127,33 +147,79 @@ impl<S: Semiring> Matrix<S> {
 
     /// A ⊗ B, whose entry (i, j) is ⊕ₖ aᵢₖ ⊗ bₖⱼ.
     ///
-    /// Costs O(npq) for n×p by p×q. Over [`MaxPlus`] it runs on the widest vectors that the CPU
-    /// has, with no compiler flags.
+    /// Costs O(npq) for n×p by p×q. Over this crate's scalars it runs on the widest vectors that
+    /// the CPU has, with no compiler flags, and with the `rayon` feature on every core. Over `i64`
+    /// that needs the finite entries of each factor to lie within 2⁵² of each other.
     ///
     /// # Errors
-    /// A must have as many columns as B has rows.
+    /// A must have as many columns as B has rows, and no weight may overflow.
+    #[inline]
     pub fn product(&self, other: &Self) -> Result<Self, Error> {
-        if self.columns != other.rows {
-            return Err(self.mismatch("product", other));
-        }
+        self.check_factor(other)?;
         let mut product = Self::epsilon(self.rows, other.columns);
-        if !self.entries.is_empty() && !other.entries.is_empty() {
-            S::accumulate_product(
-                &mut product.entries,
-                &self.entries,
-                &other.entries,
-                self.columns,
-            );
-        }
+        self.accumulate(&other.entries, other.columns, &mut product.entries)?;
         Ok(product)
     }
 
-    fn mismatch(&self, operation: &'static str, other: &Self) -> Error {
-        Error::ShapeMismatch {
-            operation,
-            left: self.shape(),
-            right: other.shape(),
+    /// Overwrites `product`, of any shape, with A ⊗ B. It reuses the memory, which matters to a
+    /// loop over small matrices.
+    ///
+    /// # Errors
+    /// As [`product`](Self::product). After an overflow `product` holds nothing of use.
+    #[inline]
+    pub fn product_into(&self, other: &Self, product: &mut Self) -> Result<(), Error> {
+        self.check_factor(other)?;
+        (product.rows, product.columns) = (self.rows, other.columns);
+        product.entries.clear();
+        product
+            .entries
+            .resize(self.rows * other.columns, S::EPSILON);
+        self.accumulate(&other.entries, other.columns, &mut product.entries)
+    }
+
+    /// A ⊗ x for a vector x.
+    ///
+    /// # Errors
+    /// x must have an entry for each column, and no weight may overflow.
+    pub fn apply(&self, x: &[S]) -> Result<Vec<S>, Error> {
+        check_length(x.len(), self.columns)?;
+        let mut image = vec![S::EPSILON; self.rows];
+        self.accumulate(x, 1, &mut image)?;
+        Ok(image)
+    }
+
+    /// `c ← c ⊕ A ⊗ b`, where `b` and `c` have this many columns.
+    #[inline]
+    pub(crate) fn accumulate(&self, b: &[S], columns: usize, c: &mut [S]) -> Result<(), Error> {
+        if b.is_empty() || c.is_empty() {
+            return Ok(());
         }
+        let (rows, inner) = self.shape();
+        S::accumulate_product(
+            c,
+            &self.entries,
+            b,
+            Shape {
+                rows,
+                inner,
+                columns,
+            },
+        )
+    }
+
+    #[inline]
+    pub(crate) fn row(&self, i: usize) -> &[S] {
+        &self.entries[i * self.columns..][..self.columns]
+    }
+
+    #[inline]
+    fn check_factor(&self, other: &Self) -> Result<(), Error> {
+        check_shapes(
+            "product",
+            self.shape(),
+            other.shape(),
+            self.columns == other.rows,
+        )
     }
 }
 
@@ -171,25 +237,23 @@ impl<S> IndexMut<(usize, usize)> for Matrix<S> {
     }
 }
 
-impl TryFrom<&DMatrix<f64>> for Matrix {
+/// For min-plus, follow it with `map(Tropical::dual)`.
+impl<W: Weight> TryFrom<&DMatrix<W>> for Matrix<Tropical<W, Max>> {
     type Error = Error;
 
-    fn try_from(matrix: &DMatrix<f64>) -> Result<Self, Error> {
-        let by_row = matrix.transpose();
-        let entries = by_row
-            .iter()
-            .map(|&entry| MaxPlus::new(entry))
-            .collect::<Result<_, _>>()?;
-        Ok(Self {
-            rows: matrix.nrows(),
-            columns: matrix.ncols(),
-            entries,
-        })
+    fn try_from(matrix: &DMatrix<W>) -> Result<Self, Error> {
+        let by_column = matrix.iter().map(|&entry| Tropical::new(entry));
+        let transpose = Self {
+            rows: matrix.ncols(),
+            columns: matrix.nrows(),
+            entries: by_column.collect::<Result<_, _>>()?,
+        };
+        Ok(transpose.transpose())
     }
 }
 
-impl From<&Matrix> for DMatrix<f64> {
-    fn from(matrix: &Matrix) -> Self {
+impl<W: Weight, D: Direction> From<&Matrix<Tropical<W, D>>> for DMatrix<W> {
+    fn from(matrix: &Matrix<Tropical<W, D>>) -> Self {
         Self::from_fn(matrix.rows, matrix.columns, |i, j| matrix[(i, j)].get())
     }
 }

@@ -1,6 +1,10 @@
 use std::ops::{Add, Mul};
 
-/// An idempotent semiring, with `+` for ⊕ and `*` for ⊗: what a [`Matrix`](crate::Matrix) holds.
+use crate::product::{self, Shape};
+use crate::{Error, Matrix};
+
+/// An idempotent semiring, with `+` for ⊕ and `*` for ⊗: what a [`Matrix`] or a
+/// [`SparseMatrix`](crate::SparseMatrix) holds.
 pub trait Semiring: Copy + PartialEq + Add<Output = Self> + Mul<Output = Self> {
     /// ε, which is neutral for ⊕ and absorbing for ⊗.
     const EPSILON: Self;
@@ -8,17 +12,33 @@ pub trait Semiring: Copy + PartialEq + Add<Output = Self> + Mul<Output = Self> {
     /// e, which is neutral for ⊗.
     const UNIT: Self;
 
-    /// `c ← c ⊕ a ⊗ b` on matrices stored by row, none of them empty, where `a` has `inner`
-    /// columns. A scalar overrides this to bring its own kernel.
+    /// ⊗, as the matrices compute it.
+    ///
+    /// # Errors
+    /// [`Error::Overflow`], if the type cannot hold the result.
+    #[inline]
+    fn checked_product(self, other: Self) -> Result<Self, Error> {
+        Ok(self * other)
+    }
+
+    /// `c ← c ⊕ a ⊗ b` on matrices stored by row. A scalar overrides this to bring its own kernel.
     #[doc(hidden)]
-    fn accumulate_product(c: &mut [Self], a: &[Self], b: &[Self], inner: usize) {
-        let columns = b.len() / inner;
-        for (c_row, a_row) in c.chunks_exact_mut(columns).zip(a.chunks_exact(inner)) {
-            for (&a, b_row) in a_row.iter().zip(b.chunks_exact(columns)) {
-                for (c, &b) in c_row.iter_mut().zip(b_row) {
-                    *c = *c + a * b;
-                }
-            }
-        }
+    fn accumulate_product(
+        c: &mut [Self],
+        a: &[Self],
+        b: &[Self],
+        shape: Shape,
+    ) -> Result<(), Error> {
+        product::plain(c, a, b, shape)
+    }
+
+    /// The outcome of a star whose elimination met a walk above e from `node` to itself. A scalar
+    /// overrides this to find the circuit.
+    #[doc(hidden)]
+    fn diverged_star(_: &Matrix<Self>, node: usize) -> Result<Matrix<Self>, Error> {
+        Err(Error::PositiveCircuit {
+            node,
+            circuit: Vec::new(),
+        })
     }
 }
