@@ -78,6 +78,48 @@ pub enum Error {
         /// this project.
         circuit: Vec<usize>,
     },
+    /// An arc starts or ends outside its graph.
+    #[error("arc {arc} names node {node}, but the graph has {nodes} nodes, numbered from 0")]
+    NoSuchNode {
+        /// The arc, by its place in the input.
+        arc: usize,
+        /// The node that it names.
+        node: usize,
+        /// The number of nodes.
+        nodes: usize,
+    },
+    /// The weight of an arc is NaN or infinite.
+    #[error("the weight of arc {arc}, {from} → {to}, is not finite; for ε, leave the arc out")]
+    ArcWeight {
+        /// The arc, by its place in the input.
+        arc: usize,
+        /// The node that it leaves.
+        from: usize,
+        /// The node that it enters.
+        to: usize,
+    },
+    /// A graph has too many nodes or arcs.
+    #[error("a graph may have at most {limit} nodes, and as many arcs")]
+    GraphTooLarge {
+        /// The most that is allowed.
+        limit: usize,
+    },
+    /// A circuit has no ratio.
+    #[error("the circuit through the nodes {nodes:?} holds no token; give one of its arcs a token")]
+    TokenFreeCircuit {
+        /// The nodes in the order of travel. The first is not repeated.
+        nodes: Vec<usize>,
+        /// The arc that leaves each of them, by its place in the input.
+        arcs: Vec<usize>,
+    },
+    /// A matrix with ⊤ has no spectrum.
+    #[error("entry ({row}, {column}) is ⊤, and eigenvalues need entries that are finite or ε")]
+    TopEntry {
+        /// The entry's row.
+        row: usize,
+        /// The entry's column.
+        column: usize,
+    },
     /// Two events or inputs share a name.
     #[error("`{name}` is declared twice")]
     DuplicateEvent {

@@ -22,6 +22,7 @@
 //! *Stochastic filtering scheme of implicit forms of Uncertain Max-plus linear systems*.
 
 mod builder;
+mod components;
 mod error;
 mod event_graph;
 mod kernel;
@@ -32,6 +33,7 @@ mod product;
 mod scalar;
 mod semiring;
 mod sparse;
+mod spectral;
 mod star;
 mod state_space;
 mod weight;
@@ -45,5 +47,6 @@ pub use scalar::{
 };
 pub use semiring::Semiring;
 pub use sparse::SparseMatrix;
+pub use spectral::{Circuit, CriticalGraph, CycleTime, Digraph, Spectrum};
 pub use state_space::{ExplicitForm, ImplicitForm};
 pub use weight::Weight;

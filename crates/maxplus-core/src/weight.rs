@@ -3,13 +3,14 @@
 use std::fmt::{Debug, Display};
 
 use crate::product::Multiply;
+use crate::spectral::Dyadic;
 
 /// A number type behind a [`Tropical`](crate::Tropical) scalar: `f64`, `f32` or `i64`.
 ///
 /// The trait is sealed. For `i64`, `i64::MIN` stands for −∞ and `i64::MAX` for +∞, and the finite
 /// values are those of magnitude below `i64::MAX`.
 pub trait Weight:
-    Multiply + Copy + PartialOrd + Debug + Display + Default + Send + Sync + 'static
+    Multiply + Dyadic + Copy + PartialOrd + Debug + Display + Default + Send + Sync + 'static
 {
     /// −∞.
     const LEAST: Self;
