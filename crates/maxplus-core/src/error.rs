@@ -74,8 +74,8 @@ pub enum Error {
     PositiveCircuit {
         /// A row of the matrix that lies on such a circuit.
         node: usize,
-        /// Its nodes along the arcs, each once, from `node` on. Empty over a semiring from outside
-        /// this project.
+        /// Its nodes along the arcs, each once, from `node` on. Empty only over another crate's
+        /// scalar that cannot find them.
         circuit: Vec<usize>,
     },
     /// An arc starts or ends outside its graph.

@@ -22,16 +22,21 @@
 //! *Stochastic filtering scheme of implicit forms of Uncertain Max-plus linear systems*.
 
 mod builder;
+mod closure;
 mod components;
 mod error;
 mod event_graph;
 mod kernel;
 mod matrix;
 mod operators;
+mod paths;
 mod power;
 mod product;
+mod residuation;
 mod scalar;
 mod semiring;
+#[cfg(feature = "serde")]
+mod serialization;
 mod sparse;
 mod spectral;
 mod star;

@@ -157,7 +157,7 @@ impl<S: Semiring> Matrix<S> {
     pub fn product(&self, other: &Self) -> Result<Self, Error> {
         self.check_factor(other)?;
         let mut product = Self::epsilon(self.rows, other.columns);
-        self.accumulate(&other.entries, other.columns, &mut product.entries)?;
+        self.multiply(&other.entries, other.columns, &mut product.entries, false)?;
         Ok(product)
     }
 
@@ -170,11 +170,10 @@ impl<S: Semiring> Matrix<S> {
     pub fn product_into(&self, other: &Self, product: &mut Self) -> Result<(), Error> {
         self.check_factor(other)?;
         (product.rows, product.columns) = (self.rows, other.columns);
-        product.entries.clear();
         product
             .entries
             .resize(self.rows * other.columns, S::EPSILON);
-        self.accumulate(&other.entries, other.columns, &mut product.entries)
+        self.multiply(&other.entries, other.columns, &mut product.entries, false)
     }
 
     /// A ⊗ x for a vector x.
@@ -184,18 +183,27 @@ impl<S: Semiring> Matrix<S> {
     pub fn apply(&self, x: &[S]) -> Result<Vec<S>, Error> {
         check_length(x.len(), self.columns)?;
         let mut image = vec![S::EPSILON; self.rows];
-        self.accumulate(x, 1, &mut image)?;
+        self.multiply(x, 1, &mut image, false)?;
         Ok(image)
     }
 
-    /// `c ← c ⊕ A ⊗ b`, where `b` and `c` have this many columns.
+    /// `c ← c ⊕ A ⊗ b` if `keep`, and otherwise `c ← A ⊗ b`, for a `b` of this many columns.
     #[inline]
-    pub(crate) fn accumulate(&self, b: &[S], columns: usize, c: &mut [S]) -> Result<(), Error> {
+    pub(crate) fn multiply(
+        &self,
+        b: &[S],
+        columns: usize,
+        c: &mut [S],
+        keep: bool,
+    ) -> Result<(), Error> {
+        let (rows, inner) = self.shape();
         if b.is_empty() || c.is_empty() {
+            if !keep {
+                c.fill(S::EPSILON);
+            }
             return Ok(());
         }
-        let (rows, inner) = self.shape();
-        S::accumulate_product(
+        S::multiply(
             c,
             &self.entries,
             b,
@@ -203,6 +211,7 @@ impl<S: Semiring> Matrix<S> {
                 rows,
                 inner,
                 columns,
+                keep,
             },
         )
     }

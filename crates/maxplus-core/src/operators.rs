@@ -5,7 +5,7 @@ use std::ops::{Add, AddAssign, Div, Mul, MulAssign};
 
 use num_traits::{Bounded, CheckedDiv, CheckedMul, ConstOne, ConstZero, Inv, One, Pow, Zero};
 
-use crate::{Direction, Semiring, Tropical, Weight, power};
+use crate::{Direction, Error, Semiring, Tropical, Weight, power};
 
 impl<W: Weight, D: Direction> Add for Tropical<W, D> {
     type Output = Self;
@@ -35,6 +35,7 @@ impl<W: Weight, D: Direction> Div for Tropical<W, D> {
     /// The residual b / a: the greatest x with a ⊗ x ≤ b. It is b − a, rounded so that the
     /// inequality holds, and ⊤ where a is ε or b is ⊤.
     #[inline]
+    #[expect(clippy::suspicious_arithmetic_impl, reason = "⊗ is the ordinary sum")]
     fn div(self, divisor: Self) -> Self {
         (divisor * self.conjugate())
             .conjugate()
@@ -43,6 +44,13 @@ impl<W: Weight, D: Direction> Div for Tropical<W, D> {
 }
 
 impl<W: Weight, D: Direction> Tropical<W, D> {
+    /// `self / divisor`, unless it overflows.
+    #[inline]
+    pub(crate) fn checked_residual(self, divisor: Self) -> Result<Self, Error> {
+        let negated = divisor.checked_product(self.conjugate())?;
+        Ok(negated.conjugate().within(divisor, self))
+    }
+
     /// Takes back the upward rounding of a difference x, if it made a ⊗ x exceed b.
     #[inline]
     pub(crate) fn within(self, a: Self, b: Self) -> Self {
@@ -141,8 +149,6 @@ impl<W: Weight, D: Direction> CheckedMul for Tropical<W, D> {
 
 impl<W: Weight, D: Direction> CheckedDiv for Tropical<W, D> {
     fn checked_div(&self, divisor: &Self) -> Option<Self> {
-        divisor
-            .checked_mul(&self.conjugate())
-            .map(|_| *self / *divisor)
+        self.checked_residual(*divisor).ok()
     }
 }

@@ -15,12 +15,14 @@ pub struct Shape {
     pub(crate) rows: usize,
     pub(crate) inner: usize,
     pub(crate) columns: usize,
+    /// Whether the product is joined to `c`, instead of overwriting it.
+    pub(crate) keep: bool,
 }
 
-/// Seals [`Weight`], and gives each its [`Semiring::accumulate_product`].
+/// Seals [`Weight`], and gives each its [`Semiring::multiply`].
 pub trait Multiply: Sized {
-    /// `c ← c ⊕ a ⊗ b`.
-    fn accumulate_product<D: Direction>(
+    /// `c ← a ⊗ b` or `c ← c ⊕ a ⊗ b`.
+    fn multiply<D: Direction>(
         c: &mut [Tropical<Self, D>],
         a: &[Tropical<Self, D>],
         b: &[Tropical<Self, D>],
@@ -28,8 +30,11 @@ pub trait Multiply: Sized {
     ) -> Result<(), Error>;
 }
 
-/// `c ← c ⊕ a ⊗ b` over any semiring, a term at a time.
+/// `c ← a ⊗ b` or `c ← c ⊕ a ⊗ b` over any semiring, a term at a time.
 pub(crate) fn plain<S: Semiring>(c: &mut [S], a: &[S], b: &[S], shape: Shape) -> Result<(), Error> {
+    if !shape.keep {
+        c.fill(S::EPSILON);
+    }
     for (c_row, a_row) in c
         .chunks_exact_mut(shape.columns)
         .zip(a.chunks_exact(shape.inner))
@@ -54,7 +59,7 @@ macro_rules! multiply_floats {
     ($($float:ty),*) => {$(
         impl Multiply for $float {
             #[inline]
-            fn accumulate_product<D: Direction>(
+            fn multiply<D: Direction>(
                 c: &mut [Tropical<Self, D>],
                 a: &[Tropical<Self, D>],
                 b: &[Tropical<Self, D>],
@@ -74,9 +79,12 @@ multiply_floats!(f64, f32);
 
 /// Whether some finite entry is above half of `greatest` in magnitude, as one term of an
 /// overflowing sum must be.
+#[expect(
+    clippy::needless_bitwise_bool,
+    reason = "an early exit would not vectorise"
+)]
 fn is_huge<F: Float, D>(entries: &[Tropical<F, D>], greatest: F) -> bool {
     let half = greatest / F::from(2_u8);
-    // An early exit would not vectorise.
     entries
         .iter()
         .fold(false, |found, &Tropical { level, .. }| {
@@ -84,7 +92,7 @@ fn is_huge<F: Float, D>(entries: &[Tropical<F, D>], greatest: F) -> bool {
         })
 }
 
-/// [`kernel::accumulate_product`], with the rows of a large product shared among threads.
+/// [`kernel::multiply`], with the rows of a large product shared among threads.
 #[inline]
 fn on_all_cores<F: Float, D: Direction>(
     c: &mut [Tropical<F, D>],
@@ -106,20 +114,20 @@ fn on_all_cores<F: Float, D: Direction>(
                 .div_ceil(shares.min(rayon::current_num_threads()));
             let share = |(c, a): (&mut [_], &[_])| {
                 let rows = a.len() / shape.inner;
-                kernel::accumulate_product(c, a, b, Shape { rows, ..shape })
+                kernel::multiply(c, a, b, Shape { rows, ..shape })
             };
             let shares = c.par_chunks_mut(rows * shape.columns);
             let finite = shares.zip(a.par_chunks(rows * shape.inner)).map(share);
             return finite.reduce(|| true, |left, right| left && right);
         }
     }
-    kernel::accumulate_product(c, a, b, shape)
+    kernel::multiply(c, a, b, shape)
 }
 
 impl Multiply for i64 {
     /// Integers that lie close enough together are multiplied as floats, which is exact and uses
     /// the vector path, on which AVX2 has no maximum of integers.
-    fn accumulate_product<D: Direction>(
+    fn multiply<D: Direction>(
         c: &mut [Tropical<Self, D>],
         a: &[Tropical<Self, D>],
         b: &[Tropical<Self, D>],
@@ -131,20 +139,22 @@ impl Multiply for i64 {
             && a_range.1.checked_sum(b_range.1).is_some()
         {
             let mut above = vec![MaxPlus::EPSILON; c.len()];
+            let keep = false;
             on_all_cores(
                 &mut above,
                 &floats(a, a_range.0),
                 &floats(b, b_range.0),
-                shape,
+                Shape { keep, ..shape },
             );
             for (c, above) in c.iter_mut().zip(above) {
                 #[expect(clippy::cast_possible_truncation, reason = "whole, or an infinity")]
                 let whole = above.level as Self;
-                *c += Tropical::from_level(if whole.is_finite() {
+                let sum = Tropical::from_level(if whole.is_finite() {
                     least + whole
                 } else {
                     whole
                 });
+                *c = if shape.keep { *c + sum } else { sum };
             }
             return Ok(());
         }

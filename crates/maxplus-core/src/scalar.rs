@@ -5,7 +5,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use crate::product::Shape;
-use crate::{Error, Matrix, Semiring, Weight, star};
+use crate::{Error, Matrix, Semiring, Weight};
 
 /// Which of two weights ⊕ keeps: [`Max`] or [`Min`]. The trait is sealed.
 pub trait Direction: sealed::Sealed + Copy + Eq + fmt::Debug + Send + Sync + 'static {
@@ -168,17 +168,12 @@ impl<W: Weight, D: Direction> Semiring for Tropical<W, D> {
     }
 
     #[inline]
-    fn accumulate_product(
-        c: &mut [Self],
-        a: &[Self],
-        b: &[Self],
-        shape: Shape,
-    ) -> Result<(), Error> {
-        W::accumulate_product(c, a, b, shape)
+    fn multiply(c: &mut [Self], a: &[Self], b: &[Self], shape: Shape) -> Result<(), Error> {
+        W::multiply(c, a, b, shape)
     }
 
     fn diverged_star(matrix: &Matrix<Self>, node: usize) -> Result<Matrix<Self>, Error> {
-        star::diverged(matrix, node)
+        matrix.star_past_rounding(node)
     }
 }
 

@@ -21,14 +21,9 @@ pub trait Semiring: Copy + PartialEq + Add<Output = Self> + Mul<Output = Self> {
         Ok(self * other)
     }
 
-    /// `c ← c ⊕ a ⊗ b` on matrices stored by row. A scalar overrides this to bring its own kernel.
+    /// `c ← a ⊗ b` or `c ← c ⊕ a ⊗ b` on matrices stored by row. A scalar overrides this to bring its own kernel.
     #[doc(hidden)]
-    fn accumulate_product(
-        c: &mut [Self],
-        a: &[Self],
-        b: &[Self],
-        shape: Shape,
-    ) -> Result<(), Error> {
+    fn multiply(c: &mut [Self], a: &[Self], b: &[Self], shape: Shape) -> Result<(), Error> {
         product::plain(c, a, b, shape)
     }
 

@@ -19,14 +19,14 @@ const LIMIT: u64 = 1 << 28;
 /// // Task 1 follows task 0 after 3 days, and task 2 follows task 1 at once.
 /// let a: SparseMatrix = SparseMatrix::from_entries(3, 3, [(1, 0, 3.0), (2, 1, 0.0)])?;
 /// let release = [MaxPlus::new(1.0)?, MaxPlus::EPSILON, MaxPlus::EPSILON];
-/// assert_eq!(a.apply(&release)?[1].get(), 4.0);
+/// assert_eq!(a.least_solution(&release)?[2].get(), 4.0);
 /// # Ok::<(), maxplus_core::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SparseMatrix<S = MaxPlus> {
     columns: usize,
     /// Where each row starts in `indices` and `values`, and where the last one ends.
-    pub(crate) starts: Vec<u32>,
+    pub(crate) starts: Vec<usize>,
     /// The column of each entry, ascending within a row.
     pub(crate) indices: Vec<u32>,
     pub(crate) values: Vec<S>,
@@ -164,7 +164,7 @@ impl<S: Semiring> SparseMatrix<S> {
 
     #[inline]
     fn span(&self, i: usize) -> Range<usize> {
-        self.starts[i] as usize..self.starts[i + 1] as usize
+        self.starts[i]..self.starts[i + 1]
     }
 
     /// The matrix whose row i is what `fill(i, row)` adds up.
@@ -200,7 +200,7 @@ impl<S: Semiring> SparseMatrix<S> {
 
     fn end_row(&mut self) -> Result<(), Error> {
         check_size(self.values.len() as u64)?;
-        self.starts.push(index(self.values.len()));
+        self.starts.push(self.values.len());
         Ok(())
     }
 
@@ -218,11 +218,11 @@ impl<S: Semiring> SparseMatrix<S> {
         for i in 1..starts.len() {
             starts[i] += starts[i - 1];
         }
-        let count = starts.pop().unwrap_or(0) as usize;
+        let count = starts.pop().unwrap_or(0);
         let (mut indices, mut values) = (vec![0; count], vec![S::EPSILON; count]);
         entries.for_each(|(i, j, value)| {
             let slot = &mut starts[i as usize + 1];
-            (indices[*slot as usize], values[*slot as usize]) = (j, value);
+            (indices[*slot], values[*slot]) = (j, value);
             *slot += 1;
         });
         Self {
@@ -272,6 +272,9 @@ impl<S: Semiring> TryFrom<&Matrix<S>> for SparseMatrix<S> {
         let (rows, columns) = dense.shape();
         check_size(rows.max(columns) as u64)?;
         let mut matrix = Self::without_rows(columns);
+        let arcs = dense.entries.iter().filter(|&&entry| entry != S::EPSILON).count();
+        matrix.indices.reserve_exact(arcs);
+        matrix.values.reserve_exact(arcs);
         for i in 0..rows {
             for (j, &value) in (0..).zip(dense.row(i)) {
                 if value != S::EPSILON {

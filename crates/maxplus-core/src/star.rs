@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::error::order_of;
-use crate::{Direction, Error, Matrix, Semiring, Tropical, Weight};
+use crate::{Error, Matrix, Semiring};
 
 /// The largest order that is eliminated a pivot at a time.
 const PIVOTED: usize = 7;
@@ -60,10 +60,10 @@ impl<S: Semiring> Matrix<S> {
         let c = self.block(&second, &first).product(&a)?;
         let b = self.block(&first, &second);
         let mut d = self.block(&second, &second);
-        c.accumulate(&b.entries, b.columns, &mut d.entries)?;
+        c.multiply(&b.entries, b.columns, &mut d.entries, true)?;
         let f = d.block_star(0..second.len(), offset + second.start)?;
         let b = a.product(&b)?.product(&f)?;
-        b.accumulate(&c.entries, c.columns, &mut a.entries)?;
+        b.multiply(&c.entries, c.columns, &mut a.entries, true)?;
         for i in 0..half {
             // Summed in this order, a circuit of weight 0 may round to a little more.
             a[(i, i)] = S::UNIT;
@@ -118,15 +118,4 @@ impl<S: Semiring> Matrix<S> {
         }
         Ok(self)
     }
-}
-
-/// See [`Semiring::diverged_star`].
-pub(crate) fn diverged<W: Weight, D: Direction>(
-    _: &Matrix<Tropical<W, D>>,
-    node: usize,
-) -> Result<Matrix<Tropical<W, D>>, Error> {
-    Err(Error::PositiveCircuit {
-        node,
-        circuit: Vec::new(),
-    })
 }

@@ -1,4 +1,4 @@
-//! The dense product, beside tropical-gemm with its workspace and its result reused.
+//! The dense product, beside tropical-gemm with its workspace reused. Both reuse their result.
 
 use std::hint::black_box;
 
@@ -12,7 +12,8 @@ use crate::race::{Timing, race};
 pub fn compare(n: usize) -> Result<Timing> {
     let [a, b] = [1, 2].map(|seed| uniform(n * n, -100.0..100.0, seed));
     let (left, right) = (square(n, &a)?, square(n, &b)?);
-    let mut ours = || black_box(&left).product(black_box(&right));
+    let mut product = left.product(&right)?;
+    let mut ours = || black_box(&left).product_into(black_box(&right), black_box(&mut product));
 
     let mut c = vec![TropicalMaxPlus(f64::NEG_INFINITY); n * n];
     let mut workspace = GemmWorkspace::new();
@@ -23,6 +24,6 @@ pub fn compare(n: usize) -> Result<Timing> {
 
     let timing = race(n, &mut ours, [("tropical-gemm", &mut peer)])?;
     let theirs: Vec<_> = c.iter().map(|entry| entry.0).collect();
-    agree(&numbers(&ours()?), &theirs, 0.0)?;
+    agree(&numbers(&product), &theirs, 0.0)?;
     Ok(timing)
 }

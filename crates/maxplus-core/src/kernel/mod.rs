@@ -1,0 +1,74 @@
+//! The dense product of floats on the vector path, chosen at run time.
+//!
+//! ⊕ is idempotent, so a tile at an edge may overlap its neighbour or repeat a row. No size needs
+//! padding or a scalar remainder.
+
+mod dots;
+mod in_place;
+mod lanes;
+mod packed;
+mod tile;
+
+use fearless_simd::{Level, SimdFloatElement, dispatch, f32x4, f64x2, prelude::*};
+
+use self::in_place::STREAMS;
+use self::lanes::Lanes;
+use crate::product::Shape;
+use crate::{Direction, Tropical, Weight};
+
+/// The most bytes of `b` for which packing costs more than it saves.
+const TINY_BYTES: usize = 1 << 10;
+
+/// The most rows of `a` that read a larger `b` too seldom for packing to pay.
+const FEW_ROWS: usize = 8;
+
+/// A weight that has vectors.
+pub(crate) trait Float: Weight + SimdFloatElement {
+    /// The narrowest of them.
+    type Narrow<S: Simd>: SimdFloat<S, Element = Self>;
+}
+
+impl Float for f64 {
+    type Narrow<S: Simd> = f64x2<S>;
+}
+
+impl Float for f32 {
+    type Narrow<S: Simd> = f32x4<S>;
+}
+
+/// `c ← a ⊗ b` or `c ← c ⊕ a ⊗ b`. Returns whether all of `c` is finite, so that nothing can have overflowed.
+#[inline]
+pub(crate) fn multiply<F: Float, D: Direction>(
+    c: &mut [Tropical<F, D>],
+    a: &[Tropical<F, D>],
+    b: &[Tropical<F, D>],
+    shape: Shape,
+) -> bool {
+    // Each route has its own function, so that a tiny product does not pay for a large frame.
+    let level = Level::new();
+    let lanes = dispatch!(level, simd => lanes::<_, F>(simd));
+    if shape.columns >= lanes {
+        let has_top = |entries| dispatch!(level, simd => wide::<_, F, true>(simd).has_top(entries));
+        if size_of_val(b) <= TINY_BYTES || shape.rows <= FEW_ROWS {
+            dispatch!(level, simd => wide::<_, F, true>(simd).in_place(c, a, b, shape))
+        } else if has_top(a) || has_top(b) {
+            dispatch!(level, simd => wide::<_, F, true>(simd).packed(c, a, b, shape))
+        } else {
+            dispatch!(level, simd => wide::<_, F, false>(simd).packed(c, a, b, shape))
+        }
+    } else if shape.columns * size_of::<F>() >= 16 && shape.inner <= STREAMS {
+        dispatch!(level, simd => Lanes::<_, F::Narrow<_>, true>::new(simd).in_place(c, a, b, shape))
+    } else {
+        dispatch!(level, simd => wide::<_, F, true>(simd).by_dots(c, a, b, shape))
+    }
+}
+
+#[inline(always)]
+fn lanes<S: Simd, F: Float>(_: S) -> usize {
+    F::Native::<S>::LEN
+}
+
+#[inline(always)]
+fn wide<S: Simd, F: Float, const TOP: bool>(simd: S) -> Lanes<S, F::Native<S>, TOP> {
+    Lanes::new(simd)
+}
