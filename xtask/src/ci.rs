@@ -2,12 +2,13 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-const STEPS: [&str; 6] = [
+const STEPS: [&str; 7] = [
     "fmt --all --check",
     "fmt --check --manifest-path benches/peers/Cargo.toml",
     "clippy --workspace --all-targets --locked -- -D warnings",
-    "doc --workspace --no-deps --locked",
-    "test --workspace",
+    "clippy --workspace --all-targets --all-features --locked -- -D warnings",
+    "doc --workspace --all-features --no-deps --locked",
+    "test --workspace --all-features",
     "xtask reproduce",
 ];
 

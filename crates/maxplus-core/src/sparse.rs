@@ -272,7 +272,11 @@ impl<S: Semiring> TryFrom<&Matrix<S>> for SparseMatrix<S> {
         let (rows, columns) = dense.shape();
         check_size(rows.max(columns) as u64)?;
         let mut matrix = Self::without_rows(columns);
-        let arcs = dense.entries.iter().filter(|&&entry| entry != S::EPSILON).count();
+        let arcs = dense
+            .entries
+            .iter()
+            .filter(|&&entry| entry != S::EPSILON)
+            .count();
         matrix.indices.reserve_exact(arcs);
         matrix.values.reserve_exact(arcs);
         for i in 0..rows {
