@@ -151,6 +151,36 @@ pub enum Error {
         /// The event's name.
         event: String,
     },
+    /// An initial time is not a value of the graph's scalar.
+    #[error("the initial time of `{event}` does not fit the number type of the delays")]
+    InitialTimeType {
+        /// The event's name.
+        event: String,
+    },
+    /// A table of times does not fit the graph.
+    #[error("the times need a column for each {each}, which makes {expected}, but have {found}")]
+    Columns {
+        /// "input" or "event".
+        each: &'static str,
+        /// How many of those the graph has.
+        expected: usize,
+        /// The number of columns.
+        found: usize,
+    },
+    /// No inputs are early enough for a due date.
+    #[error("the initial times alone make `{event}` miss its due date in row {row} (from 0)")]
+    DueDate {
+        /// The event's name.
+        event: String,
+        /// The row of the due dates, from 0.
+        row: usize,
+    },
+    /// A place never lets its tokens go.
+    #[error("the delay of place {place} is ⊤, so the graph has no cycle time")]
+    EndlessDelay {
+        /// The place, by the order in which places were added.
+        place: usize,
+    },
     /// The dense matrices of a graph would not fit in memory.
     #[error("this graph needs matrices of order {order}, and the limit is {limit}")]
     TooLarge {

@@ -21,7 +21,6 @@
 //! Equation numbers are those of Espindola-Winck, Hardouin, Lhommeau and Santos-Mendes,
 //! *Stochastic filtering scheme of implicit forms of Uncertain Max-plus linear systems*.
 
-mod builder;
 mod closure;
 mod components;
 mod error;
@@ -40,12 +39,12 @@ mod serialization;
 mod sparse;
 mod spectral;
 mod star;
-mod state_space;
 mod weight;
 
-pub use builder::EventGraphBuilder;
 pub use error::Error;
-pub use event_graph::{Event, EventGraph, Place};
+pub use event_graph::{
+    Event, EventGraph, EventGraphBuilder, ExplicitForm, ImplicitForm, Place, SteadyState,
+};
 pub use matrix::Matrix;
 pub use scalar::{
     Direction, Max, MaxPlus, MaxPlusF32, MaxPlusI64, Min, MinPlus, MinPlusF32, MinPlusI64, Tropical,
@@ -53,5 +52,4 @@ pub use scalar::{
 pub use semiring::Semiring;
 pub use sparse::SparseMatrix;
 pub use spectral::{Circuit, CriticalGraph, CycleTime, Digraph, Spectrum};
-pub use state_space::{ExplicitForm, ImplicitForm};
 pub use weight::Weight;

@@ -1,6 +1,6 @@
 //! Event graphs and their matrix forms, against the firing rule itself.
 
-use maxplus_core::{Error, EventGraph, Matrix, MaxPlus};
+use maxplus_core::{Error, EventGraph, Matrix, MaxPlus, MaxPlusI64};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -119,6 +119,50 @@ proptest! {
     }
 
     #[test]
+    fn earliest_times_follow_the_firing_rule(
+        graph in graph(),
+        inputs in prop::collection::vec(0..150, ROWS * EVENTS),
+    ) {
+        let columns: Vec<_> = graph.inputs().collect();
+        let u = Matrix::from_fn(ROWS, INPUTS, |row, i| time(&graph, &inputs, columns[i], row + 1));
+        let x = Matrix::from_fn(ROWS, EVENTS, |row, event| time(&graph, &inputs, event, row + 1));
+        prop_assert_eq!(&graph.earliest_times(&u)?, &x);
+
+        #[expect(clippy::cast_possible_truncation)]
+        let whole = |time: MaxPlus| MaxPlusI64::new(time.get() as i64).unwrap();
+        let exact = graph.map(|&delay| whole(delay));
+        prop_assert_eq!(exact.earliest_times(&u.map(whole))?, x.map(whole));
+    }
+
+    #[test]
+    fn latest_inputs_are_the_greatest_that_meet_the_due_dates(
+        graph in graph(),
+        dates in prop::collection::vec(prop::option::weighted(0.1, 20..300), ROWS * EVENTS),
+    ) {
+        // Sevenths make every sum round.
+        let graph = graph.map(|delay| MaxPlus::new(delay.get() * 8.0 / 7.0).unwrap());
+        let due = Matrix::from_fn(ROWS, EVENTS, |row, event| {
+            dates[row * EVENTS + event].map_or(MaxPlus::TOP, value)
+        });
+        let meets = |u: &Matrix| graph.earliest_times(u).unwrap().sum(&due).unwrap() == due;
+        match graph.latest_inputs(&due) {
+            Ok(latest) => {
+                prop_assert!(meets(&latest));
+                for at in (0..ROWS * INPUTS).map(|at| (at / INPUTS, at % INPUTS)) {
+                    let mut later = latest.clone();
+                    later[at] *= MaxPlus::new(1e-9)?;
+                    prop_assert_eq!(meets(&later), latest[at] == MaxPlus::TOP);
+                }
+            }
+            Err(Error::DueDate { event, row }) => {
+                let at = (row, graph.index_of(&event).unwrap());
+                prop_assert!(graph.earliest_times(&Matrix::epsilon(ROWS, INPUTS))?[at] > due[at]);
+            }
+            Err(other) => prop_assert!(false, "{other}"),
+        }
+    }
+
+    #[test]
     fn the_token_free_matrix_is_strictly_lower_triangular(graph in graph()) {
         let a0 = graph.implicit_form()?.a0;
         let n = a0.shape().0;
@@ -189,4 +233,38 @@ fn a_huge_token_count_is_refused_before_allocating() {
         .build()
         .unwrap();
     assert!(matches!(graph.implicit_form(), Err(Error::TooLarge { .. })));
+}
+
+#[test]
+fn firing_times_take_no_memory_per_token() {
+    let graph = EventGraph::builder()
+        .input("u")
+        .initial("u", 1.0)
+        .place("u", "a", u32::MAX, value(2))
+        .build()
+        .unwrap();
+    let times = graph.earliest_times(&Matrix::epsilon(2, 1)).unwrap();
+    assert_eq!(times[(1, 1)], value(3));
+    let due = Matrix::from_rows([[f64::INFINITY, 3.0]; 2]).unwrap();
+    assert_eq!(
+        graph.latest_inputs(&due).unwrap().entries(),
+        [MaxPlus::TOP; 2]
+    );
+}
+
+#[test]
+fn times_that_do_not_fit_are_refused() {
+    let clock = |start, delay| {
+        let builder = EventGraph::builder().initial("a", start);
+        let delay = MaxPlusI64::new(delay).unwrap();
+        builder.place("a", "a", 1, delay).build().unwrap()
+    };
+    let run =
+        |start, delay, inputs| clock(start, delay).earliest_times(&Matrix::epsilon(3, inputs));
+    assert!(matches!(
+        run(0.0, 1, 1),
+        Err(Error::Columns { found: 1, .. })
+    ));
+    assert!(matches!(run(0.5, 1, 0), Err(Error::InitialTimeType { .. })));
+    assert_eq!(run(0.0, i64::MAX / 2, 0), Err(Error::Overflow));
 }

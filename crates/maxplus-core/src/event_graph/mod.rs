@@ -1,6 +1,17 @@
+//! Timed event graphs: building, matrix forms, firing times and the long-run pace.
+
+mod builder;
+mod firing_times;
+mod slack;
+mod state_space;
+mod steady_state;
+
 use std::collections::HashMap;
 
-use crate::{EventGraphBuilder, MaxPlus};
+use crate::MaxPlus;
+pub use builder::EventGraphBuilder;
+pub use state_space::{ExplicitForm, ImplicitForm};
+pub use steady_state::SteadyState;
 
 /// A timed event graph whose places each carry a delay of type `D`: a number, an interval or a
 /// distribution.

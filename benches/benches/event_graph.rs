@@ -1,0 +1,72 @@
+//! The steady state and the slacks of event graphs of several shapes.
+
+use criterion::Criterion;
+use maxplus_core::{EventGraph, MaxPlus};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Dxsm;
+
+/// The events that an event feeds, given its number and that of all events.
+type Shape = fn(usize, usize, &mut Pcg64Dxsm) -> Vec<usize>;
+
+const SHAPES: [(&str, Shape, usize); 4] = [
+    (
+        "line",
+        |at, _, _| vec![at.saturating_sub(1), at, at + 1],
+        1_000_000,
+    ),
+    ("ring", |at, n, _| vec![at, (at + 1) % n], 1_000_000),
+    (
+        "grid",
+        |at, n, _| {
+            let side = n.isqrt();
+            vec![
+                at.saturating_sub(side),
+                at.saturating_sub(1),
+                at + 1,
+                at + side,
+            ]
+        },
+        100_000,
+    ),
+    (
+        "random",
+        |at, n, rng| {
+            let others = (0..4).map(|_| rng.random_range(0..n));
+            others.chain([(at + 1) % n]).collect()
+        },
+        100_000,
+    ),
+];
+
+fn graph(shape: Shape, events: usize) -> EventGraph<MaxPlus> {
+    let mut rng = Pcg64Dxsm::seed_from_u64(0);
+    let mut builder = EventGraph::builder();
+    for from in 0..events {
+        for to in shape(from, events, &mut rng) {
+            let delay = MaxPlus::new(rng.random_range(1.0..100.0)).expect("a number");
+            let tokens = rng.random_range(u32::from(to <= from)..=2);
+            builder = builder.place(&from.to_string(), &to.to_string(), tokens, delay);
+        }
+    }
+    builder
+        .build()
+        .expect("every place that leads back has a token")
+}
+
+fn main() {
+    let mut criterion = Criterion::default().sample_size(10).configure_from_args();
+    for (name, shape, most) in SHAPES {
+        for events in [most / 100, most / 10, most] {
+            let graph = std::cell::LazyCell::new(|| graph(shape, events));
+            criterion.bench_function(&format!("steady_state/{name}/{events}"), |bencher| {
+                let graph = &*graph;
+                bencher.iter(|| graph.steady_state());
+            });
+            criterion.bench_function(&format!("slacks/{name}/{events}"), |bencher| {
+                let steady = graph.steady_state().expect("the delays are finite");
+                bencher.iter(|| steady.slacks());
+            });
+        }
+    }
+    criterion.final_summary();
+}

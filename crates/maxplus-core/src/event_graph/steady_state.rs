@@ -1,0 +1,149 @@
+//! The pace at which an event graph settles when its inputs hold nothing up.
+
+use super::slack::{self, Arc};
+use crate::{CycleTime, Digraph, Error, EventGraph, Max, Place, Tropical, Weight};
+
+/// The cycle time of an event graph, the circuit that sets it, and the slack of each place.
+///
+/// ```
+/// use maxplus_core::{EventGraph, MaxPlus};
+///
+/// let cell = EventGraph::builder()
+///     .place("load", "weld", 0, MaxPlus::new(5.0)?)
+///     .place("weld", "load", 2, MaxPlus::new(3.0)?)
+///     .place("weld", "weld", 1, MaxPlus::new(6.0)?)
+///     .build()?;
+///
+/// let steady = cell.steady_state()?;
+/// assert_eq!(steady.cycle_time(), Some(6.0));
+/// assert_eq!(steady.bottleneck_places(), [2]);
+/// // Two pallets may take 12 to come round, and they take 8.
+/// assert_eq!(steady.slacks()?, [4.0, 4.0, 0.0]);
+/// # Ok::<(), maxplus_core::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct SteadyState {
+    cycle_time: Option<f64>,
+    event_cycle_times: Vec<Option<f64>>,
+    bottleneck_events: Vec<usize>,
+    bottleneck_places: Vec<usize>,
+    potentials: Vec<f64>,
+    /// The places that may lie on a circuit, at their reduced costs.
+    arcs: Vec<Option<Arc>>,
+}
+
+impl<W: Weight> EventGraph<Tropical<W, Max>> {
+    /// Finds the long-run pace, at the cost of [`Digraph::cycle_times`]. A place whose delay is ε
+    /// counts as absent.
+    ///
+    /// # Errors
+    /// A delay of ⊤ is refused, and so are delays whose sums overflow.
+    pub fn steady_state(&self) -> Result<SteadyState, Error> {
+        let mut delays = self.places.iter().map(|place| place.delay);
+        if let Some(place) = delays.position(|delay| delay == Tropical::TOP) {
+            return Err(Error::EndlessDelay { place });
+        }
+        let present = (0..self.places.len()).filter(|&place| self.places[place].delay.is_finite());
+        let present: Vec<_> = present.collect();
+        let arcs = present.iter().map(|&place| &self.places[place]);
+        let arcs = arcs.map(|place| (place.from, place.to, place.delay.get(), place.tokens));
+        let digraph = Digraph::new(self.events.len(), arcs)?;
+        let (circuit, times) = (digraph.max_cycle_ratio()?, digraph.cycle_times()?);
+
+        let cycle_time = circuit.as_ref().map(crate::Circuit::ratio);
+        let steps = circuit.iter().flat_map(crate::Circuit::arcs);
+        let bottleneck_places: Vec<_> = steps.map(|&arc| present[arc]).collect();
+        let source = |&place: &usize| self.places[place].from;
+        let potential = |time: &Option<CycleTime>| time.map_or(0.0, |time| time.potential);
+        let arc = |place| reduced(place, &times, cycle_time?);
+        Ok(SteadyState {
+            cycle_time,
+            event_cycle_times: times.iter().map(|&time| Some(time?.ratio)).collect(),
+            bottleneck_events: bottleneck_places.iter().map(source).collect(),
+            bottleneck_places,
+            potentials: times.iter().map(potential).collect(),
+            arcs: self.places.iter().map(arc).collect(),
+        })
+    }
+}
+
+/// The place at the cost λ · tokens − delay, shifted by the potentials so that it is not negative.
+fn reduced<W: Weight>(
+    place: &Place<Tropical<W, Max>>,
+    times: &[Option<CycleTime>],
+    cycle_time: f64,
+) -> Option<Arc> {
+    let (from, to) = (times[place.from]?, times[place.to]?);
+    if !place.delay.is_finite() {
+        return None;
+    }
+    let terms = [
+        to.potential - from.potential,
+        cycle_time * f64::from(place.tokens),
+        -place.delay.get().to_f64(),
+    ];
+    // A cost within the rounding error of its terms is zero, so critical circuits cost exactly 0.
+    let magnitudes = [to.potential, from.potential, terms[1], terms[2]];
+    let noise = magnitudes.map(|term| 2.0 * f64::EPSILON * term.abs());
+    let cost: f64 = terms.iter().sum();
+    let is_free = cost.is_finite() && cost <= noise.iter().sum();
+    Some(Arc {
+        from: place.from,
+        to: place.to,
+        cost: if is_free { 0.0 } else { cost },
+    })
+}
+
+impl SteadyState {
+    /// λ, the greatest delay per token of any circuit: the long-run time from one row to the next.
+    /// It is `None` if the graph has no circuit.
+    pub fn cycle_time(&self) -> Option<f64> {
+        self.cycle_time
+    }
+
+    /// 1/λ, the most rows per unit of time. It is infinite unless a circuit takes time.
+    pub fn throughput(&self) -> f64 {
+        let limit = self.cycle_time.filter(|&time| time > 0.0);
+        limit.map_or(f64::INFINITY, f64::recip)
+    }
+
+    /// For each event, the greatest delay per token of a circuit that leads to it, if any does.
+    /// It is the limit of x(k)/k when all initial times are finite.
+    pub fn event_cycle_times(&self) -> &[Option<f64>] {
+        &self.event_cycle_times
+    }
+
+    /// The events in order along one circuit that sets the cycle time; none if there is no circuit.
+    pub fn bottleneck_events(&self) -> &[usize] {
+        &self.bottleneck_events
+    }
+
+    /// The place that leaves each of the [`bottleneck_events`](Self::bottleneck_events).
+    pub fn bottleneck_places(&self) -> &[usize] {
+        &self.bottleneck_places
+    }
+
+    /// How much each place's delay alone can grow before the cycle time does: the least
+    /// λ · tokens − delay of a circuit through it. That is 0 on every critical circuit, and
+    /// infinite on no circuit.
+    ///
+    /// Memory is linear. So is the time for lines, rings, trees and other narrow graphs. A place in
+    /// a tangled part costs one bidirectional search, which is O(places · log events) at worst.
+    ///
+    /// # Errors
+    /// [`Error::Overflow`] if the costs of the circuits do not fit an `f64`.
+    pub fn slacks(&self) -> Result<Vec<f64>, Error> {
+        self.slacks_with_progress(|_, _| {})
+    }
+
+    /// The [`slacks`](Self::slacks), with calls of `progress(searches done, searches in all)`.
+    ///
+    /// # Errors
+    /// Those of `slacks`.
+    pub fn slacks_with_progress(
+        &self,
+        progress: impl FnMut(usize, usize),
+    ) -> Result<Vec<f64>, Error> {
+        slack::cheapest_circuits(&self.potentials, &self.arcs, progress)
+    }
+}
