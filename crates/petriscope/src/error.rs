@@ -22,6 +22,14 @@ pub enum Error {
         /// What is wrong there.
         cause: String,
     },
+    /// A drawing would take too long to lay out.
+    #[error("the drawing has {parts} boxes and arrow segments, and the limit for SVG is {limit}")]
+    TooLargeToDraw {
+        /// Its boxes and arrow segments.
+        parts: usize,
+        /// The most that are allowed.
+        limit: usize,
+    },
     /// The file could not be read or written.
     #[error(transparent)]
     Io(#[from] std::io::Error),

@@ -16,6 +16,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod analysis;
+mod diagram;
 mod error;
 mod estimates;
 mod examples;
@@ -25,6 +27,8 @@ mod table;
 mod text;
 mod trace;
 
+pub use analysis::GraphReport;
+pub use diagram::Diagram;
 pub use error::Error;
 pub use estimates::EstimateWriter;
 pub use examples::Example;

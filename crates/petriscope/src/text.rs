@@ -34,3 +34,17 @@ pub fn list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
         more => format!("{shown} and {more} more"),
     }
 }
+
+/// A number for people to read: this many significant digits, or all of its whole part.
+pub(crate) fn rounded(value: f64, digits: usize) -> String {
+    let near = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
+    if near == 0.0 {
+        "0".into()
+    } else if !(1e-4..1e15).contains(&near.abs()) {
+        format!("{near:e}")
+    } else if near.abs().log10() >= digits as f64 {
+        format!("{value:.0}")
+    } else {
+        near.to_string()
+    }
+}

@@ -1,11 +1,25 @@
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use petriscope::Example;
+use serde_json::json;
 use tempfile::TempDir;
 
 pub(crate) fn example(name: &str) -> &'static str {
     Example::named(name).unwrap().text
+}
+
+/// The model file with these places: from, to, tokens and delay.
+pub(crate) fn graph_file<N: Ord + ToString>(places: &[(N, N, u32, f64)]) -> String {
+    let events: BTreeSet<_> = places
+        .iter()
+        .flat_map(|place| [&place.0, &place.1])
+        .collect();
+    let events: Vec<_> = events.into_iter().map(N::to_string).collect();
+    let place = |(from, to, tokens, delay): &(N, N, u32, f64)| json!({"from": from.to_string(), "to": to.to_string(), "tokens": tokens, "delay": delay});
+    let places: Vec<_> = places.iter().map(place).collect();
+    json!({"format": 1, "event_graph": {"events": events, "places": places}}).to_string()
 }
 
 /// A folder in which the tool runs.

@@ -1,5 +1,7 @@
 //! The tool and its file readers, as users meet them.
 
+mod analyze;
+mod draw;
 mod estimate;
 mod graph_files;
 mod harness;

@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use maxplus_core::MaxPlus;
 use petriscope::Model;
 use umpl_filter::{Distribution, EventGraph};
 
@@ -35,6 +36,17 @@ pub(crate) fn read_graph(path: &Path) -> Result<EventGraph<Distribution>> {
         bail!("{} is a net, not an event graph; try `run`", label(path));
     };
     Ok(graph)
+}
+
+/// The graph with each delay at its mean.
+pub(crate) fn read_mean_graph(path: &Path, command: &str) -> Result<EventGraph<MaxPlus>> {
+    let Model::Graph(graph) = read_model(path)? else {
+        bail!(
+            "{} is a net, and `{command}` takes an event graph",
+            label(path)
+        );
+    };
+    Ok(graph.map(|delay| MaxPlus::new(delay.mean()).expect("a distribution's mean is finite")))
 }
 
 /// The destination of a command's result.

@@ -1,5 +1,7 @@
 //! The `petriscope` command-line tool.
 
+mod analyze;
+mod draw;
 mod estimate;
 mod example;
 mod files;
@@ -22,6 +24,8 @@ enum Command {
     Run(run::Args),
     Simulate(simulate::Args),
     Estimate(estimate::Args),
+    Analyze(analyze::Args),
+    Draw(draw::Args),
 }
 
 /// The seed of every command that draws random numbers.
@@ -65,6 +69,8 @@ fn main() -> ExitCode {
         Command::Run(args) => args.execute(),
         Command::Simulate(args) => args.execute(),
         Command::Estimate(args) => args.execute(),
+        Command::Analyze(args) => args.execute(),
+        Command::Draw(args) => args.execute(),
     };
     match outcome {
         Err(error) if !is_closed_pipe(&error) => {

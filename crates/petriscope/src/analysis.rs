@@ -1,0 +1,162 @@
+//! The report on an event graph's long-run pace.
+
+use std::io::{self, BufWriter, Write};
+
+use maxplus_core::{EventGraph, MaxPlus, SteadyState};
+use serde::Serialize;
+
+use crate::text::rounded;
+
+/// The most places in the text's table, and the most events in its circuit.
+const SHOWN: usize = 50;
+
+/// The cycle time, bottleneck and slacks of an event graph, as text or JSON.
+#[derive(Debug, Serialize)]
+pub struct GraphReport<'a> {
+    cycle_time: Option<f64>,
+    throughput: f64,
+    critical_circuit: Vec<&'a str>,
+    critical_places: &'a [usize],
+    events: Vec<EventLine<'a>>,
+    places: Vec<PlaceLine<'a>>,
+}
+
+#[derive(Debug, Serialize)]
+struct EventLine<'a> {
+    name: &'a str,
+    cycle_time: Option<f64>,
+}
+
+#[derive(Debug, Serialize)]
+struct PlaceLine<'a> {
+    from: &'a str,
+    to: &'a str,
+    tokens: u32,
+    delay: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    slack: Option<f64>,
+}
+
+impl<'a> GraphReport<'a> {
+    /// Gathers the report. `steady` and any `slacks` must be this graph's.
+    pub fn new(
+        graph: &'a EventGraph<MaxPlus>,
+        steady: &'a SteadyState,
+        slacks: Option<&[f64]>,
+    ) -> Self {
+        let name = |&event: &usize| graph.events()[event].name();
+        let events = graph.events().iter().zip(steady.event_cycle_times());
+        let events = events.map(|(event, &cycle_time)| EventLine {
+            name: event.name(),
+            cycle_time,
+        });
+        let places = graph.places().iter().enumerate();
+        let places = places.map(|(index, place)| PlaceLine {
+            from: name(&place.from),
+            to: name(&place.to),
+            tokens: place.tokens,
+            delay: place.delay.get(),
+            slack: slacks.map(|slacks| slacks[index]),
+        });
+        Self {
+            cycle_time: steady.cycle_time(),
+            throughput: steady.throughput(),
+            critical_circuit: steady.bottleneck_events().iter().map(name).collect(),
+            critical_places: steady.bottleneck_places(),
+            events: events.collect(),
+            places: places.collect(),
+        }
+    }
+
+    /// Writes every figure in full. One that is unbounded or does not exist is `null`.
+    ///
+    /// # Errors
+    /// Those of `output`.
+    pub fn write_json(&self, output: impl Write) -> io::Result<()> {
+        let mut output = BufWriter::new(output);
+        serde_json::to_writer_pretty(&mut output, self)?;
+        writeln!(output)?;
+        output.flush()
+    }
+
+    /// Writes a summary, with the tightest places first.
+    ///
+    /// # Errors
+    /// Those of `output`.
+    pub fn write_text(&self, mut output: impl Write) -> io::Result<()> {
+        let Some(cycle_time) = self.cycle_time else {
+            return writeln!(
+                output,
+                "The graph has no circuit, so it has no cycle time.\n\
+                 Only its inputs limit its throughput, and every place's slack is unbounded."
+            );
+        };
+        let circuit = self.critical_places.iter().map(|&at| &self.places[at]);
+        let delay: f64 = circuit.clone().map(|place| place.delay).sum();
+        let tokens: u64 = circuit.map(|place| u64::from(place.tokens)).sum();
+        writeln!(
+            output,
+            "Cycle time  {} per row, at mean delays\n\
+             Throughput  {} rows per unit of time\n\
+             Bottleneck  {} (delay {}, tokens {tokens})",
+            figure(cycle_time),
+            figure(self.throughput),
+            self.bottleneck(),
+            figure(delay),
+        )?;
+        self.write_slacks(output)
+    }
+
+    fn bottleneck(&self) -> String {
+        let events = &self.critical_circuit;
+        let (shown, hidden) = events.split_at(events.len().min(SHOWN));
+        let rest = format!("({} more)", hidden.len());
+        let mut words = shown.to_vec();
+        words.extend((!hidden.is_empty()).then_some(rest.as_str()));
+        words.extend(events.first());
+        words.join(" → ")
+    }
+
+    fn write_slacks(&self, mut output: impl Write) -> io::Result<()> {
+        let places = self.places.iter().enumerate();
+        let places = places.filter_map(|(index, place)| Some((place.slack?, index)));
+        let mut places: Vec<_> = places.collect();
+        if places.is_empty() {
+            return Ok(());
+        }
+        places.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let line = |&(slack, index): &(f64, usize)| {
+            let PlaceLine { from, to, .. } = self.places[index];
+            [
+                figure(slack),
+                figure(self.places[index].delay),
+                self.places[index].tokens.to_string(),
+                format!("{from} → {to}"),
+            ]
+        };
+        let mut lines = vec![["slack", "delay", "tokens", "place"].map(String::from)];
+        lines.extend(places.iter().take(SHOWN).map(line));
+        let width = |column: usize| lines.iter().map(|line| line[column].len()).max();
+        let [a, b, c] = [0, 1, 2].map(|column| width(column).unwrap_or(0));
+        writeln!(
+            output,
+            "\nSlack is how much one delay can grow before the cycle time does.\n"
+        )?;
+        for [slack, delay, tokens, place] in &lines {
+            writeln!(output, "{slack:>a$}  {delay:>b$}  {tokens:>c$}  {place}")?;
+        }
+        if places.len() > SHOWN {
+            let more = places.len() - SHOWN;
+            writeln!(output, "and {more} more; --json lists them all")?;
+        }
+        Ok(())
+    }
+}
+
+fn figure(value: f64) -> String {
+    if value == f64::INFINITY {
+        "unbounded".into()
+    } else {
+        rounded(value, 6)
+    }
+}

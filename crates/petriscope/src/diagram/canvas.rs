@@ -1,0 +1,138 @@
+//! The shapes of a drawing, as SVG 1.1 elements.
+
+use layout::core::geometry::Point;
+
+use super::{colours, escaped};
+
+const MARGIN: f64 = 16.0;
+
+/// The height of a line of text.
+pub(super) const LINE: f64 = 18.0;
+
+/// The length of an arrowhead.
+pub(super) const HEAD: f64 = 8.0;
+
+/// A generous guess at the room for a text, since the viewer picks the font.
+pub(super) fn text_size(text: &str) -> Point {
+    let width = |letter: char| match letter {
+        ' ' | '.' => 4.5,
+        'm' | 'w' | 'M' | 'W' | '\u{1100}'.. => 13.0,
+        _ if letter.is_uppercase() => 10.0,
+        _ => 8.3,
+    };
+    Point::new(text.chars().map(width).sum::<f64>() + 6.0, LINE)
+}
+
+#[derive(Default)]
+pub(super) struct Canvas {
+    elements: Vec<String>,
+    bounds: Option<(Point, Point)>,
+}
+
+impl Canvas {
+    /// The document, with the caption above all that was drawn.
+    pub(super) fn document(mut self, caption: &[String]) -> String {
+        let (least, most) = self.bounds.unwrap_or((Point::zero(), Point::zero()));
+        let mut at = Point::new(f64::midpoint(least.x, most.x), least.y - MARGIN);
+        for line in caption.iter().rev() {
+            at.y -= LINE;
+            self.text(at, line, false);
+        }
+        let (least, most) = self.bounds.unwrap_or((least, most));
+        let (x, y) = (least.x - MARGIN, least.y - MARGIN);
+        let (width, height) = (most.x + MARGIN - x, most.y + MARGIN - y);
+        let size = format!(r#"width="{width:.0}" height="{height:.0}""#);
+        format!(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" {size} \
+             viewBox=\"{x:.0} {y:.0} {width:.0} {height:.0}\" \
+             font-family=\"Helvetica, Arial, sans-serif\" font-size=\"13\" text-anchor=\"middle\">\n\
+             <rect x=\"{x:.0}\" y=\"{y:.0}\" {size} fill=\"white\"/>\n{}\n</svg>\n",
+            self.elements.join("\n")
+        )
+    }
+
+    pub(super) fn node(&mut self, centre: Point, size: Point, round: bool, marked: bool) {
+        let radius = if round { 16 } else { 3 };
+        let (fill, stroke) = (colours(marked).1, stroke(marked));
+        self.rect(
+            centre,
+            size,
+            &format!(r#"rx="{radius}" fill="{fill}" {stroke}"#),
+        );
+    }
+
+    /// A text that hides the line behind it.
+    pub(super) fn label(&mut self, centre: Point, text: &str, marked: bool) {
+        self.rect(centre, text_size(text), r#"fill="white""#);
+        self.text(centre, text, marked);
+    }
+
+    pub(super) fn text(&mut self, centre: Point, text: &str, marked: bool) {
+        self.cover(centre, text_size(text));
+        self.elements.push(format!(
+            r#"<text x="{:.1}" y="{:.1}" fill="{}">{}</text>"#,
+            centre.x,
+            centre.y + 4.5,
+            colours(marked).0,
+            escaped(text).replace('<', "&lt;").replace('>', "&gt;")
+        ));
+    }
+
+    /// A line through the points that is vertical at each of them.
+    pub(super) fn flow(&mut self, points: &[Point], marked: bool) {
+        let bend = |pair: &[Point]| {
+            let y = f64::midpoint(pair[0].y, pair[1].y);
+            [Point::new(pair[0].x, y), Point::new(pair[1].x, y), pair[1]]
+        };
+        let bends: Vec<_> = points.windows(2).flat_map(bend).collect();
+        self.curve(points[0], &bends, marked);
+    }
+
+    /// Cubic Bézier curves, of three points each.
+    pub(super) fn curve(&mut self, start: Point, points: &[Point], marked: bool) {
+        for &point in points {
+            self.cover(point, Point::zero());
+        }
+        let points: Vec<_> = points.iter().copied().map(pair).collect();
+        let (start, points, stroke) = (pair(start), points.join(" "), stroke(marked));
+        self.elements.push(format!(
+            r#"<path d="M{start}C{points}" fill="none" {stroke}/>"#
+        ));
+    }
+
+    /// An arrowhead that points `degrees` clockwise from the right.
+    pub(super) fn arrowhead(&mut self, tip: Point, degrees: i32, marked: bool) {
+        let (tip, ink) = (pair(tip), colours(marked).0);
+        let place = format!("translate({tip}) rotate({degrees})");
+        self.elements.push(format!(
+            r#"<path d="M0 0l-{HEAD} 4v-8z" transform="{place}" fill="{ink}"/>"#
+        ));
+    }
+
+    fn rect(&mut self, centre: Point, size: Point, style: &str) {
+        self.cover(centre, size);
+        let Point { x, y } = centre.sub(size.scale(0.5));
+        self.elements.push(format!(
+            r#"<rect x="{x:.1}" y="{y:.1}" width="{:.1}" height="{:.1}" {style}/>"#,
+            size.x, size.y
+        ));
+    }
+
+    fn cover(&mut self, centre: Point, size: Point) {
+        let (a, b) = (centre.sub(size.scale(0.5)), centre.add(size.scale(0.5)));
+        let (least, most) = self.bounds.unwrap_or((a, b));
+        self.bounds = Some((
+            Point::new(least.x.min(a.x), least.y.min(a.y)),
+            Point::new(most.x.max(b.x), most.y.max(b.y)),
+        ));
+    }
+}
+
+fn pair(point: Point) -> String {
+    format!("{:.1} {:.1}", point.x, point.y)
+}
+
+fn stroke(marked: bool) -> String {
+    let width = if marked { 2.4 } else { 1.2 };
+    format!(r#"stroke="{}" stroke-width="{width}""#, colours(marked).0)
+}

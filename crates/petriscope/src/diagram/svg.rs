@@ -1,0 +1,139 @@
+//! Sizes the parts of a diagram, and paints them where the layout puts them.
+
+use layout::core::geometry::Point;
+
+use super::canvas::{Canvas, HEAD, LINE, text_size};
+use super::layout::{Extent, Layout, Slot};
+use super::{Diagram, Edge, Node};
+use crate::Error;
+
+/// The distance between two edges where they meet a node.
+const PORT: f64 = 14.0;
+
+/// The room that a loop takes beside its node, without its label.
+const LOOP: Point = Point { x: 28.0, y: 26.0 };
+
+/// The numbers of the edges that meet a node.
+#[derive(Clone, Default)]
+struct Sides {
+    top: Vec<usize>,
+    bottom: Vec<usize>,
+    loops: Vec<usize>,
+}
+
+impl Diagram {
+    /// Lays the drawing out from top to bottom, as an SVG document.
+    ///
+    /// # Errors
+    /// A drawing of more than 3,000 parts is refused. A node or a loop is one part, and any other
+    /// arrow is one for each row of nodes or labels that it crosses.
+    pub fn svg(&self) -> Result<String, Error> {
+        let mut sides = self.sides();
+        let labels: Vec<_> = self
+            .edges
+            .iter()
+            .map(|edge| text_size(&edge.label))
+            .collect();
+        let nodes = self.nodes.iter().zip(&sides);
+        let extents: Vec<_> = nodes
+            .map(|(node, sides)| extent(node, sides, &labels))
+            .collect();
+        let Layout { nodes, routes } = Layout::new(self, &extents, &labels)?;
+        for Sides { top, bottom, .. } in &mut sides {
+            let last = |edge: usize| routes[edge][routes[edge].len() - 1].at.x;
+            top.sort_by(|&a, &b| last(a).total_cmp(&last(b)));
+            bottom.sort_by(|&a, &b| routes[a][0].at.x.total_cmp(&routes[b][0].at.x));
+        }
+
+        let mut canvas = Canvas::default();
+        for (index, (edge, route)) in self.edges.iter().zip(&routes).enumerate() {
+            let (upper, lower) = edge.ends();
+            let (above, below) = (extents[upper].size, extents[lower].size);
+            if upper == lower {
+                let y = LOOP.y * offset(&sides[upper].loops, index);
+                paint_loop(
+                    &mut canvas,
+                    edge,
+                    nodes[upper].at.add(Point::new(above.x / 2.0, y)),
+                );
+            } else {
+                let leave = Point::new(PORT * offset(&sides[upper].bottom, index), above.y / 2.0);
+                let enter = Point::new(PORT * offset(&sides[lower].top, index), -below.y / 2.0);
+                paint_edge(
+                    &mut canvas,
+                    edge,
+                    route,
+                    [(nodes[upper], leave), (nodes[lower], enter)],
+                );
+            }
+        }
+        for ((node, slot), extent) in self.nodes.iter().zip(nodes).zip(extents) {
+            canvas.node(slot.at, extent.size, node.round, node.marked);
+            canvas.text(slot.at, &node.label, node.marked);
+        }
+        Ok(canvas.document(&self.caption))
+    }
+
+    fn sides(&self) -> Vec<Sides> {
+        let mut sides = vec![Sides::default(); self.nodes.len()];
+        for (index, (upper, lower)) in self.edges.iter().map(Edge::ends).enumerate() {
+            if upper == lower {
+                sides[upper].loops.push(index);
+            } else {
+                sides[upper].bottom.push(index);
+                sides[lower].top.push(index);
+            }
+        }
+        sides
+    }
+}
+
+fn extent(node: &Node, sides: &Sides, labels: &[Point]) -> Extent {
+    let ports = PORT * sides.top.len().max(sides.bottom.len()) as f64;
+    let width = text_size(&node.label).x.max(ports).max(LINE) + 24.0;
+    let loops = sides.loops.iter().map(|&edge| LOOP.x + labels[edge].x);
+    Extent {
+        size: Point::new(width, LOOP.y * sides.loops.len().max(1) as f64 + 6.0),
+        aside: loops.fold(0.0, f64::max),
+    }
+}
+
+/// How many places the edge lies past the middle of its side.
+fn offset(side: &[usize], edge: usize) -> f64 {
+    let before = side.iter().take_while(|&&other| other != edge).count();
+    before as f64 - (side.len() - 1) as f64 / 2.0
+}
+
+fn paint_loop(canvas: &mut Canvas, edge: &Edge, side: Point) {
+    let at = |x, y| side.add(Point::new(x, y));
+    let points = [
+        at(LOOP.x + 4.0, -12.0),
+        at(LOOP.x + 4.0, 9.0),
+        at(HEAD, 7.0),
+    ];
+    canvas.curve(at(0.0, -8.0), &points, edge.marked);
+    canvas.arrowhead(at(0.0, 7.0), 180, edge.marked);
+    let label = at(LOOP.x + text_size(&edge.label).x / 2.0, 0.0);
+    canvas.text(label, &edge.label, edge.marked);
+}
+
+/// Each end is a node and the offset at which the edge meets it. An edge bends only between rows,
+/// so it crosses no node and no label.
+fn paint_edge(canvas: &mut Canvas, edge: &Edge, route: &[Slot], ends: [(Slot, Point); 2]) {
+    let [upper, lower] = ends.map(|(node, port)| node.at.add(port));
+    let down = edge.from < edge.to;
+    let (tip, degrees) = if down { (lower, 90) } else { (upper, -90) };
+    let [first, last] = ends.map(|(node, port)| {
+        let (meets, outward) = (node.at.add(port), port.y.signum());
+        let head = if meets == tip { HEAD } else { 0.0 };
+        let clear = node.reach.max(port.y.abs() + head);
+        [port.y + outward * head, outward * clear].map(|y| Point::new(meets.x, node.at.y + y))
+    });
+    let through = |slot: &Slot| [-slot.reach, slot.reach].map(|y| slot.at.add(Point::new(0.0, y)));
+    let mut points = first.to_vec();
+    points.extend(route.iter().flat_map(through).chain(last.into_iter().rev()));
+    points.dedup();
+    canvas.flow(&points, edge.marked);
+    canvas.arrowhead(tip, degrees, edge.marked);
+    canvas.label(route[route.len() / 2].at, &edge.label, edge.marked);
+}

@@ -1,0 +1,101 @@
+use serde_json::{Value, json};
+
+use crate::harness::{Folder, example, graph_file};
+
+fn analyze(model: &str, flags: &str) -> String {
+    let outcome = Folder::with(&[("m.json", model)]).run(&format!("analyze m.json {flags}"));
+    assert_eq!((outcome.status, outcome.notes.as_str()), (Some(0), ""));
+    outcome.csv
+}
+
+fn report(model: &str, flags: &str) -> Value {
+    serde_json::from_str(&analyze(model, &format!("--json {flags}"))).unwrap()
+}
+
+fn cell() -> String {
+    graph_file(&[
+        ("load", "weld", 0, 5.0),
+        ("weld", "load", 2, 3.0),
+        ("weld", "weld", 1, 2.5),
+        ("weld", "pack", 0, 1.0),
+    ])
+}
+
+#[test]
+fn the_text_leads_with_the_answer() {
+    let expected = "\
+Cycle time  4 per row, at mean delays
+Throughput  0.25 rows per unit of time
+Bottleneck  load → weld → load (delay 8, tokens 2)
+
+Slack is how much one delay can grow before the cycle time does.
+
+    slack  delay  tokens  place
+        0      5       0  load → weld
+        0      3       2  weld → load
+      1.5    2.5       1  weld → weld
+unbounded      1       0  weld → pack
+";
+    assert_eq!(analyze(&cell(), ""), expected);
+    assert!(!analyze(&cell(), "--no-slack").contains("lack"));
+}
+
+#[test]
+fn random_delays_count_at_their_means() {
+    // x1 → x2 → x3 → x1 takes 1.5 + 9 + 5.5 and holds one token.
+    let report = report(example("three-events"), "");
+    assert_eq!(report["cycle_time"], 16.0);
+    assert_eq!(report["throughput"], 0.0625);
+    assert_eq!(report["critical_circuit"], json!(["x1", "x2", "x3"]));
+    assert_eq!(report["critical_places"], json!([0, 2, 4]));
+    let shortcut = json!({"from": "x1", "to": "x3", "tokens": 0, "delay": 8.0, "slack": 2.5});
+    assert_eq!(report["places"][1], shortcut);
+    assert_eq!(
+        report["events"][3],
+        json!({"name": "z", "cycle_time": 16.0})
+    );
+}
+
+#[test]
+fn an_unbounded_slack_is_null_and_a_skipped_one_is_absent() {
+    assert_eq!(
+        report(&cell(), "")["places"][3].get("slack"),
+        Some(&Value::Null)
+    );
+    assert_eq!(
+        report(&cell(), "--no-slack")["places"][3].get("slack"),
+        None
+    );
+}
+
+#[test]
+fn an_acyclic_graph_has_no_cycle_time() {
+    let model = graph_file(&[("a", "b", 1, 2.0)]);
+    assert!(analyze(&model, "").starts_with("The graph has no circuit"));
+    let report = report(&model, "");
+    assert_eq!(report.get("cycle_time"), Some(&Value::Null));
+    assert_eq!(report.get("throughput"), Some(&Value::Null));
+    assert_eq!(report["critical_circuit"], json!([]));
+}
+
+#[test]
+fn a_long_circuit_is_cut_short_only_in_the_text() {
+    let ring: Vec<_> = (0..200).map(|at| (at, (at + 1) % 200, 1, 1.0)).collect();
+    let text = analyze(&graph_file(&ring), "");
+    assert!(text.contains("49 → (150 more) → 0") && text.contains("and 150 more"));
+    assert_eq!(
+        report(&graph_file(&ring), "")["critical_circuit"][199],
+        "199"
+    );
+}
+
+#[test]
+fn nets_and_dead_graphs_are_refused() {
+    let dead = graph_file(&[("a", "b", 0, 1.0), ("b", "a", 0, 1.0)]);
+    let folder = Folder::with(&[("net.json", example("expert-system")), ("dead.json", &dead)]);
+    for command in ["analyze", "draw"] {
+        let run = |file| folder.run(&format!("{command} {file}"));
+        run("net.json").assert_refused("takes an event graph");
+        run("dead.json").assert_refused("a → b → a holds no token");
+    }
+}
