@@ -56,7 +56,7 @@ fn graph(shape: Shape, events: usize) -> EventGraph<MaxPlus> {
 fn main() {
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();
     for (name, shape, most) in SHAPES {
-        for events in [most / 100, most / 10, most] {
+        for events in (3..=most.ilog10()).map(|digits| 10_usize.pow(digits)) {
             let graph = std::cell::LazyCell::new(|| graph(shape, events));
             criterion.bench_function(&format!("steady_state/{name}/{events}"), |bencher| {
                 let graph = &*graph;

@@ -79,6 +79,8 @@ proptest! {
             delay += place.delay.get();
             tokens += f64::from(place.tokens);
         }
+        let critical = slacks.iter().filter(|&&slack| slack < 1e-9).count();
+        prop_assert_eq!(steady.is_tied(), critical > events.len());
         match steady.cycle_time() {
             Some(time) => prop_assert!((time - delay / tokens).abs() < 1e-9),
             None => prop_assert!(events.is_empty()),

@@ -17,6 +17,7 @@ pub struct GraphReport<'a> {
     throughput: f64,
     critical_circuit: Vec<&'a str>,
     critical_places: &'a [usize],
+    tied: bool,
     events: Vec<EventLine<'a>>,
     places: Vec<PlaceLine<'a>>,
 }
@@ -38,33 +39,36 @@ struct PlaceLine<'a> {
 }
 
 impl<'a> GraphReport<'a> {
-    /// Gathers the report. `steady` and any `slacks` must be this graph's.
-    pub fn new(
-        graph: &'a EventGraph<MaxPlus>,
-        steady: &'a SteadyState,
-        slacks: Option<&[f64]>,
-    ) -> Self {
+    /// Gathers the report, without slacks. `steady` must be this graph's.
+    pub fn new(graph: &'a EventGraph<MaxPlus>, steady: &'a SteadyState) -> Self {
         let name = |&event: &usize| graph.events()[event].name();
         let events = graph.events().iter().zip(steady.event_cycle_times());
         let events = events.map(|(event, &cycle_time)| EventLine {
             name: event.name(),
             cycle_time,
         });
-        let places = graph.places().iter().enumerate();
-        let places = places.map(|(index, place)| PlaceLine {
+        let places = graph.places().iter().map(|place| PlaceLine {
             from: name(&place.from),
             to: name(&place.to),
             tokens: place.tokens,
             delay: place.delay.get(),
-            slack: slacks.map(|slacks| slacks[index]),
+            slack: None,
         });
         Self {
             cycle_time: steady.cycle_time(),
             throughput: steady.throughput(),
             critical_circuit: steady.bottleneck_events().iter().map(name).collect(),
             critical_places: steady.bottleneck_places(),
+            tied: steady.is_tied(),
             events: events.collect(),
             places: places.collect(),
+        }
+    }
+
+    /// Adds the slack of each place.
+    pub fn set_slacks(&mut self, slacks: &[f64]) {
+        for (place, &slack) in self.places.iter_mut().zip(slacks) {
+            place.slack = Some(slack);
         }
     }
 
@@ -79,11 +83,11 @@ impl<'a> GraphReport<'a> {
         output.flush()
     }
 
-    /// Writes a summary, with the tightest places first.
+    /// Writes the cycle time, the throughput and the bottleneck.
     ///
     /// # Errors
     /// Those of `output`.
-    pub fn write_text(&self, mut output: impl Write) -> io::Result<()> {
+    pub fn write_summary(&self, mut output: impl Write) -> io::Result<()> {
         let Some(cycle_time) = self.cycle_time else {
             return writeln!(
                 output,
@@ -104,7 +108,12 @@ impl<'a> GraphReport<'a> {
             self.bottleneck(),
             figure(delay),
         )?;
-        self.write_slacks(output)
+        if self.tied {
+            let warning =
+                "Other circuits are as slow, so speeding up this one alone gains nothing.";
+            writeln!(output, "            {warning}")?;
+        }
+        Ok(())
     }
 
     fn bottleneck(&self) -> String {
@@ -117,11 +126,15 @@ impl<'a> GraphReport<'a> {
         words.join(" → ")
     }
 
-    fn write_slacks(&self, mut output: impl Write) -> io::Result<()> {
+    /// Writes a table of the tightest places, if there are slacks and a circuit.
+    ///
+    /// # Errors
+    /// Those of `output`.
+    pub fn write_slacks(&self, mut output: impl Write) -> io::Result<()> {
         let places = self.places.iter().enumerate();
         let places = places.filter_map(|(index, place)| Some((place.slack?, index)));
         let mut places: Vec<_> = places.collect();
-        if places.is_empty() {
+        if places.is_empty() || self.cycle_time.is_none() {
             return Ok(());
         }
         places.sort_by(|a, b| a.0.total_cmp(&b.0));

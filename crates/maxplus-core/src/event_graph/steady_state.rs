@@ -123,6 +123,13 @@ impl SteadyState {
         &self.bottleneck_places
     }
 
+    /// Whether another circuit is as slow as the bottleneck, to within rounding. Costs O(places).
+    pub fn is_tied(&self) -> bool {
+        let merged = slack::free_components(self.potentials.len(), &self.arcs);
+        let is_critical = |arc: &&Arc| arc.cost == 0.0 && merged[arc.from] == merged[arc.to];
+        self.arcs.iter().flatten().filter(is_critical).count() > self.bottleneck_places.len()
+    }
+
     /// How much each place's delay alone can grow before the cycle time does: the least
     /// λ · tokens − delay of a circuit through it. That is 0 on every critical circuit, and
     /// infinite on no circuit.

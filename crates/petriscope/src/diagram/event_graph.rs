@@ -24,8 +24,12 @@ impl Diagram {
             label: rounded(place.delay.get(), 4) + &tokens(place.tokens),
             marked: false,
         });
+        let others = if steady.is_tied() { " and others" } else { "" };
         let headline = match steady.cycle_time() {
-            Some(time) => format!("Cycle time {}, set by the red circuit", rounded(time, 6)),
+            Some(time) => format!(
+                "Cycle time {}, set by the red circuit{others}",
+                rounded(time, 6)
+            ),
             None => "No circuit".into(),
         };
         let mut diagram = Self {

@@ -1,4 +1,4 @@
-//! A layered layout (Sugiyama, Tagawa and Toda): each edge has a slot in every row that it crosses.
+//! A layered layout: each edge has a slot in every row that it crosses.
 //!
 //! layout-rs untangles and places the slots. Its own layering is not used, since it looks for
 //! cycles by walking every path, in exponential time.

@@ -69,6 +69,12 @@ fn an_unbounded_slack_is_null_and_a_skipped_one_is_absent() {
 }
 
 #[test]
+fn equal_headways_are_reported_as_a_tie() {
+    assert!(analyze(example("rail-line"), "").contains("Other circuits are as slow"));
+    assert_eq!(report(example("rail-line"), "")["tied"], true);
+}
+
+#[test]
 fn an_acyclic_graph_has_no_cycle_time() {
     let model = graph_file(&[("a", "b", 1, 2.0)]);
     assert!(analyze(&model, "").starts_with("The graph has no circuit"));

@@ -2,8 +2,7 @@
 //!
 //! Removing v joins each arc i → v to each arc v → o by a shortcut, which keeps all distances. The
 //! way back from v to i is then the least, over o, of v → o and the way back from o to i. So the
-//! answers for the remaining core unwind into answers for every arc, as in Planken, de Weerdt and
-//! van der Krogt, *P³C: A New Algorithm for the Simple Temporal Problem*.
+//! answers for the remaining core unwind into answers for every arc.
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, VecDeque};

@@ -34,7 +34,7 @@ pub(super) fn cheapest_circuits(
         return Err(Error::Overflow);
     }
 
-    let merged = components(nodes, arcs.iter().flatten().filter(|arc| arc.cost == 0.0));
+    let merged = free_components(nodes, arcs);
     let mut graph = Elimination::new(nodes, arcs.len());
     let insert = |arc| {
         let Arc { from, to, cost } = on_circuit(arc)?;
@@ -53,6 +53,11 @@ pub(super) fn cheapest_circuits(
         None => f64::INFINITY,
     };
     Ok(arcs.iter().zip(numbers).map(circuit).collect())
+}
+
+/// A number for each node, which nodes share if circuits that cost nothing join them.
+pub(super) fn free_components(nodes: usize, arcs: &[Option<Arc>]) -> Vec<u32> {
+    components(nodes, arcs.iter().flatten().filter(|arc| arc.cost == 0.0))
 }
 
 fn components<'a>(nodes: usize, arcs: impl Iterator<Item = &'a Arc> + Clone) -> Vec<u32> {

@@ -33,13 +33,18 @@ impl Args {
         let graph = read_mean_graph(&self.model, "analyze")?;
         let steady = graph.steady_state().with_context(|| label(&self.model))?;
         self.output.write(&[&self.model], |output| {
-            let slacks = (!self.no_slack).then(|| slacks(&steady)).transpose();
-            let slacks = slacks.with_context(|| label(&self.model))?;
-            let report = GraphReport::new(&graph, &steady, slacks.as_deref());
+            let mut report = GraphReport::new(&graph, &steady);
+            if !self.json {
+                // The answer need not wait for the slacks.
+                report.write_summary(&mut *output)?;
+            }
+            if !self.no_slack {
+                report.set_slacks(&slacks(&steady).with_context(|| label(&self.model))?);
+            }
             if self.json {
                 Ok(report.write_json(output)?)
             } else {
-                Ok(report.write_text(output)?)
+                Ok(report.write_slacks(output)?)
             }
         })
     }
