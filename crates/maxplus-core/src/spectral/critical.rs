@@ -109,11 +109,18 @@ fn tight_arcs<Z: Integer>(
         let doubt = |link: &Link| error(link) + ratio_doubts[rank] * f64::from(link.tokens);
         howard.search(members, Some(ratio))?;
         howard.sum_along_paths(members, &mut path_doubts, doubt)?;
+        // Most slacks are so far above every doubt that they need not be turned into floats.
+        let paths = members.iter().map(|&node| path_doubts[node as usize]);
+        let most = 2.0 * paths.fold(0.0, f64::max) + doubt(&network.heaviest());
+        let far = network.gain_bound(most, ratio);
         network.within(members).for_each(|(from, link)| {
             let ends = [from as usize, link.to as usize];
             let [start, end] = ends.map(|node| howard.labels[node]);
-            let slack = network.to_f64(end - start - network.gain(&link, ratio), ratio);
-            let doubt = doubt(&link);
+            let slack = end - start - network.gain(&link, ratio);
+            if far.is_some_and(|far| slack > far) {
+                return;
+            }
+            let (slack, doubt) = (network.to_f64(slack, ratio), doubt(&link));
             if slack <= path_doubts[ends[0]] + doubt + path_doubts[ends[1]] {
                 arcs.push(Candidate {
                     from,

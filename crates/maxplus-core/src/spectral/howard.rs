@@ -16,21 +16,27 @@
 use super::integer::{Integer, TooNarrow};
 use super::network::{Link, Network, Ratio, Step};
 
-/// The arcs that one improvement may scan, over those of the component.
-const PASSES: usize = 2;
+const BATCH: usize = 128;
+
+/// The label that an arc from a node would give.
+type Offer<'a, Z> = (Z, u32, &'a Link);
 
 /// The state of the iteration, which serves each component in turn.
 pub(super) struct Howard<'a, Z> {
     network: &'a Network,
     /// After a search, label(to) ≥ label(from) + gain on every arc of the component.
     pub(super) labels: Vec<Z>,
-    policy: Vec<Step>,
+    /// The policy: where the chosen arc into each node comes from, and the arc.
+    parents: Vec<u32>,
+    choices: Vec<Link>,
     /// The component's nodes, each before the one that its policy comes from, but for circuits.
     order: Vec<u32>,
     children: Vec<u32>,
     /// Whether a node's label has changed since its arcs were scanned.
     stale: Vec<bool>,
-    queues: [Vec<u32>; 2],
+    queue: Vec<u32>,
+    raised: Vec<u32>,
+    offers: Vec<Offer<'a, Z>>,
     circuit: Vec<Step>,
 }
 
@@ -41,11 +47,16 @@ impl<'a, Z: Integer> Howard<'a, Z> {
         Ok(Self {
             network,
             labels: vec![Z::ZERO; nodes],
-            policy: vec![Step::default(); nodes],
+            parents: vec![0; nodes],
+            choices: vec![Link::default(); nodes],
             order: Vec::new(),
             children: vec![0; nodes],
             stale: vec![false; nodes],
-            queues: Default::default(),
+            queue: Vec::new(),
+            raised: Vec::new(),
+            offers: network
+                .any_link()
+                .map_or(Vec::new(), |link| vec![(Z::ZERO, 0, link); BATCH]),
             circuit: Vec::new(),
         })
     }
@@ -57,10 +68,13 @@ impl<'a, Z: Integer> Howard<'a, Z> {
         members: &[u32],
         floor: Option<Ratio<Z>>,
     ) -> Result<Option<Vec<Step>>, TooNarrow> {
-        let arcs = self.choose_heaviest(members);
-        if arcs == 0 {
+        let network = self.network;
+        if network.within(members).next().is_none() {
             return Ok(None);
         }
+        // Each node starts with its heaviest arc, whose weight is lifted above the least label.
+        let lift = network.weight(&network.heaviest(), 1);
+        let arcs = self.scan(members, |_, link| network.weight::<Z>(link, 1) + lift);
         let (mut ratio, mut best) = (floor, None);
         let mut restart = true;
         loop {
@@ -72,7 +86,7 @@ impl<'a, Z: Integer> Howard<'a, Z> {
                 }
             }
             self.label_along_policy(ratio);
-            if self.improve(members, ratio, PASSES * arcs) {
+            if self.improve(members, ratio, arcs / 2) {
                 return Ok(best);
             }
         }
@@ -88,25 +102,12 @@ impl<'a, Z: Integer> Howard<'a, Z> {
         self.find_circuits(members, &mut None, &mut None)?;
         // A path may run past the place where its circuit was cut, which takes a second lap.
         for &node in self.order.iter().chain(&self.order).rev() {
-            let (from, link) = &self.policy[node as usize];
+            let (from, link) = (self.parents[node as usize], &self.choices[node as usize]);
             if self.labels[node as usize] > Z::ZERO {
-                sums[node as usize] = sums[*from as usize] + cost(link);
+                sums[node as usize] = sums[from as usize] + cost(link);
             }
         }
         Ok(())
-    }
-
-    /// Starts each node with its heaviest incoming arc, and counts the arcs.
-    fn choose_heaviest(&mut self, members: &[u32]) -> usize {
-        let mut arcs = 0;
-        self.network.within(members).for_each(|(from, link)| {
-            let (to, weight) = (link.to as usize, self.network.weight(&link, 1));
-            if !self.stale[to] || weight > self.labels[to] {
-                (self.labels[to], self.policy[to], self.stale[to]) = (weight, (from, link), true);
-            }
-            arcs += 1;
-        });
-        arcs
     }
 
     /// Orders the nodes, and tells whether a circuit of the policy has replaced the best so far.
@@ -116,9 +117,9 @@ impl<'a, Z: Integer> Howard<'a, Z> {
         ratio: &mut Option<Ratio<Z>>,
         best: &mut Option<Vec<Step>>,
     ) -> Result<bool, TooNarrow> {
-        let (policy, children) = (&self.policy[..], &mut self.children[..]);
+        let (parents, children) = (&self.parents[..], &mut self.children[..]);
         for &node in members {
-            children[policy[node as usize].0 as usize] += 1;
+            children[parents[node as usize] as usize] += 1;
         }
         // Peeling leaves has no chain of dependent loads, and here no branch to mispredict.
         self.order.resize(members.len() + 1, 0);
@@ -129,7 +130,7 @@ impl<'a, Z: Integer> Howard<'a, Z> {
             end += usize::from(children[node as usize] == 0);
         }
         while peeled < end {
-            let parent = policy[order[peeled] as usize].0;
+            let parent = parents[order[peeled] as usize];
             children[parent as usize] -= 1;
             order[end] = parent;
             end += usize::from(children[parent as usize] == 0);
@@ -145,8 +146,9 @@ impl<'a, Z: Integer> Howard<'a, Z> {
             let mut node = start;
             while std::mem::take(&mut children[node as usize]) > 0 {
                 self.order.push(node);
-                self.circuit.push(policy[node as usize]);
-                node = policy[node as usize].0;
+                self.circuit
+                    .push((parents[node as usize], self.choices[node as usize]));
+                node = parents[node as usize];
             }
             let found = self.network.ratio(&self.circuit)?;
             if ratio.is_none_or(|ratio| found.compare(ratio).is_gt()) {
@@ -160,8 +162,8 @@ impl<'a, Z: Integer> Howard<'a, Z> {
     fn label_along_policy(&mut self, ratio: Ratio<Z>) {
         let (labels, stale) = (&mut self.labels[..], &mut self.stale[..]);
         for &node in self.order.iter().rev() {
-            let (from, link) = &self.policy[node as usize];
-            let label = labels[*from as usize] + self.network.gain(link, ratio);
+            let (from, link) = (self.parents[node as usize], &self.choices[node as usize]);
+            let label = labels[from as usize] + self.network.gain(link, ratio);
             stale[node as usize] |= label > labels[node as usize];
             labels[node as usize] = labels[node as usize].max(label);
         }
@@ -170,37 +172,72 @@ impl<'a, Z: Integer> Howard<'a, Z> {
     /// Raises labels for about `budget` arcs, and tells whether none can rise further.
     fn improve(&mut self, members: &[u32], ratio: Ratio<Z>, budget: usize) -> bool {
         let network = self.network;
-        let component = network.component(members[0]);
-        let (labels, stale) = (&mut self.labels[..], &mut self.stale[..]);
-        let [queue, next] = &mut self.queues;
+        let mut queue = std::mem::take(&mut self.queue);
         let mut scanned = 0;
-        while scanned < budget {
+        while scanned == 0 || scanned < budget && !self.raised.is_empty() {
             // A long queue is cheaper to follow in the order of memory.
-            if scanned == 0 || next.len() > members.len() / 16 {
-                queue.clear();
-                queue.extend(members.iter().filter(|&&node| stale[node as usize]));
+            if scanned == 0 || self.raised.len() > members.len() / 16 {
+                queue.resize(members.len(), 0);
+                let mut end = 0;
+                for &node in members {
+                    queue[end] = node;
+                    end += usize::from(self.stale[node as usize]);
+                }
+                queue.truncate(end);
             } else {
-                std::mem::swap(queue, next);
+                std::mem::swap(&mut queue, &mut self.raised);
             }
-            next.clear();
-            for &from in &*queue {
-                stale[from as usize] = false;
-                let (start, links) = (labels[from as usize], network.leaving(from));
-                scanned += links.len();
-                for link in links {
-                    let (to, label) = (link.to as usize, start + network.gain(link, ratio));
-                    if label > labels[to] && network.component(link.to) == component {
-                        (labels[to], self.policy[to]) = (label, (from, *link));
-                        if !std::mem::replace(&mut stale[to], true) {
-                            next.push(link.to);
-                        }
-                    }
+            self.raised.clear();
+            scanned += 1 + self.scan(&queue, |start, link| start + network.gain(link, ratio));
+        }
+        self.queue = queue;
+        self.raised.is_empty()
+    }
+
+    /// Lets each arc that leaves the nodes offer a label, given that of its start, and counts them.
+    ///
+    /// Most arcs offer less than the least label. They are sifted out in batches and without a
+    /// branch, so that the loads from memory for the rest can overlap.
+    fn scan(&mut self, nodes: &[u32], offer: impl Fn(Z, &Link) -> Z) -> usize {
+        let network = self.network;
+        let mut offers = std::mem::take(&mut self.offers);
+        let batch: &mut [_; BATCH] = offers.first_chunk_mut().expect("the graph has an arc");
+        let (mut scanned, mut count) = (0, 0);
+        for &from in nodes {
+            self.stale[from as usize] = false;
+            let (start, links) = (self.labels[from as usize], network.leaving(from));
+            scanned += links.len();
+            for link in links {
+                let label = offer(start, link);
+                batch[count] = (label, from, link);
+                count += usize::from(label > Z::ZERO);
+                if count == BATCH {
+                    self.accept(batch);
+                    count = 0;
                 }
             }
-            if next.is_empty() {
-                return true;
+        }
+        self.accept(&mut batch[..count]);
+        self.offers = offers;
+        scanned
+    }
+
+    fn accept(&mut self, offers: &mut [Offer<Z>]) {
+        let (network, labels) = (self.network, &mut self.labels[..]);
+        let mut count = 0;
+        for next in 0..offers.len() {
+            let offer @ (label, _, link) = offers[next];
+            offers[count] = offer;
+            count += usize::from(label > labels[link.to as usize]);
+        }
+        for &(label, from, link) in &offers[..count] {
+            let to = link.to as usize;
+            if label > labels[to] && network.is_inner(from, link) {
+                (labels[to], self.parents[to], self.choices[to]) = (label, from, *link);
+                if !std::mem::replace(&mut self.stale[to], true) {
+                    self.raised.push(link.to);
+                }
             }
         }
-        false
     }
 }

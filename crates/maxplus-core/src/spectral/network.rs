@@ -138,12 +138,20 @@ impl Network {
         self.components.of[node as usize] as usize
     }
 
+    pub(super) fn any_link(&self) -> Option<&Link> {
+        self.links.first()
+    }
+
+    /// Whether the arc stays in its component.
+    #[inline]
+    pub(super) fn is_inner(&self, from: u32, link: &Link) -> bool {
+        self.components.iter().len() == 1 || self.component(from) == self.component(link.to)
+    }
+
     /// The arcs that join the nodes of one component.
     pub(super) fn within<'a>(&'a self, members: &'a [u32]) -> impl Iterator<Item = Step> + 'a {
         let leaving = move |&from: &u32| self.leaving(from).iter().map(move |&link| (from, link));
-        let whole = members.len() == self.node_count();
-        let inside =
-            move |(from, link): &Step| whole || self.component(*from) == self.component(link.to);
+        let inside = move |(from, link): &Step| self.is_inner(*from, link);
         members.iter().flat_map(leaving).filter(inside)
     }
 
@@ -163,6 +171,23 @@ impl Network {
     /// A sum of gains as a float.
     pub(super) fn to_f64<Z: Integer>(&self, gains: Z, ratio: Ratio<Z>) -> f64 {
         gains.quotient(ratio.tokens, self.unit)
+    }
+
+    /// A bound on the sums of gains that are at most `size` as floats, if `Z` has one.
+    pub(super) fn gain_bound<Z: Integer>(&self, size: f64, ratio: Ratio<Z>) -> Option<Z> {
+        let exponent = libm::ilogb(size.max(f64::MIN_POSITIVE)).saturating_sub(self.unit);
+        let shift = exponent.max(0).cast_unsigned() + 2 + bits(ratio.tokens);
+        (shift < Z::BITS - 1).then(|| Z::shifted(1, shift))
+    }
+
+    /// An imagined arc that outweighs all others, of either sign, and has the most tokens.
+    pub(super) fn heaviest(&self) -> Link {
+        Link {
+            mantissa: 1,
+            exponent: self.unit + self.width.cast_signed(),
+            tokens: self.most_tokens,
+            ..Link::default()
+        }
     }
 
     /// Checks that `Z` holds any sum of 16 · arcs gains at the ratio of a circuit of `length` arcs.
