@@ -1,4 +1,4 @@
-//! Every check on other people's data, which is read in place and never copied.
+//! The default estimator on the log of a real rail line.
 
 use std::fs::File;
 use std::path::Path;
@@ -13,14 +13,9 @@ use crate::statistics::{mean, root_mean_square};
 /// The greatest RMSE on the rail log, in seconds.
 const RAIL_LIMIT: f64 = 37.0;
 
-pub(crate) fn run(dir: &Path) -> Result<()> {
-    let path = dir.join("rail/railvarr_wide.csv");
-    rail(&path).with_context(|| path.display().to_string())
-}
-
 /// Shows the default estimator where each train entered and left, and scores the points between
 /// on the later half of the trains.
-fn rail(path: &Path) -> Result<()> {
+pub(super) fn check(path: &Path) -> Result<()> {
     let line = models::graph("rail-line")?;
     let is_shown = |event: usize| ["A", "exit"].contains(&line.events()[event].name());
     let mut log = LogReader::new(File::open(path)?, &line)?;

@@ -1,0 +1,14 @@
+//! Every check on other people's data, which is read in place and never copied.
+
+mod cycle_time;
+mod rail;
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+pub(crate) fn run(dir: &Path) -> Result<()> {
+    let path = dir.join("rail/railvarr_wide.csv");
+    rail::check(&path).with_context(|| path.display().to_string())?;
+    cycle_time::check(&dir.join("cycle-time"))
+}
