@@ -34,6 +34,31 @@ pub fn python(script: &str, requirements: &[&str]) -> Result<Command> {
     Ok(command)
 }
 
+/// The command that runs `cpp/PROGRAM.cpp`, built with the headers of a pinned package from conda-forge.
+pub fn cpp(program: &str, package: &str) -> Result<Command> {
+    let prefix = target("conda").join(package.replace('=', "-"));
+    let complete = prefix.join("complete");
+    if !complete.exists() {
+        eprintln!("installing {package}");
+        let create = ["create", "-qy", "--no-deps", "-c", "conda-forge", package];
+        run(Command::new("micromamba")
+            .args(create)
+            .arg("-p")
+            .arg(&prefix))?;
+        fs::write(complete, "")?;
+    }
+    let (code, binary) = (source(&format!("cpp/{program}.cpp")), prefix.join(program));
+    let modified = |path: &Path| fs::metadata(path).and_then(|file| file.modified()).ok();
+    if modified(&binary) < modified(&code).max(modified(&source("cpp/peer.hpp"))) {
+        run(Command::new("c++")
+            .args(["-std=c++17", "-O3", "-march=native", "-DNDEBUG"])
+            .args(["-isystem", "include", "-o", program])
+            .arg(code)
+            .current_dir(&prefix))?;
+    }
+    Ok(Command::new(binary))
+}
+
 /// Runs a step of an installation, keeping standard output for the results.
 pub fn run(command: &mut Command) -> Result<()> {
     let status = command.stdout(io::stderr()).status();

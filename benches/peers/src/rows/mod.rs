@@ -1,5 +1,6 @@
 //! The comparisons. Each builds an input, races us against a peer and checks both answers.
 
+mod cycle_ratio;
 mod product;
 mod star;
 
@@ -18,6 +19,12 @@ pub const ROWS: &[(&str, Comparison)] = &[
     ("product", || each(&[64, 256, 1024], product::compare)),
     ("product-small", || each(&[4, 8, 16], product::compare)),
     ("star", || each(&[256, 1024], star::compare)),
+    ("cycle-ratio", || {
+        each(&[10_000, 100_000, 1_000_000], cycle_ratio::mean)
+    }),
+    ("cycle-ratio-tokens", || {
+        each(&[10_000, 100_000], cycle_ratio::ratio)
+    }),
 ];
 
 fn each(sizes: &[usize], compare: fn(usize) -> Result<Timing>) -> Result<Vec<Timing>> {
