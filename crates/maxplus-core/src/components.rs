@@ -5,6 +5,8 @@
 pub(crate) struct Components {
     /// The component of each node.
     pub(crate) of: Vec<u32>,
+    /// When the search left each node. This falls along every arc but those that close a circuit.
+    pub(crate) finish: Vec<u32>,
     starts: Vec<usize>,
     members: Vec<u32>,
 }
@@ -21,6 +23,7 @@ impl Components {
         let arcs_of = |node: u32| targets[starts[node as usize]..starts[node as usize + 1]].iter();
         let mut low = vec![UNSEEN; nodes];
         let mut of = vec![0; nodes];
+        let (mut finish, mut finished) = (vec![0; nodes], 0);
         let (mut path, mut open) = (Vec::new(), Vec::new());
         let (mut seen, mut count) = (0, 0);
         for root in (0..).take(nodes) {
@@ -47,6 +50,7 @@ impl Components {
                     continue;
                 }
                 path.pop();
+                (finish[node as usize], finished) = (finished, finished + 1);
                 if least == index {
                     while let Some(member) = open.pop() {
                         (low[member as usize], of[member as usize]) = (CLOSED, count);
@@ -67,6 +71,7 @@ impl Components {
         let (starts, members) = grouped(count as usize, of.iter().copied().zip(0..));
         Self {
             of,
+            finish,
             starts,
             members,
         }

@@ -16,6 +16,9 @@
 use super::integer::{Integer, TooNarrow};
 use super::network::{Link, Network, Ratio, Step};
 
+/// After so many rounds the graph is taken to be deep, like a grid whose arcs all run one way.
+const SHALLOW_ROUNDS: usize = 10;
+
 const BATCH: usize = 128;
 
 /// The label that an arc from a node would give.
@@ -77,6 +80,7 @@ impl<'a, Z: Integer> Howard<'a, Z> {
         let arcs = self.scan(members, |_, link| network.weight::<Z>(link, 1) + lift);
         let (mut ratio, mut best) = (floor, None);
         let mut restart = true;
+        let (mut round, mut downstream) = (0, Vec::new());
         loop {
             restart |= self.find_circuits(members, &mut ratio, &mut best)?;
             let ratio = ratio.expect("a policy has a circuit");
@@ -88,6 +92,17 @@ impl<'a, Z: Integer> Howard<'a, Z> {
             self.label_along_policy(ratio);
             if self.improve(members, ratio, arcs / 2) {
                 return Ok(best);
+            }
+            round += 1;
+            if round == SHALLOW_ROUNDS {
+                downstream = members.to_vec();
+                downstream.sort_unstable_by_key(|&node| !network.components.finish[node as usize]);
+            }
+            // One node at a time in this order is slow, but settles whatever has no circuit.
+            for &node in &downstream {
+                if self.stale[node as usize] {
+                    self.scan(&[node], |start, link| start + network.gain(link, ratio));
+                }
             }
         }
     }

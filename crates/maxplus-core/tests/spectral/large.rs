@@ -83,3 +83,12 @@ fn an_offset_blurs_no_critical_graph() {
     let exact = Digraph::new(n, arcs).unwrap();
     assert_eq!(moved.critical_graph(), exact.critical_graph());
 }
+
+#[test]
+fn a_one_way_grid_with_one_token_is_solved() {
+    let (side, n) = (400, 160_000);
+    let pairs = (0..n).flat_map(|v| [(v + 1, v), (v + side, v)]);
+    let inner = pairs.filter(|&(from, _)| from < n).enumerate();
+    let arcs = inner.map(|(a, (from, to))| (from, to, noise(a), 0));
+    certify(n, &arcs.chain([(0, n - 1, 0, 1)]).collect::<Vec<_>>());
+}
