@@ -76,7 +76,7 @@ impl<W: Weight> Digraph<W> {
     /// A circuit of the greatest ratio, or `None` if the graph has no circuit.
     ///
     /// By Howard's policy iteration. A round costs O(nodes + arcs). No good bound on the number of
-    /// rounds is known, but about ten are usual.
+    /// rounds is known, but random graphs take about ten.
     ///
     /// # Errors
     ///

@@ -6,7 +6,7 @@
 //! maximum (Cochet-Terrasson et al., *Numerical computation of spectral elements
 //! in max-plus algebra*).
 //!
-//! Two things differ from that paper. A path may start anywhere, so labels are at least 0 and a
+//! Two things differ from the plain method. A path may start anywhere, so labels are at least 0 and a
 //! change stays local. And improvement follows its own changes for as long as an evaluation takes,
 //! so news crosses a chain in one round, not in a round per node.
 //!
