@@ -62,6 +62,6 @@ fn sparse(criterion: &mut Criterion, n: usize, rng: &mut Pcg64Dxsm) {
     group.bench_function("apply", |bencher| bencher.iter(|| a.apply(x)));
     group.bench_function("least", |bencher| bencher.iter(|| a.least_solution(x)));
     group.bench_function("greatest", |bencher| {
-        bencher.iter(|| a.greatest_subsolution(x))
+        bencher.iter(|| a.greatest_subsolution(x));
     });
 }

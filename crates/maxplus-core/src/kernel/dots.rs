@@ -1,10 +1,12 @@
 //! Products with a vector, or with a few.
 
+use std::cell::Cell;
+
 use fearless_simd::prelude::*;
 
 use super::Float;
 use super::lanes::Lanes;
-use super::tile::{TILE_ROWS, strips};
+use super::tile::{Strip, TILE_ROWS};
 use crate::product::Shape;
 use crate::{Direction, Tropical};
 
@@ -13,7 +15,7 @@ impl<S: Simd, F: Float, V: SimdFloat<S, Element = F>, const TOP: bool> Lanes<S, 
     #[inline(always)]
     pub(super) fn by_dots<D: Direction>(
         self,
-        c: &mut [Tropical<F, D>],
+        c: &[Cell<Tropical<F, D>>],
         a: &[Tropical<F, D>],
         b: &[Tropical<F, D>],
         shape: Shape,
@@ -27,14 +29,13 @@ impl<S: Simd, F: Float, V: SimdFloat<S, Element = F>, const TOP: bool> Lanes<S, 
             &transposed
         };
         let mut finite = true;
-        for tile in 0..shape.rows.div_ceil(TILE_ROWS) {
-            let (a, rows) = strips(a, shape, tile, 0, shape.inner);
+        for strip in 0..shape.rows.div_ceil(TILE_ROWS) {
+            let strip = Strip::new(c, a, shape, strip, &(0..shape.inner));
             for j in 0..shape.columns {
-                let sums = self.dots(a, &b[j * shape.inner..][..shape.inner]);
-                for (sum, start) in sums.into_iter().zip(rows) {
-                    let entry = &mut c[start + j];
-                    *entry = if shape.keep { *entry + sum } else { sum };
-                    finite &= entry.is_finite();
+                let sums = self.dots(strip.a, &b[j * shape.inner..][..shape.inner]);
+                for (sum, row) in sums.into_iter().zip(strip.c) {
+                    row[j].update(|entry| if strip.keep { entry + sum } else { sum });
+                    finite &= row[j].get().is_finite();
                 }
             }
         }

@@ -9,7 +9,7 @@ use crate::Tropical;
 /// speed.
 #[derive(Clone, Copy)]
 pub(super) struct Lanes<S, V, const TOP: bool> {
-    simd: S,
+    pub(super) simd: S,
     one: V,
 }
 

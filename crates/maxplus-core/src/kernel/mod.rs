@@ -9,6 +9,8 @@ mod lanes;
 mod packed;
 mod tile;
 
+use std::cell::Cell;
+
 use fearless_simd::{Level, SimdFloatElement, dispatch, f32x4, f64x2, prelude::*};
 
 use self::in_place::STREAMS;
@@ -44,6 +46,7 @@ pub(crate) fn multiply<F: Float, D: Direction>(
     b: &[Tropical<F, D>],
     shape: Shape,
 ) -> bool {
+    let c = Cell::from_mut(c).as_slice_of_cells();
     // Each route has its own function, so that a tiny product does not pay for a large frame.
     let level = Level::new();
     let lanes = dispatch!(level, simd => lanes::<_, F>(simd));

@@ -1,49 +1,63 @@
-//! The part of the result that is held in registers.
+//! The part of the result that is held in registers: four rows by one or two vectors.
+
+use std::cell::Cell;
+use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
 use super::Float;
 use super::lanes::Lanes;
-use crate::Tropical;
 use crate::product::Shape;
+use crate::{Direction, Tropical};
 
-/// Rows of the result that stay in registers, at two vectors a row.
 pub(super) const TILE_ROWS: usize = 4;
 
-/// Where a tile lies in `c`.
-#[derive(Clone, Copy)]
-pub(super) struct Spot<const N: usize> {
-    /// The index at which each row starts.
-    pub(super) rows: [usize; TILE_ROWS],
-    /// The column at which each vector starts.
-    pub(super) columns: [usize; N],
+/// Four rows of `c`, and the same rows of some columns of `a`. Rows past the end repeat the last
+/// one, which is why `c` is shared.
+pub(super) struct Strip<'a, T> {
+    pub(super) a: [&'a [T]; TILE_ROWS],
+    pub(super) c: [&'a [Cell<T>]; TILE_ROWS],
     /// Whether `c` holds entries to build on.
     pub(super) keep: bool,
 }
 
-/// For each row of a tile, its entries of `a`, and the index at which it starts in `c`.
-pub(super) type Strips<'a, T> = ([&'a [T]; TILE_ROWS], [usize; TILE_ROWS]);
+impl<'a, T> Strip<'a, T> {
+    #[inline(always)]
+    pub(super) fn new(
+        c: &'a [Cell<T>],
+        a: &'a [T],
+        shape: Shape,
+        strip: usize,
+        depth: &Range<usize>,
+    ) -> Self {
+        let row = |i: usize| (strip * TILE_ROWS + i).min(shape.rows - 1);
+        let of_a = |i| &a[row(i) * shape.inner + depth.start..][..depth.end - depth.start];
+        let of_c = |i| &c[row(i) * shape.columns..][..shape.columns];
+        Self {
+            a: [of_a(0), of_a(1), of_a(2), of_a(3)],
+            c: [of_c(0), of_c(1), of_c(2), of_c(3)],
+            keep: shape.keep || depth.start > 0,
+        }
+    }
 
-/// The strips of `depth` entries from column `k` on.
+    /// Column `p` of its part of `a`.
+    #[inline(always)]
+    pub(super) fn column(&self, p: usize) -> [&T; TILE_ROWS] {
+        [&self.a[0][p], &self.a[1][p], &self.a[2][p], &self.a[3][p]]
+    }
+}
+
+/// `0..count` in pieces of this size. Unlike `step_by`, it does not divide.
 #[inline(always)]
-pub(super) fn strips<T>(
-    a: &[T],
-    shape: Shape,
-    tile: usize,
-    k: usize,
-    depth: usize,
-) -> Strips<'_, T> {
-    let row = |i: usize| (tile * TILE_ROWS + i).min(shape.rows - 1);
-    let strip = |i| &a[row(i) * shape.inner + k..][..depth];
-    let start = |i| row(i) * shape.columns;
-    (
-        [strip(0), strip(1), strip(2), strip(3)],
-        [start(0), start(1), start(2), start(3)],
-    )
+pub(super) fn pieces(count: usize, size: usize) -> impl Iterator<Item = Range<usize>> {
+    let piece = move |start| start..count.min(start + size);
+    std::iter::successors(Some(piece(0)), move |last| {
+        (last.end < count).then(|| piece(last.end))
+    })
 }
 
 impl<S: Simd, F: Float, V: SimdFloat<S, Element = F>, const TOP: bool> Lanes<S, V, TOP> {
-    /// The columns at which the two vectors of a panel start.
+    /// The columns at which the two vectors of a panel start. They coincide if one is enough.
     #[inline(always)]
     pub(super) fn panel(panel: usize, columns: usize) -> [usize; 2] {
         let (column, last) = (panel * 2 * V::LEN, columns - V::LEN);
@@ -65,40 +79,39 @@ impl<S: Simd, F: Float, V: SimdFloat<S, Element = F>, const TOP: bool> Lanes<S, 
     }
 
     #[inline(always)]
-    pub(super) fn open<D, const N: usize>(
+    pub(super) fn open<D: Direction, const N: usize>(
         self,
-        c: &[Tropical<F, D>],
-        spot: Spot<N>,
+        strip: &Strip<Tropical<F, D>>,
+        columns: [usize; N],
     ) -> [[V; N]; TILE_ROWS] {
         let mut tile = [[self.splat(F::LEAST); N]; TILE_ROWS];
-        if spot.keep {
-            for (row, start) in tile.iter_mut().zip(spot.rows) {
-                for (best, column) in row.iter_mut().zip(spot.columns) {
-                    *best = self.load(c, start + column);
+        if strip.keep {
+            for (row, c) in tile.iter_mut().zip(strip.c) {
+                for (best, at) in row.iter_mut().zip(columns) {
+                    let c = &c[at..at + V::LEN];
+                    *best = V::from_fn(self.simd, |lane| c[lane].get().level);
                 }
             }
         }
         tile
     }
 
-    /// Stores a tile, and returns the ordinary sum of its vectors.
+    /// Stores a tile, and returns an ordinary sum of its vectors.
     #[inline(always)]
-    pub(super) fn close<D, const N: usize>(
+    pub(super) fn close<D: Direction, const N: usize>(
         self,
-        c: &mut [Tropical<F, D>],
-        spot: Spot<N>,
+        strip: &Strip<Tropical<F, D>>,
+        columns: [usize; N],
         tile: [[V; N]; TILE_ROWS],
     ) -> V {
-        let mut sums = [self.splat(F::ZERO); N];
-        for (row, start) in tile.iter().zip(spot.rows) {
-            for j in 0..N {
-                let at = start + spot.columns[j];
-                for (entry, &level) in c[at..at + V::LEN].iter_mut().zip(row[j].as_slice()) {
-                    entry.level = level;
+        for (row, c) in tile.iter().zip(strip.c) {
+            for (best, at) in row.iter().zip(columns) {
+                for (entry, &level) in c[at..at + V::LEN].iter().zip(best.as_slice()) {
+                    entry.set(Tropical::from_level(level));
                 }
-                sums[j] += row[j];
             }
         }
-        sums[0] + sums[N - 1]
+        let sum = |j: usize| tile[0][j] + tile[1][j] + (tile[2][j] + tile[3][j]);
+        sum(0) + sum(N - 1)
     }
 }
