@@ -68,6 +68,6 @@ impl<S: Simd, F: Float, V: SimdFloat<S, Element = F>, const TOP: bool> Lanes<S, 
             let b = [self.load(row, columns[0]), self.load(row, columns[N - 1])];
             self.outer(&mut tile, strip.column(p), b);
         }
-        self.close(strip, columns, tile)
+        Self::close(strip, columns, tile)
     }
 }

@@ -18,12 +18,6 @@ use self::lanes::Lanes;
 use crate::product::Shape;
 use crate::{Direction, Tropical, Weight};
 
-/// The most bytes of `b` for which packing costs more than it saves.
-const TINY_BYTES: usize = 1 << 10;
-
-/// The most rows of `a` that read a larger `b` too seldom for packing to pay.
-const FEW_ROWS: usize = 8;
-
 /// A weight that has vectors.
 pub(crate) trait Float: Weight + SimdFloatElement {
     /// The narrowest of them.
@@ -38,7 +32,8 @@ impl Float for f32 {
     type Narrow<S: Simd> = f32x4<S>;
 }
 
-/// `c ← a ⊗ b` or `c ← c ⊕ a ⊗ b`. Returns whether all of `c` is finite, so that nothing can have overflowed.
+/// `c ← a ⊗ b` or `c ← c ⊕ a ⊗ b`. Returns true only if all of `c` is finite, so that nothing can
+/// have overflowed.
 #[inline]
 pub(crate) fn multiply<F: Float, D: Direction>(
     c: &mut [Tropical<F, D>],
@@ -52,7 +47,7 @@ pub(crate) fn multiply<F: Float, D: Direction>(
     let lanes = dispatch!(level, simd => lanes::<_, F>(simd));
     if shape.columns >= lanes {
         let has_top = |entries| dispatch!(level, simd => wide::<_, F, true>(simd).has_top(entries));
-        if size_of_val(b) <= TINY_BYTES || shape.rows <= FEW_ROWS {
+        if shape.inner < lanes || !is_worth_packing(size_of_val(b), shape.rows) {
             dispatch!(level, simd => wide::<_, F, true>(simd).in_place(c, a, b, shape))
         } else if has_top(a) || has_top(b) {
             dispatch!(level, simd => wide::<_, F, true>(simd).packed(c, a, b, shape))
@@ -63,6 +58,16 @@ pub(crate) fn multiply<F: Float, D: Direction>(
         dispatch!(level, simd => Lanes::<_, F::Narrow<_>, true>::new(simd).in_place(c, a, b, shape))
     } else {
         dispatch!(level, simd => wide::<_, F, true>(simd).by_dots(c, a, b, shape))
+    }
+}
+
+/// Whether enough rows of `a` read a `b` of this size to repay copying it.
+#[inline]
+fn is_worth_packing(bytes: usize, rows: usize) -> bool {
+    match bytes {
+        ..=0x400 => false,
+        0x401..=0x10_0000 => rows > 8,
+        _ => rows > 24,
     }
 }
 

@@ -10,11 +10,11 @@ use super::tile::{Strip, TILE_ROWS, pieces};
 use crate::product::Shape;
 use crate::{Direction, Tropical};
 
-/// Rows of `b` that are packed together.
-const DEPTH: usize = 512;
+/// The most rows of `b` that are packed together.
+const DEPTH: usize = 1024;
 
-/// Bytes of `b` that are packed together, and stay in the second-level cache.
-const PACKED_BYTES: usize = 256 << 10;
+/// Bytes of `b` that are packed together, and stay in the last-level cache.
+const PACKED_BYTES: usize = 4 << 20;
 
 impl<S: Simd, F: Float, V: SimdFloat<S, Element = F>, const TOP: bool> Lanes<S, V, TOP> {
     /// Copies a block of `b` into panels that are read in order, for every strip.
@@ -38,9 +38,8 @@ impl<S: Simd, F: Float, V: SimdFloat<S, Element = F>, const TOP: bool> Lanes<S, 
                 packed.clear();
                 for panel in panels.clone() {
                     let [left, right] = Self::panel(panel, shape.columns);
-                    for row in rows.clone() {
-                        packed.push([self.load(row, left), self.load(row, right)]);
-                    }
+                    let vectors = |row| [self.load(row, left), self.load(row, right)];
+                    packed.extend(rows.clone().map(vectors));
                 }
                 for strip in 0..shape.rows.div_ceil(TILE_ROWS) {
                     let strip = Strip::new(c, a, shape, strip, &depth);
@@ -80,6 +79,6 @@ impl<S: Simd, F: Float, V: SimdFloat<S, Element = F>, const TOP: bool> Lanes<S, 
         for (p, &b) in (whole.len() * UNROLL..).zip(rest) {
             self.outer(&mut tile, strip.column(p), b);
         }
-        self.close(strip, columns, tile)
+        Self::close(strip, columns, tile)
     }
 }

@@ -99,7 +99,6 @@ impl<S: Simd, F: Float, V: SimdFloat<S, Element = F>, const TOP: bool> Lanes<S, 
     /// Stores a tile, and returns an ordinary sum of its vectors.
     #[inline(always)]
     pub(super) fn close<D: Direction, const N: usize>(
-        self,
         strip: &Strip<Tropical<F, D>>,
         columns: [usize; N],
         tile: [[V; N]; TILE_ROWS],

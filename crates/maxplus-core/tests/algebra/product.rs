@@ -7,12 +7,12 @@ use proptest::prelude::*;
 
 use crate::values::{EPSILON, matrix, seeded, value};
 
-/// Factors with sizes on both sides of the kernel's routes, tiles, bands and blocks.
+/// Factors with sizes on both sides of the kernel's routes, tiles and blocks.
 fn factors() -> impl Strategy<Value = (Matrix, Matrix)> {
     let shape = prop_oneof![
         8 => (0..7_usize, 0..20_usize, 0..11_usize),
         8 => (0..40_usize, 0..40_usize, 0..40_usize),
-        1 => (1..12_usize, 505..520_usize, 1..11_usize),
+        1 => (1..12_usize, 1015..1035_usize, 1..11_usize),
     ];
     let entry = |top| {
         let number = (-1e3..1e3).prop_map(value);
@@ -74,6 +74,8 @@ fn a_product_of_several_blocks_and_threads_is_right() {
         })
     };
     check_every_scalar(&scrambled(21, 601), &scrambled(601, 253));
+    // More columns than are packed at once.
+    check::<f64, Max>(&scrambled(25, 18), &scrambled(18, 29_501), |x| x);
 }
 
 #[test]
