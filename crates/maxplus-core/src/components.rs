@@ -1,5 +1,7 @@
 //! Strongly connected components, without recursion.
 
+use crate::grouping::grouped;
+
 /// The strongly connected components of a graph, numbered so that no arc leads to an earlier one.
 #[derive(Clone, Debug)]
 pub(crate) struct Components {
@@ -89,26 +91,4 @@ impl Components {
             .windows(2)
             .map(|ends| &self.members[ends[0]..ends[1]])
     }
-}
-
-/// A stable counting sort by keys below `keys`: where each key's values start, and the values.
-pub(crate) fn grouped<T: Copy + Default>(
-    keys: usize,
-    pairs: impl Iterator<Item = (u32, T)> + Clone,
-) -> (Vec<usize>, Vec<T>) {
-    let mut starts = vec![0; keys + 2];
-    pairs
-        .clone()
-        .for_each(|(key, _)| starts[key as usize + 2] += 1);
-    for key in 2..starts.len() {
-        starts[key] += starts[key - 1];
-    }
-    let mut values = vec![T::default(); starts[keys + 1]];
-    pairs.for_each(|(key, value)| {
-        let next = &mut starts[key as usize + 1];
-        values[*next] = value;
-        *next += 1;
-    });
-    starts.pop();
-    (starts, values)
 }

@@ -18,6 +18,32 @@
 //! # Ok::<(), maxplus_core::Error>(())
 //! ```
 //!
+//! # What is here
+//!
+//! | To | Use |
+//! |---|---|
+//! | Compute in max-plus or min-plus, over `f64`, `f32` or exact `i64` | [`MaxPlus`], [`MinPlus`] and the other aliases of [`Tropical`] |
+//! | Add, multiply, raise to a power | [`Matrix`] and [`SparseMatrix`] |
+//! | Find longest or shortest paths | [`Matrix::star`], [`Matrix::plus`] |
+//! | Solve x = A ⊗ x ⊕ b | [`SparseMatrix::least_solution`] |
+//! | Solve A ⊗ x ≤ b | [`Matrix::greatest_subsolution`], [`Matrix::left_residual`], [`Matrix::right_residual`] |
+//! | Find eigenvalues, eigenvectors, cycle times, the critical graph and cyclicity | [`Matrix::spectrum`] |
+//! | Find the greatest or least cycle mean or ratio | [`Digraph`] |
+//! | Schedule an event graph, early or just in time | [`EventGraph::earliest_times`], [`EventGraph::latest_inputs`] |
+//! | Find its throughput, bottleneck and slacks | [`EventGraph::steady_state`] |
+//!
+//! Entry (i, j) of a matrix is the arc from j to i. A weight of 0 is an arc and ε is none. No value
+//! is ever NaN, and a method that would overflow returns an [`Error`], as one that meets a bad
+//! circuit returns the circuit. Matrices convert to and from those of nalgebra, and the scalars also
+//! work inside them.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `rayon` | All cores for large dense products, and so for powers, stars and residuals |
+//! | `serde` | Scalars and matrices, with ε and ⊤ kept in JSON too |
+//!
 //! Equation numbers are those of Espindola-Winck, Hardouin, Lhommeau and Santos-Mendes,
 //! *Stochastic filtering scheme of implicit forms of Uncertain Max-plus linear systems*.
 
@@ -25,6 +51,7 @@ mod closure;
 mod components;
 mod error;
 mod event_graph;
+mod grouping;
 mod kernel;
 mod matrix;
 mod operators;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::error::{check_length, check_shapes};
+use crate::grouping::grouped_into;
 use crate::{Error, Matrix, MaxPlus, Semiring};
 
 /// The most rows, columns or entries: 3 GiB of entries over `MaxPlus`.
@@ -204,27 +205,18 @@ impl<S: Semiring> SparseMatrix<S> {
         Ok(())
     }
 
-    /// A counting sort by row, which keeps the order of the entries within each.
+    /// The entries by row, in their given order within each.
     fn bucketed(
         rows: usize,
         columns: usize,
         entries: impl Iterator<Item = (u32, u32, S)> + Clone,
     ) -> Self {
-        // One place to the right of its own, each start moves up to the next as its row fills.
-        let mut starts = vec![0; rows + 2];
-        entries
-            .clone()
-            .for_each(|(i, ..)| starts[i as usize + 2] += 1);
-        for i in 1..starts.len() {
-            starts[i] += starts[i - 1];
-        }
-        let count = starts.pop().unwrap_or(0);
-        let (mut indices, mut values) = (vec![0; count], vec![S::EPSILON; count]);
-        entries.for_each(|(i, j, value)| {
-            let slot = &mut starts[i as usize + 1];
-            (indices[*slot], values[*slot]) = (j, value);
-            *slot += 1;
-        });
+        let (starts, (indices, values)) = grouped_into(
+            rows,
+            entries.map(|(i, j, value)| (i, (j, value))),
+            |count| (vec![0; count], vec![S::EPSILON; count]),
+            |(indices, values), slot, entry| (indices[slot], values[slot]) = entry,
+        );
         Self {
             columns,
             starts,

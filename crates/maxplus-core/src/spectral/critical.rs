@@ -5,7 +5,8 @@ use super::howard::Howard;
 use super::integer::{Integer, TooNarrow, widening};
 use super::network::{Link, Network};
 use crate::Error;
-use crate::components::{Components, grouped};
+use crate::components::Components;
+use crate::grouping::grouped;
 
 /// The arcs that lie on a circuit of the best ratio.
 ///

@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 
 use super::integer::{Integer, TooNarrow};
-use crate::components::{Components, grouped};
+use crate::components::Components;
+use crate::grouping::grouped;
 use crate::{Error, Weight};
 
 /// An arc, of weight mantissa · 2^exponent.

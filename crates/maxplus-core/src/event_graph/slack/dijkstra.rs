@@ -2,7 +2,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::{Arc, narrow};
-use crate::components::grouped;
+use crate::grouping::grouped;
 
 /// Dijkstra's algorithm along or against the arcs, one node at a time.
 pub(super) struct Dijkstra {
