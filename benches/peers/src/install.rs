@@ -40,7 +40,15 @@ pub fn cpp(program: &str, package: &str) -> Result<Command> {
     let complete = prefix.join("complete");
     if !complete.exists() {
         eprintln!("installing {package}");
-        let create = ["create", "-qy", "--no-deps", "-c", "conda-forge", package];
+        let create = [
+            "create",
+            "-qy",
+            "--no-deps",
+            "--override-channels",
+            "-c",
+            "conda-forge",
+            package,
+        ];
         run(Command::new("micromamba")
             .args(create)
             .arg("-p")

@@ -18,6 +18,9 @@ type Comparison = fn() -> Result<Vec<Timing>>;
 pub const ROWS: &[(&str, Comparison)] = &[
     ("product", || each(&[64, 256, 1024], product::compare)),
     ("product-small", || each(&[4, 8, 16], product::compare)),
+    ("product-odd", || {
+        each(&[5, 13, 65, 257, 999], product::compare)
+    }),
     ("star", || each(&[256, 1024], star::compare)),
     ("cycle-ratio", || {
         each(&[10_000, 100_000, 1_000_000], cycle_ratio::mean)

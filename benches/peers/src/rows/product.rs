@@ -3,6 +3,7 @@
 use std::hint::black_box;
 
 use anyhow::Result;
+use maxplus_core::Matrix;
 use tropical_gemm::{GemmWorkspace, TropicalGemm, TropicalMaxPlus};
 
 use super::{numbers, square, uniform};
@@ -12,7 +13,7 @@ use crate::race::{Timing, race};
 pub fn compare(n: usize) -> Result<Timing> {
     let [a, b] = [1, 2].map(|seed| uniform(n * n, -100.0..100.0, seed));
     let (left, right) = (square(n, &a)?, square(n, &b)?);
-    let mut product = left.product(&right)?;
+    let mut product = Matrix::epsilon(n, n);
     let mut ours = || black_box(&left).product_into(black_box(&right), black_box(&mut product));
 
     let mut c = vec![TropicalMaxPlus(f64::NEG_INFINITY); n * n];
