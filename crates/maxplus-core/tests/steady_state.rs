@@ -168,3 +168,16 @@ fn a_long_line_needs_no_search() {
     let expected = (0..places.len()).map(|place| f64::from(u8::from(place / 2 != 7)));
     assert!(slacks.unwrap().into_iter().eq(expected));
 }
+
+#[test]
+fn a_long_delay_on_no_circuit_leaves_the_slacks_alone() {
+    let delay = |time| MaxPlus::new(time).unwrap();
+    let graph = EventGraph::builder()
+        .place("a", "a", 1, delay(10.0))
+        .place("a", "b", 0, delay(1e17))
+        .place("b", "c", 0, delay(1.0))
+        .place("c", "b", 1, delay(1.0));
+    let steady = graph.build().unwrap().steady_state().unwrap();
+    assert_eq!(steady.slacks().unwrap(), [0.0, f64::INFINITY, 8.0, 8.0]);
+    assert!(!steady.is_tied());
+}

@@ -41,8 +41,10 @@ impl<W: Weight> EventGraph<Time<W>> {
     /// The just-in-time inputs: the greatest u with `earliest_times(u)` ≤ `due`, by residuation.
     ///
     /// `due` has a row per firing and a column per event, with ⊤ where nothing is due. The result
-    /// has a column per input, with ⊤ where no due date depends on it. Floats are rounded so that
-    /// the due dates hold exactly. Costs O(rows · (events + places)).
+    /// has a column per input, with ⊤ where no due date depends on it. Over floats the due dates
+    /// hold exactly, and u is greatest to within their rounding.
+    ///
+    /// Costs O(rows · (events + places)).
     ///
     /// ```
     /// use maxplus_core::{EventGraph, Matrix, MaxPlus};

@@ -1,6 +1,8 @@
 //! The pace at which an event graph settles when its inputs hold nothing up.
 
 use super::slack::{self, Arc};
+use crate::components::Components;
+use crate::sparse::index;
 use crate::{CycleTime, Digraph, Error, EventGraph, Max, Place, Tropical, Weight};
 
 /// The cycle time of an event graph, the circuit that sets it, and the slack of each place.
@@ -28,7 +30,7 @@ pub struct SteadyState {
     bottleneck_events: Vec<usize>,
     bottleneck_places: Vec<usize>,
     potentials: Vec<f64>,
-    /// The places that may lie on a circuit, at their reduced costs.
+    /// The places that lie on a circuit, at their reduced costs.
     arcs: Vec<Option<Arc>>,
 }
 
@@ -43,22 +45,41 @@ impl<W: Weight> EventGraph<Tropical<W, Max>> {
         if let Some(place) = delays.position(|delay| delay == Tropical::TOP) {
             return Err(Error::EndlessDelay { place });
         }
+        let nodes = self.events.len();
+        let digraph = |places: &[usize]| {
+            let places = places.iter().map(|&place| &self.places[place]);
+            Digraph::new(
+                nodes,
+                places.map(|place| (place.from, place.to, place.delay.get(), place.tokens)),
+            )
+        };
         let present = (0..self.places.len()).filter(|&place| self.places[place].delay.is_finite());
         let present: Vec<_> = present.collect();
-        let arcs = present.iter().map(|&place| &self.places[place]);
-        let arcs = arcs.map(|place| (place.from, place.to, place.delay.get(), place.tokens));
-        let digraph = Digraph::new(self.events.len(), arcs)?;
-        let (circuit, times) = (digraph.max_cycle_ratio()?, digraph.cycle_times()?);
+        let mut graph = digraph(&present)?;
+        let mut times = graph.cycle_times()?;
+        let event_cycle_times = times.iter().map(|&time| Some(time?.ratio)).collect();
+
+        // A long delay between two components would swamp the potentials of the later one.
+        let ends = |&place: &usize| (index(self.places[place].from), index(self.places[place].to));
+        let component = Components::from_arcs(nodes, present.iter().map(ends)).of;
+        let is_inner = |place: &Place<_>| component[place.from] == component[place.to];
+        let mut inner = present.clone();
+        inner.retain(|&place| is_inner(&self.places[place]));
+        if inner.len() < present.len() {
+            graph = digraph(&inner)?;
+            times = graph.cycle_times()?;
+        }
+        let circuit = graph.max_cycle_ratio()?;
 
         let cycle_time = circuit.as_ref().map(crate::Circuit::ratio);
         let steps = circuit.iter().flat_map(crate::Circuit::arcs);
-        let bottleneck_places: Vec<_> = steps.map(|&arc| present[arc]).collect();
+        let bottleneck_places: Vec<_> = steps.map(|&arc| inner[arc]).collect();
         let source = |&place: &usize| self.places[place].from;
         let potential = |time: &Option<CycleTime>| time.map_or(0.0, |time| time.potential);
-        let arc = |place| reduced(place, &times, cycle_time?);
+        let arc = |place| reduced(place, &times, cycle_time?).filter(|_| is_inner(place));
         Ok(SteadyState {
             cycle_time,
-            event_cycle_times: times.iter().map(|&time| Some(time?.ratio)).collect(),
+            event_cycle_times,
             bottleneck_events: bottleneck_places.iter().map(source).collect(),
             bottleneck_places,
             potentials: times.iter().map(potential).collect(),
@@ -132,7 +153,8 @@ impl SteadyState {
 
     /// How much each place's delay alone can grow before the cycle time does: the least
     /// λ · tokens − delay of a circuit through it. That is 0 on every critical circuit, and
-    /// infinite on no circuit.
+    /// infinite on no circuit. Slacks are `f64` for every weight type, and one below about 10⁻¹⁵ of
+    /// the times in its component counts as 0.
     ///
     /// Memory is linear. So is the time for lines, rings, trees and other narrow graphs. A place in
     /// a tangled part costs one bidirectional search, which is O(places · log events) at worst.

@@ -52,7 +52,7 @@ pub(super) struct Network {
     /// The bits of the greatest weight, in that unit.
     width: u32,
     most_tokens: u32,
-    /// The relative error of a weight.
+    /// The relative error of a weight: none if all are whole numbers that their type counts exactly.
     pub(super) roundoff: f64,
 }
 
@@ -102,6 +102,7 @@ impl Network {
         for link in links.iter_mut().filter(|link| link.mantissa == 0) {
             link.exponent = unit;
         }
+        let is_whole = unit >= 0 && libm::scalbn(W::ROUNDOFF, top) <= 1.0;
         Self {
             components: Components::new(&starts, &targets),
             starts,
@@ -109,7 +110,7 @@ impl Network {
             unit,
             width: top.abs_diff(unit),
             most_tokens,
-            roundoff: W::ROUNDOFF,
+            roundoff: if is_whole { 0.0 } else { W::ROUNDOFF },
         }
     }
 

@@ -92,3 +92,11 @@ fn a_one_way_grid_with_one_token_is_solved() {
     let arcs = inner.map(|(a, (from, to))| (from, to, noise(a), 0));
     certify(n, &arcs.chain([(0, n - 1, 0, 1)]).collect::<Vec<_>>());
 }
+
+#[test]
+fn whole_weights_leave_no_doubt_however_long_the_circuit() {
+    const N: usize = 10_000;
+    let pair = |i| [1000.0_f32, 999.0].map(|weight| (i, (i + 1) % N, weight, 1));
+    let graph = Digraph::new(N, (0..N).flat_map(pair)).unwrap();
+    assert_eq!(graph.critical_graph().unwrap().arcs().len(), N);
+}

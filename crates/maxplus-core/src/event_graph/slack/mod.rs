@@ -9,6 +9,7 @@ mod search;
 
 use crate::Error;
 use crate::components::Components;
+use crate::sparse::index as narrow;
 use elimination::Elimination;
 
 #[derive(Clone, Copy, Debug)]
@@ -62,9 +63,4 @@ pub(super) fn free_components(nodes: usize, arcs: &[Option<Arc>]) -> Vec<u32> {
 
 fn components<'a>(nodes: usize, arcs: impl Iterator<Item = &'a Arc> + Clone) -> Vec<u32> {
     Components::from_arcs(nodes, arcs.map(|arc| (narrow(arc.from), narrow(arc.to)))).of
-}
-
-#[expect(clippy::cast_possible_truncation, reason = "`Digraph` has checked it")]
-fn narrow(node: usize) -> u32 {
-    node as u32
 }
