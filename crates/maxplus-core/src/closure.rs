@@ -3,7 +3,7 @@
 use crate::error::{check_length, order_of};
 use crate::paths::Search;
 use crate::sparse::check_size;
-use crate::{Direction, Error, Matrix, Semiring, SparseMatrix, Tropical, Weight};
+use crate::{Direction, Error, Matrix, SparseMatrix, Tropical, Weight};
 
 impl<W: Weight, D: Direction> SparseMatrix<Tropical<W, D>> {
     /// The least solution A* ⊗ b of x = A ⊗ x ⊕ b, without forming the star: the earliest times
@@ -14,7 +14,8 @@ impl<W: Weight, D: Direction> SparseMatrix<Tropical<W, D>> {
     ///
     /// # Errors
     /// The matrix must be square, b must fit it, and no weight may overflow. A positive circuit
-    /// is an error, as in [`Matrix::star`], only if finite times reach it.
+    /// is an error, as in [`Matrix::star`], only if finite times reach it and their rounding
+    /// does not swallow its gain.
     pub fn least_solution(&self, b: &[Tropical<W, D>]) -> Result<Vec<Tropical<W, D>>, Error> {
         longest_paths(&self.transpose(), b)
     }
@@ -57,7 +58,16 @@ impl<W: Weight, D: Direction> SparseMatrix<Tropical<W, D>> {
             reach[component] = members.len() as u64 + beyond.max().unwrap_or(0);
             size += members.len() as u64 * reach[component];
         }
-        size
+        size.max(self.least_square_size())
+    }
+
+    /// The entries that join the arcs into and out of the busiest node.
+    fn least_square_size(&self) -> u64 {
+        let mut pairs = vec![0; self.shape().0];
+        for &node in &self.indices {
+            pairs[node as usize] += self.row(node as usize).size_hint().0 as u64;
+        }
+        pairs.into_iter().max().unwrap_or(0)
     }
 }
 
@@ -72,42 +82,25 @@ impl<W: Weight, D: Direction> Matrix<Tropical<W, D>> {
 
     /// The circuit that stopped the elimination at `node` or, if that was rounding, the star.
     ///
-    /// Elimination doubles such an error with every pivot. So the arcs are first shifted by a
-    /// potential, which leaves none positive (Johnson's reweighting), and the paths shifted back.
+    /// Elimination doubles such an error with every pivot, so it is run again with each arc lowered
+    /// by a few roundings. If that is not enough, the slower searches decide.
     pub(crate) fn star_past_rounding(&self, node: usize) -> Result<Self, Error> {
         let arcs = SparseMatrix::try_from(self)?;
         Search::new(&arcs)
             .run([(node, Tropical::UNIT)])
             .map_err(reversed)?;
-
-        let finite = self.map(|arc| {
-            if arc.is_finite() {
-                arc
-            } else {
-                Tropical::EPSILON
+        for roundings in [8.0, 64.0, 512.0] {
+            let lowered = self.map(|arc| {
+                let level = arc.level.to_f64();
+                let lower = level - roundings * W::ROUNDOFF * level.abs();
+                let lower = W::from_total(None, lower).filter(|lower| lower.is_finite());
+                lower.map_or(arc, Tropical::from_level)
+            });
+            if let Ok(star) = lowered.block_star(0..self.rows, 0) {
+                return star.sum(self);
             }
-        });
-        let potential = finite.least_solution(&vec![Tropical::UNIT; self.rows])?;
-        let shift = |matrix: &mut Self, sign: fn(Tropical<W, D>) -> Tropical<W, D>| {
-            for (row, &to) in matrix.entries.chunks_exact_mut(self.rows).zip(&potential) {
-                for (entry, &from) in row.iter_mut().zip(&potential) {
-                    *entry = entry.checked_product(sign(from * to.conjugate()))?;
-                }
-            }
-            Ok::<_, Error>(())
-        };
-        let mut shifted = self.clone();
-        shift(&mut shifted, |gap| gap)?;
-        let capped = |arc: Tropical<W, D>| {
-            if arc.is_finite() {
-                arc.min(Tropical::UNIT)
-            } else {
-                arc
-            }
-        };
-        let mut star = shifted.map(capped).star()?;
-        shift(&mut star, Tropical::conjugate)?;
-        Ok(star)
+        }
+        Self::try_from(&arcs.star()?)
     }
 }
 

@@ -10,6 +10,14 @@ pub enum Error {
     /// A sum of finite weights is not a finite value of their type.
     #[error("a weight overflows the range of its number type")]
     Overflow,
+    /// A value for a matrix was refused.
+    #[error("entry {position:?}: {cause}")]
+    Entry {
+        /// Its row and column, from 0.
+        position: (usize, usize),
+        /// Why it was refused.
+        cause: Box<Error>,
+    },
     /// The rows of a matrix differ in length.
     #[error("row {row} has {found} entries, but row 0 has {expected}")]
     RaggedRows {
@@ -68,7 +76,7 @@ pub enum Error {
     /// The series of the star does not converge.
     #[error(
         "the circuit {} has a positive weight (in min-plus, a negative one), so the star diverges",
-        path(*node, circuit)
+        if circuit.is_empty() { format!("through node {node}") } else { closed(circuit) }
     )]
     #[non_exhaustive]
     PositiveCircuit {
@@ -105,7 +113,10 @@ pub enum Error {
         limit: usize,
     },
     /// A circuit has no ratio.
-    #[error("the circuit through the nodes {nodes:?} holds no token; give one of its arcs a token")]
+    #[error(
+        "the circuit {} holds no token; give one of its arcs a token",
+        closed(nodes)
+    )]
     TokenFreeCircuit {
         /// The nodes in the order of travel. The first is not repeated.
         nodes: Vec<usize>,
@@ -137,7 +148,7 @@ pub enum Error {
     /// The graph is not live.
     #[error(
         "the cycle {} holds no token, so it can never fire; give one of its places a token",
-        events.join(" → ")
+        along(events.iter())
     )]
     TokenFreeCycle {
         /// The events along the cycle, with the first repeated at the end.
@@ -197,15 +208,27 @@ impl From<Infallible> for Error {
     }
 }
 
-/// A circuit in words, cut short if it is long.
-fn path(node: usize, circuit: &[usize]) -> String {
+/// The stops of a walk, without the middle of a long one.
+fn along(stops: impl Iterator<Item = impl ToString>) -> String {
     const SHOWN: usize = 12;
-    if circuit.is_empty() {
-        return format!("through node {node}");
+    let mut words: Vec<_> = stops.map(|stop| stop.to_string()).collect();
+    if words.len() > SHOWN + 2 {
+        words.splice(SHOWN..words.len() - 1, ["…".into()]);
     }
-    let mut words: Vec<_> = circuit.iter().take(SHOWN).map(usize::to_string).collect();
-    words.extend((circuit.len() > SHOWN).then(|| "…".into()));
-    format!("{} → {node}", words.join(" → "))
+    words.join(" → ")
+}
+
+fn closed(circuit: &[usize]) -> String {
+    along(circuit.iter().chain(circuit.first()))
+}
+
+impl Error {
+    pub(crate) fn at(self, position: (usize, usize)) -> Self {
+        Self::Entry {
+            position,
+            cause: Box::new(self),
+        }
+    }
 }
 
 /// The order of a square matrix.

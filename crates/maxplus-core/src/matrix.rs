@@ -30,7 +30,7 @@ pub struct Matrix<S = MaxPlus> {
 impl<S: Semiring> Matrix<S> {
     /// The matrix whose entry (i, j) is `entry(i, j)`.
     pub fn from_fn(rows: usize, columns: usize, mut entry: impl FnMut(usize, usize) -> S) -> Self {
-        let mut entries = Vec::with_capacity(rows * columns);
+        let mut entries = Vec::with_capacity(rows.saturating_mul(columns));
         for i in 0..rows {
             entries.extend((0..columns).map(|j| entry(i, j)));
         }
@@ -54,8 +54,12 @@ impl<S: Semiring> Matrix<S> {
     {
         let mut matrix = Self::epsilon(0, 0);
         for row in rows {
-            for entry in row {
-                matrix.entries.push(entry.try_into()?);
+            for (column, entry) in row.into_iter().enumerate() {
+                matrix.entries.push(
+                    entry
+                        .try_into()
+                        .map_err(|cause| Error::from(cause).at((matrix.rows, column)))?,
+                );
             }
             let (row, expected) = matrix.shape();
             let found = matrix.entries.len() - row * expected;
@@ -76,7 +80,7 @@ impl<S: Semiring> Matrix<S> {
         Self {
             rows,
             columns,
-            entries: vec![S::EPSILON; rows * columns],
+            entries: vec![S::EPSILON; rows.saturating_mul(columns)],
         }
     }
 
@@ -152,7 +156,8 @@ impl<S: Semiring> Matrix<S> {
     /// that needs the finite entries of each factor to lie within 2⁵² of each other.
     ///
     /// # Errors
-    /// A must have as many columns as B has rows, and no weight may overflow.
+    /// A must have as many columns as B has rows, and no weight may overflow. A sum of two
+    /// entries that overflows can be an error even where another sum would have won.
     #[inline]
     pub fn product(&self, other: &Self) -> Result<Self, Error> {
         self.check_factor(other)?;
@@ -172,7 +177,7 @@ impl<S: Semiring> Matrix<S> {
         (product.rows, product.columns) = (self.rows, other.columns);
         product
             .entries
-            .resize(self.rows * other.columns, S::EPSILON);
+            .resize(self.rows.saturating_mul(other.columns), S::EPSILON);
         self.multiply(&other.entries, other.columns, &mut product.entries, false)
     }
 
@@ -251,13 +256,13 @@ impl<W: Weight> TryFrom<&DMatrix<W>> for Matrix<Tropical<W, Max>> {
     type Error = Error;
 
     fn try_from(matrix: &DMatrix<W>) -> Result<Self, Error> {
-        let by_column = matrix.iter().map(|&entry| Tropical::new(entry));
-        let transpose = Self {
-            rows: matrix.ncols(),
-            columns: matrix.nrows(),
-            entries: by_column.collect::<Result<_, _>>()?,
-        };
-        Ok(transpose.transpose())
+        let mut converted = Self::epsilon(matrix.nrows(), matrix.ncols());
+        for (j, column) in matrix.column_iter().enumerate() {
+            for (i, &weight) in column.iter().enumerate() {
+                converted[(i, j)] = Tropical::new(weight).map_err(|cause| cause.at((i, j)))?;
+            }
+        }
+        Ok(converted)
     }
 }
 

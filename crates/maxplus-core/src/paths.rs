@@ -14,6 +14,9 @@ use crate::{Direction, Error, Semiring, SparseMatrix, Tropical, Weight};
 /// the arc came from one of them, it closes a circuit. So each label is the weight of a simple
 /// path, and the search ends whatever the rounding does. Components are settled in topological
 /// order, so an acyclic graph takes one pass.
+///
+/// Within a component nodes are scanned first in, first out, which suits meshes. Whenever that has
+/// cost a few scans a node, one sweep follows the depth-first order, which suits long chains of tasks.
 pub(crate) struct Search<'a, W, D> {
     /// Row i holds the arcs that leave node i.
     arcs: &'a SparseMatrix<Tropical<W, D>>,
@@ -25,7 +28,12 @@ pub(crate) struct Search<'a, W, D> {
     tree: Vec<Link>,
     queued: Vec<bool>,
     current: VecDeque<u32>,
+    /// By component.
     later: BinaryHeap<Reverse<(u32, u32)>>,
+    /// The rest of a sweep, by the time at which the depth-first search left each node.
+    sweep: BinaryHeap<(u32, u32)>,
+    /// That time for the node that a sweep has come to, and otherwise 0.
+    front: u32,
     /// The relative gain that is too small to follow. It is 0 until rounding has closed a circuit:
     /// then no exact fixed point need exist, and chasing last digits would take very long.
     negligible: f64,
@@ -52,6 +60,8 @@ impl<'a, W: Weight, D: Direction> Search<'a, W, D> {
             queued: vec![false; nodes],
             current: VecDeque::new(),
             later: BinaryHeap::new(),
+            sweep: BinaryHeap::new(),
+            front: 0,
             negligible: 0.0,
         }
     }
@@ -80,8 +90,24 @@ impl<'a, W: Weight, D: Direction> Search<'a, W, D> {
                 self.later.pop();
                 self.current.push_back(node);
             }
-            while let Some(node) = self.current.pop_front() {
-                self.scan(node as usize, component)?;
+            self.settle(component)?;
+        }
+        Ok(())
+    }
+
+    fn settle(&mut self, component: u32) -> Result<(), Error> {
+        let mut scans = 0;
+        while let Some(node) = self.current.pop_front() {
+            scans += usize::from(self.tree[node as usize].depth > 0);
+            self.scan(node as usize, component)?;
+            if scans > 4 * self.reached.len() {
+                let by_finish = |node| (self.components.finish[node as usize], node);
+                self.sweep.extend(self.current.drain(..).map(by_finish));
+                while let Some((finish, node)) = self.sweep.pop() {
+                    self.front = finish;
+                    self.scan(node as usize, component)?;
+                }
+                (scans, self.front) = (0, 0);
             }
         }
         Ok(())
@@ -130,9 +156,13 @@ impl<'a, W: Weight, D: Direction> Search<'a, W, D> {
         self.tree[parent].next = index(node);
         self.tree[next as usize].previous = index(node);
         if !std::mem::replace(&mut self.queued[node], true) {
-            match self.components.of[node] {
-                component if Some(component) == current => self.current.push_back(index(node)),
-                component => self.later.push(Reverse((component, index(node)))),
+            let component = self.components.of[node];
+            if Some(component) != current {
+                self.later.push(Reverse((component, index(node))));
+            } else if self.front > 0 && self.components.finish[node] < self.front {
+                self.sweep.push((self.components.finish[node], index(node)));
+            } else {
+                self.current.push_back(index(node));
             }
         }
     }

@@ -8,7 +8,8 @@ use crate::{Direction, Error, Matrix, SparseMatrix, Tropical, Weight};
 impl<W: Weight, D: Direction> Matrix<Tropical<W, D>> {
     /// A \ B, the greatest X with A ⊗ X ≤ B. Its entry (i, j) is the least bₖⱼ / aₖᵢ.
     ///
-    /// Floats are rounded so that the inequality holds as computed. Costs a few products.
+    /// Over floats the inequality holds as computed, and X is greatest to within the rounding of
+    /// b − a. Costs a few products.
     ///
     /// # Errors
     /// A and B must have the same number of rows, and no weight may overflow.
@@ -38,6 +39,8 @@ impl<W: Weight, D: Direction> Matrix<Tropical<W, D>> {
 
     /// The greatest x with A ⊗ x ≤ b: the latest starting times that meet the due dates b. If
     /// A ⊗ x = b has any solution, this is one.
+    ///
+    /// Over floats the inequality holds exactly, and the rest to within the rounding of b − a.
     ///
     /// ```
     /// use maxplus_core::{Matrix, MaxPlus};

@@ -57,7 +57,10 @@ impl<S: Semiring> SparseMatrix<S> {
                     shape: (rows, columns),
                 });
             }
-            listed.push((index(row), index(column), value.try_into()?));
+            let value = value
+                .try_into()
+                .map_err(|cause| Error::from(cause).at((row, column)))?;
+            listed.push((index(row), index(column), value));
             check_size(listed.len() as u64)?;
         }
         let unsorted = Self::bucketed(rows, columns, listed.iter().copied());
@@ -98,6 +101,15 @@ impl<S: Semiring> SparseMatrix<S> {
             let found = self.indices[span.clone()].binary_search(&index(column));
             found.map_or(S::EPSILON, |offset| self.values[span.start + offset])
         })
+    }
+
+    /// The matrix of `f` applied to each entry other than ε.
+    pub fn map<T: Semiring>(&self, mut f: impl FnMut(S) -> T) -> SparseMatrix<T> {
+        let mut image = SparseMatrix::without_rows(self.columns);
+        for i in 0..self.shape().0 {
+            image.push_row(self.row(i).map(|(j, value)| (j, f(value))));
+        }
+        image
     }
 
     /// The transpose.
@@ -182,10 +194,10 @@ impl<S: Semiring> SparseMatrix<S> {
         for i in 0..rows {
             fill(i, &mut row)?;
             row.used.sort_unstable();
-            let take = |&j: &u32| std::mem::replace(&mut row.values[j as usize], S::EPSILON);
-            matrix.values.extend(row.used.iter().map(take));
-            matrix.indices.append(&mut row.used);
-            matrix.end_row()?;
+            let columns = row.used.drain(..).map(|j| j as usize);
+            matrix
+                .push_row(columns.map(|j| (j, std::mem::replace(&mut row.values[j], S::EPSILON))));
+            check_size(matrix.values.len() as u64)?;
         }
         Ok(matrix)
     }
@@ -199,10 +211,13 @@ impl<S: Semiring> SparseMatrix<S> {
         }
     }
 
-    fn end_row(&mut self) -> Result<(), Error> {
-        check_size(self.values.len() as u64)?;
+    /// Takes entries in ascending columns, and drops those that are ε.
+    fn push_row(&mut self, entries: impl Iterator<Item = (usize, S)>) {
+        for (j, value) in entries.filter(|&(_, value)| value != S::EPSILON) {
+            self.indices.push(index(j));
+            self.values.push(value);
+        }
         self.starts.push(self.values.len());
-        Ok(())
     }
 
     /// The entries by row, in their given order within each.
@@ -252,7 +267,7 @@ pub(crate) fn check_size(size: u64) -> Result<(), Error> {
 }
 
 #[inline]
-#[expect(clippy::cast_possible_truncation, reason = "sizes are within LIMIT")]
+#[expect(clippy::cast_possible_truncation, reason = "sizes have been checked")]
 pub(crate) fn index(within_limit: usize) -> u32 {
     within_limit as u32
 }
@@ -269,16 +284,11 @@ impl<S: Semiring> TryFrom<&Matrix<S>> for SparseMatrix<S> {
             .iter()
             .filter(|&&entry| entry != S::EPSILON)
             .count();
+        check_size(arcs as u64)?;
         matrix.indices.reserve_exact(arcs);
         matrix.values.reserve_exact(arcs);
         for i in 0..rows {
-            for (j, &value) in (0..).zip(dense.row(i)) {
-                if value != S::EPSILON {
-                    matrix.indices.push(j);
-                    matrix.values.push(value);
-                }
-            }
-            matrix.end_row()?;
+            matrix.push_row(dense.row(i).iter().copied().enumerate());
         }
         Ok(matrix)
     }

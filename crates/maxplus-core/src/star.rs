@@ -17,7 +17,8 @@ impl<S: Semiring> Matrix<S> {
     /// # Errors
     /// The matrix must be square, no weight may overflow, and no circuit may have a positive
     /// weight. The error carries the circuit. A weight within the rounding of the circuit's own
-    /// arcs, such as that of 0.1, 0.2 and −0.3, counts as 0.
+    /// arcs, such as that of 0.1, 0.2 and −0.3, counts as 0. For the star of A / λ, see
+    /// [`normalized`](Self::normalized).
     pub fn star(&self) -> Result<Self, Error> {
         let all = 0..order_of(self.shape())?;
         match self.block_star(all, 0) {
@@ -37,13 +38,19 @@ impl<S: Semiring> Matrix<S> {
         for i in 0..self.rows {
             let mut terms = self.row(i).iter().zip(back.row(i));
             let add = |sum, (&a, &b): (&S, &S)| a.checked_product(b).map(|term| sum + term);
-            plus[(i, i)] = terms.try_fold(S::EPSILON, add)?;
+            let circuit = terms.try_fold(S::EPSILON, add)?;
+            // Only rounding can have left a circuit above e.
+            plus[(i, i)] = if circuit + S::UNIT == circuit {
+                S::UNIT
+            } else {
+                circuit
+            };
         }
         Ok(plus)
     }
 
     /// The star of a diagonal block, where `self` is the part of the whole from node `offset` on.
-    fn block_star(&self, nodes: Range<usize>, offset: usize) -> Result<Self, Error> {
+    pub(crate) fn block_star(&self, nodes: Range<usize>, offset: usize) -> Result<Self, Error> {
         if nodes.len() <= PIVOTED {
             return self.block(&nodes, &nodes).pivoted(offset + nodes.start);
         }
@@ -64,10 +71,7 @@ impl<S: Semiring> Matrix<S> {
         let f = d.block_star(0..second.len(), offset + second.start)?;
         let b = a.product(&b)?.product(&f)?;
         b.multiply(&c.entries, c.columns, &mut a.entries, true)?;
-        for i in 0..half {
-            // Summed in this order, a circuit of weight 0 may round to a little more.
-            a[(i, i)] = S::UNIT;
-        }
+        a.settle_diagonal();
         f.product_into(&c, &mut d)?;
 
         let mut entries = Vec::with_capacity(nodes.len() * nodes.len());
@@ -116,6 +120,14 @@ impl<S: Semiring> Matrix<S> {
                 }
             }
         }
+        self.settle_diagonal();
         Ok(self)
+    }
+
+    /// Summed in another order, a circuit of weight 0 may round to a little more.
+    fn settle_diagonal(&mut self) {
+        for i in 0..self.rows {
+            self[(i, i)] = S::UNIT;
+        }
     }
 }

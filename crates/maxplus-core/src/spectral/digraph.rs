@@ -12,6 +12,9 @@ use crate::{Direction, Error, Max, Min, Weight};
 /// The ratio of a circuit is its weight over its tokens. With one token on each arc, that is its
 /// mean. Circuits are compared exactly, for floats too, so there is no tolerance to choose.
 ///
+/// A [`SparseMatrix`](crate::SparseMatrix) has the arcs
+/// `entries().map(|(to, from, entry)| (from, to, entry.get(), 1))`.
+///
 /// ```
 /// use maxplus_core::Digraph;
 ///

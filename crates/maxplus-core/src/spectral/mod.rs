@@ -8,6 +8,7 @@ mod dyadic;
 mod howard;
 mod integer;
 mod network;
+mod normalized;
 mod potential;
 mod spectrum;
 

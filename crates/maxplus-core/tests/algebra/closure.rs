@@ -76,6 +76,20 @@ proptest! {
         }
     }
 
+    #[test]
+    fn a_normalized_matrix_has_a_star_whose_critical_columns_are_eigenvectors(
+        a in (1..9_usize).prop_flat_map(|n| matrix(n, n, (1000..1099).prop_map(|k| value(f64::from(k) / 10.0)))),
+    ) {
+        let (star, spectrum) = (a.normalized()?.star()?, a.spectrum()?);
+        prop_assert!(sparse(&a).normalized()?.star().is_ok());
+        let node = spectrum.critical_circuit()?.unwrap().nodes()[0];
+        let v: Vec<_> = (0..a.shape().0).map(|i| star[(i, node)]).collect();
+        prop_assert_eq!(v[node], MaxPlus::UNIT);
+        for (image, &v) in a.apply(&v)?.into_iter().zip(&v) {
+            prop_assert!((image.get() - (spectrum.eigenvalue() * v).get()).abs() < 1e-12);
+        }
+    }
+
     /// Every circuit has weight 0 before rounding, and about half of them more after it.
     #[test]
     fn rounding_neither_stops_nor_spoils_a_star(
@@ -141,4 +155,49 @@ fn a_chain_of_a_million_nodes_is_solved_either_way_round() {
     let both_ways = forward.transpose().sum(&back).unwrap();
     assert_eq!(both_ways.least_solution(&start).unwrap()[0], value(999_999));
     assert!(matches!(forward.star(), Err(Error::TooManyEntries { .. })));
+}
+
+#[test]
+fn rounding_in_one_circuit_hides_nothing_elsewhere() {
+    let star = |extra: [(usize, usize, f64); 2]| {
+        let arcs = [
+            (1, 0, 0.1),
+            (2, 1, 0.2),
+            (0, 2, -0.3),
+            (4, 3, 1e15),
+            (5, 3, 1e15),
+        ];
+        let a: SparseMatrix = SparseMatrix::from_entries(6, 6, arcs.into_iter().chain(extra))?;
+        Matrix::try_from(&a)?.star()
+    };
+    assert_eq!(star([(4, 5, 1e-3); 2]).unwrap()[(4, 5)], value(1e-3));
+    assert!(matches!(
+        star([(4, 5, 1e-8), (5, 4, 1e-8)]),
+        Err(Error::PositiveCircuit { node: 4 | 5, .. })
+    ));
+}
+
+/// The deadline makes one component of it, in which a first-in, first-out search is quadratic.
+#[test]
+fn a_long_project_with_a_deadline_is_solved() {
+    const N: usize = 200_000;
+    let tasks = (1..N).flat_map(|i| [(i, i - 1, 1.0), (i, i * 7919 % 100_003 % i, 0.5)]);
+    let a: SparseMatrix =
+        SparseMatrix::from_entries(N, N, tasks.chain([(0, N - 1, -1e9)])).unwrap();
+    let mut start = vec![MaxPlus::EPSILON; N];
+    start[0] = MaxPlus::UNIT;
+    assert_eq!(a.least_solution(&start).unwrap()[N - 1], value(199_999));
+}
+
+#[test]
+fn a_star_through_a_hub_is_refused_before_it_is_built() {
+    let spokes = (1..50_000).flat_map(|i| [(0, i, 1.0), (i + 50_000, 0, 1.0)]);
+    let hub: SparseMatrix = SparseMatrix::from_entries(100_000, 100_000, spokes).unwrap();
+    assert!(matches!(
+        hub.star(),
+        Err(Error::TooManyEntries {
+            size: 2_499_900_001,
+            ..
+        })
+    ));
 }

@@ -63,7 +63,15 @@ proptest! {
 fn bad_values_and_shapes_are_errors() {
     let from_rows =
         |rows: &[&[f64]]| Matrix::<MaxPlus>::from_rows(rows.iter().map(|row| row.iter().copied()));
-    assert_eq!(from_rows(&[&[f64::NAN]]), Err(Error::NotANumber));
+    let nan = Err(Error::Entry {
+        position: (0, 1),
+        cause: Error::NotANumber.into(),
+    });
+    assert_eq!(from_rows(&[&[0.0, f64::NAN]]), nan);
+    assert_eq!(
+        Matrix::try_from(&DMatrix::from_row_slice(1, 2, &[0.0, f64::NAN])),
+        nan
+    );
     assert_eq!(
         from_rows(&[&[1.0], &[1.0, 2.0]]),
         Err(Error::RaggedRows {

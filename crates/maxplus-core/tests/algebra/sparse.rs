@@ -54,7 +54,12 @@ fn a_weight_of_zero_is_an_arc_and_epsilon_is_none() {
 #[test]
 fn bad_entries_and_sizes_are_errors() {
     let build = |n, entry| SparseMatrix::<MaxPlus>::from_entries(n, n, [entry]);
-    assert_eq!(build(2, (0, 0, f64::NAN)), Err(Error::NotANumber));
+    assert!(
+        build(2, (1, 0, f64::NAN))
+            .unwrap_err()
+            .to_string()
+            .starts_with("entry (1, 0): NaN")
+    );
     assert_eq!(
         build(2, (1, 2, 0.0)).unwrap_err().to_string(),
         "entry (1, 2) lies outside a 2×2 matrix; indices start at 0"
