@@ -22,6 +22,12 @@ pub enum Error {
         /// The number.
         value: f64,
     },
+    /// A delay has tails too heavy for a variance.
+    #[error("{what} has an infinite variance; give its Student law more than 2 degrees of freedom")]
+    InfiniteVariance {
+        /// Which delay it is.
+        what: String,
+    },
     /// The graph has too many events and tokens for the method.
     #[error(
         "{method} must remember {needed} firings of this graph, {most} of them for `{event}`, \

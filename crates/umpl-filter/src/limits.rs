@@ -28,11 +28,21 @@ pub(crate) fn check_length(what: &'static str, expected: usize, found: usize) ->
     }
 }
 
+pub(crate) fn check_delay(
+    delay: &Distribution,
+    what: impl FnOnce() -> String,
+) -> Result<(), Error> {
+    let variance = delay.variance();
+    if variance.is_infinite() {
+        return Err(Error::InfiniteVariance { what: what() });
+    }
+    check_number(delay.mean().abs() + variance.sqrt(), what)
+}
+
 pub(crate) fn check_graph(graph: &EventGraph<Distribution>) -> Result<(), Error> {
     let name = |event: usize| graph.events()[event].name();
     for place in graph.places() {
-        let size = place.delay.mean().abs() + place.delay.variance().sqrt();
-        check_number(size, || {
+        check_delay(&place.delay, || {
             format!(
                 "the delay from `{}` to `{}`",
                 name(place.from),

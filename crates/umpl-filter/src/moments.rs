@@ -1,7 +1,7 @@
-use std::f64::consts::{FRAC_1_SQRT_2, TAU};
+use std::f64::consts::TAU;
 use std::ops::Add;
 
-use statrs::function::erf::erfc;
+use particle_density::distribution::standard_normal_cdf;
 
 use crate::Distribution;
 use crate::history::EPSILON;
@@ -57,7 +57,7 @@ impl Moments {
             };
         }
         let score = lead / spread;
-        let wins = 0.5 * erfc(-score * FRAC_1_SQRT_2);
+        let wins = standard_normal_cdf(score);
         let loses = 1.0 - wins;
         let overlap = spread * (-0.5 * score * score).exp() / TAU.sqrt();
         // Written in differences, so that times near 10⁹ lose nothing to cancellation.

@@ -14,7 +14,7 @@ const EPSILON: f64 = f64::NEG_INFINITY;
 const SLACK: f64 = 1e-5;
 
 fn delay() -> impl Strategy<Value = Distribution> {
-    (0..8, 0.5..4.0, 0.2..3.0_f64).prop_map(|(family, a, b)| {
+    (0..14, 0.5..4.0, 0.2..3.0_f64).prop_map(|(family, a, b)| {
         match family {
             0 => Distribution::constant(a),
             1 => Distribution::triangular(a, a + b / 3.0, a + b),
@@ -22,6 +22,15 @@ fn delay() -> impl Strategy<Value = Distribution> {
             3 => Distribution::gamma(a, b),
             4 => Distribution::lognormal(a, b / 3.0),
             5 => Distribution::weibull(a + 0.3, b),
+            6 => Distribution::truncated_normal(a, b, 0.0, a + 1.0),
+            7 => Distribution::beta_between(a, b + 0.3, 0.0, 3.0),
+            8 => Distribution::student_t(a + 4.0, a, b / 3.0),
+            9 => Distribution::empirical(&[a, b, a + b, 1.0]),
+            10 => Distribution::from_quantiles([(0.0, 0.0), (0.3, a), (0.9, a + b)]),
+            11 => Distribution::mixture(
+                [Distribution::constant(a), Distribution::normal(9.0, b)]
+                    .map(|law| (1.0, law.unwrap())),
+            ),
             _ => Distribution::uniform(a, a + b),
         }
         .unwrap()
@@ -148,4 +157,11 @@ fn epsilon_drops_a_term_and_nan_is_refused() {
     assert_eq!(max.expectation(&[EPSILON; 2]), Ok(EPSILON));
     assert!(max.expectation(&[1.0, f64::NAN]).is_err() && max.expectation(&[1.0]).is_err());
     assert!(MomentBound::new(0, Offset::LeastLowerBound).is_err());
+}
+
+#[test]
+fn a_delay_of_infinite_variance_is_refused() {
+    let max = RandomMax::new([&Distribution::student_t(2.0, 5.0, 1.0).unwrap()]);
+    let message = max.expectation(&[0.0]).unwrap_err().to_string();
+    assert!(message.starts_with("delay 0 has an infinite variance"));
 }

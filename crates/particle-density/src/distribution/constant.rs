@@ -36,6 +36,10 @@ impl Family for Constant {
         (self.value, self.value)
     }
 
+    fn mass_at(&self, x: f64) -> f64 {
+        f64::from(x == self.value)
+    }
+
     fn ln_pdf(&self, _: f64) -> f64 {
         f64::INFINITY
     }

@@ -2,10 +2,12 @@
 
 use std::fmt;
 
+use fearless_simd::prelude::*;
 use rand::{Rng, RngExt};
 use rand_distr::Exp1;
 
-use super::family::{Family, tails_of_hazard};
+use super::family::{Family, ln_tails_of_hazard, tails_of_hazard};
+use crate::kernels::{self, Lanes, ln_1m_exp_lanes};
 
 /// The parameter of [`Distribution::exponential`](super::Distribution::exponential).
 #[derive(Clone, Debug, PartialEq)]
@@ -41,12 +43,34 @@ impl Family for Exponential {
         tails_of_hazard(self.rate * x)
     }
 
+    fn ln_tails(&self, x: f64) -> (f64, f64) {
+        ln_tails_of_hazard(self.rate * x)
+    }
+
+    #[inline(always)]
+    fn ln_pdf_lanes<S: Simd>(&self, x: Lanes<S>, ln_scale: f64) -> Lanes<S> {
+        x.mul_add(-self.rate, ln_scale)
+    }
+
+    fn ln_scale(&self) -> f64 {
+        self.rate.ln()
+    }
+
+    #[inline(always)]
+    fn ln_cdf_lanes<S: Simd>(&self, x: Lanes<S>) -> Lanes<S> {
+        ln_1m_exp_lanes(x * self.rate)
+    }
+
     fn quantile(&self, p: f64) -> f64 {
         -(-p).ln_1p() / self.rate
     }
 
     fn sample(&self, rng: &mut impl Rng) -> f64 {
         rng.sample::<f64, _>(Exp1) / self.rate
+    }
+
+    fn fill(&self, values: &mut [f64], rng: &mut impl Rng) {
+        kernels::fill_exponential(values, self.mean(), rng);
     }
 }
 

@@ -2,28 +2,31 @@
 
 use std::fmt;
 
+use fearless_simd::prelude::*;
 use rand::{Rng, RngExt};
-use statrs::{
-    consts::LN_SQRT_2PI,
-    function::gamma::{digamma, gamma_lr, gamma_ur},
-};
+use statrs::consts::LN_SQRT_2PI;
 
 use super::{
-    Normal,
-    family::{Family, ln_power},
+    family::{Family, exponentiated, ln_power, normal_or_nan},
+    special::{both_tails, deviance, digamma_gap, ln_ratio, stirling_error},
 };
-use crate::Error;
+use crate::{
+    Error,
+    kernels::{
+        Lanes, gamma_tail_ratio, gamma_tail_ratio_lanes, ln_1m_exp_lanes, ln_lanes, mills_ratio,
+    },
+};
 
-/// Above this shape the textbook formulas cancel and their series crawl, while Stirling's and
-/// Wilson and Hilferty's approximations have become accurate.
-const LARGE_SHAPE: f64 = 1e7;
+/// Above this shape the series crawl near the mean, where an expansion has become accurate.
+const LARGE_SHAPE: f64 = 1e5;
 
 /// The parameters of [`Distribution::gamma`](super::Distribution::gamma).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gamma {
     shape: f64,
     scale: f64,
-    ln_gamma_of_shape: f64,
+    /// ln(aᵃ e⁻ᵃ/Γ(a)) for the shape a.
+    ln_peak: f64,
     sampler: rand_distr::Gamma<f64>,
 }
 
@@ -44,9 +47,21 @@ impl Gamma {
         Ok(Self {
             shape,
             scale,
-            ln_gamma_of_shape: libm::lgamma(shape),
+            ln_peak: 0.5 * shape.ln() - LN_SQRT_2PI - stirling_error(shape),
             sampler,
         })
+    }
+
+    /// ln(yᵃ e⁻ʸ/Γ(a)) at y = x/scale, measured from its peak so that a large shape cancels nothing.
+    fn ln_front(&self, x: f64) -> f64 {
+        let (a, y) = (self.shape, x / self.scale);
+        if y.is_infinite() {
+            f64::NEG_INFINITY
+        } else if y.is_normal() {
+            self.ln_peak - deviance(a, y)
+        } else {
+            self.ln_peak + a * (1.0 + ln_ratio(x, self.mean()))
+        }
     }
 }
 
@@ -60,71 +75,63 @@ impl Family for Gamma {
     }
 
     fn entropy(&self) -> f64 {
-        let a = self.shape;
-        if a > LARGE_SHAPE {
-            return 0.5 * self.variance().ln() + LN_SQRT_2PI + 0.5 - 1.0 / (3.0 * a);
-        }
-        a + self.scale.ln() + self.ln_gamma_of_shape + (1.0 - a) * digamma(a)
+        (self.shape - 1.0) * digamma_gap(self.shape) - self.ln_scale()
     }
 
     fn ln_pdf(&self, x: f64) -> f64 {
-        let (a, y) = (self.shape, x / self.scale);
-        if y.is_infinite() {
-            f64::NEG_INFINITY
-        } else if a > LARGE_SHAPE {
-            let excess = (y - a) / a;
-            (a - 1.0) * excess.ln_1p()
-                - a * excess
-                - 0.5 * self.variance().ln()
-                - LN_SQRT_2PI
-                - 1.0 / (12.0 * a)
-        } else {
-            ln_power(y, a - 1.0) - y - self.ln_gamma_of_shape - self.scale.ln()
+        if x == 0.0 {
+            return ln_power(x, self.shape - 1.0) - self.scale.ln();
         }
+        self.ln_front(x) - x.ln()
+    }
+
+    #[inline(always)]
+    fn ln_pdf_lanes<S: Simd>(&self, x: Lanes<S>, ln_scale: f64) -> Lanes<S> {
+        let ratio = normal_or_nan(x * self.mean().recip());
+        let ln_ratio = ln_lanes(ratio);
+        (ln_ratio - (ratio - 1.0)).mul_add(self.shape, -ln_ratio + ln_scale)
+    }
+
+    fn ln_scale(&self) -> f64 {
+        self.ln_peak - self.mean().ln()
     }
 
     fn tails(&self, x: f64) -> (f64, f64) {
-        let (a, y) = (self.shape, x / self.scale);
-        if y < 1e-17 {
-            // Only the first term of the series counts, and statrs rounds the smallest y to zero.
-            let ln_below = a * y.ln() - libm::lgamma(a + 1.0);
-            (ln_below.exp(), -ln_below.exp_m1())
-        } else if y > 1e100 && y > 2.0 * a {
-            (1.0, 0.0)
-        } else if a > LARGE_SHAPE {
-            let sd = (9.0 * a).sqrt().recip();
-            Normal {
-                mean: 1.0 - sd * sd,
-                sd,
-            }
-            .tails((y / a).cbrt())
-        } else if y <= a.max(1.0) {
-            let below = gamma_lr(a, y).min(1.0);
-            (below, 1.0 - below)
-        } else {
-            let above = gamma_ur(a, y);
-            (1.0 - above, above)
-        }
+        exponentiated(self.ln_tails(x))
     }
 
-    fn quantile(&self, p: f64) -> f64 {
-        // Positive floats are ordered as their bits are, so this bisection ends within 63 steps.
-        let (mut low, mut high) = (0, f64::MAX.to_bits());
-        while high - low > 1 {
-            let middle = u64::midpoint(low, high);
-            let (below, above) = self.tails(f64::from_bits(middle));
-            let reached = if p < 0.5 {
-                below >= p
+    fn ln_tails(&self, x: f64) -> (f64, f64) {
+        let (a, y) = (self.shape, x / self.scale);
+        let excess = (y - a) / a;
+        if a > LARGE_SHAPE && excess.abs() < 0.1 {
+            // The first term of Temme's uniform expansion (DLMF 8.12).
+            let deviance = deviance(a, y);
+            let eta = (2.0 * deviance / a).sqrt().copysign(excess);
+            let skew = if eta.abs() < 1e-4 {
+                eta / 12.0 - 1.0 / 3.0
             } else {
-                above <= 1.0 - p
+                excess.recip() - eta.recip()
             };
-            if reached {
-                high = middle;
-            } else {
-                low = middle;
-            }
+            let ratio = mills_ratio((2.0 * deviance).sqrt()) + excess.signum() * skew / a.sqrt();
+            return both_tails(ratio.ln() - deviance - LN_SQRT_2PI, excess < 0.0);
         }
-        f64::from_bits(high)
+        both_tails(self.ln_front(x) + gamma_tail_ratio(a, y).ln(), y < a + 1.0)
+    }
+
+    #[inline(always)]
+    fn ln_cdf_lanes<S: Simd>(&self, x: Lanes<S>) -> Lanes<S> {
+        let (a, y) = (self.shape, x / self.scale);
+        if a > LARGE_SHAPE {
+            return Lanes::splat(x.simd, f64::NAN);
+        }
+        let ratio = normal_or_nan(y * a.recip());
+        let ln_front = (ln_lanes(ratio) - (ratio - 1.0)).mul_add(a, self.ln_peak);
+        let ln_tail = ln_front + ln_lanes(gamma_tail_ratio_lanes(a, y));
+        let ln_tail = ln_tail
+            .simd_gt(0.0)
+            .select(Lanes::splat(x.simd, 0.0), ln_tail);
+        y.simd_lt(a + 1.0)
+            .select(ln_tail, ln_1m_exp_lanes(-ln_tail))
     }
 
     fn sample(&self, rng: &mut impl Rng) -> f64 {

@@ -2,10 +2,15 @@
 
 use std::fmt;
 
+use fearless_simd::prelude::*;
 use rand::Rng;
 
-use super::{Normal, family::Family};
-use crate::kernels;
+use super::{
+    Normal,
+    family::{Family, normal_or_nan},
+    special::ln_ratio,
+};
+use crate::kernels::{self, Lanes, ln_lanes};
 
 /// The parameters of [`Distribution::lognormal`](super::Distribution::lognormal).
 #[derive(Clone, Debug, PartialEq)]
@@ -51,11 +56,31 @@ impl Family for LogNormal {
         if x == 0.0 {
             return f64::NEG_INFINITY;
         }
-        self.exponent().ln_pdf((x / self.median).ln()) - x.ln()
+        self.exponent().ln_pdf(ln_ratio(x, self.median)) - x.ln()
     }
 
     fn tails(&self, x: f64) -> (f64, f64) {
-        self.exponent().tails((x / self.median).ln())
+        self.exponent().tails(ln_ratio(x, self.median))
+    }
+
+    fn ln_tails(&self, x: f64) -> (f64, f64) {
+        self.exponent().ln_tails(ln_ratio(x, self.median))
+    }
+
+    #[inline(always)]
+    fn ln_pdf_lanes<S: Simd>(&self, x: Lanes<S>, ln_scale: f64) -> Lanes<S> {
+        let exponent = ln_lanes(normal_or_nan(x / self.median));
+        self.exponent().ln_pdf_lanes(exponent, ln_scale) - exponent
+    }
+
+    fn ln_scale(&self) -> f64 {
+        self.exponent().ln_scale() - self.median.ln()
+    }
+
+    #[inline(always)]
+    fn ln_cdf_lanes<S: Simd>(&self, x: Lanes<S>) -> Lanes<S> {
+        self.exponent()
+            .ln_cdf_lanes(ln_lanes(normal_or_nan(x / self.median)))
     }
 
     fn quantile(&self, p: f64) -> f64 {

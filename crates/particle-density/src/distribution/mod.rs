@@ -3,14 +3,46 @@
 //! [`Distribution`] is the type to use. The structs here are what its variants hold: they give the
 //! parameters back, and can only be made by its constructors.
 
+/// Evaluates `$body` with `$family` bound to what the variant holds.
+macro_rules! with_family {
+    ($distribution:expr, $family:ident => $body:expr) => {
+        match $distribution {
+            Distribution::Constant($family) => $body,
+            Distribution::Uniform($family) => $body,
+            Distribution::Triangular($family) => $body,
+            Distribution::Normal($family) => $body,
+            Distribution::LogNormal($family) => $body,
+            Distribution::Gamma($family) => $body,
+            Distribution::Exponential($family) => $body,
+            Distribution::Weibull($family) => $body,
+            Distribution::TruncatedNormal($family) => $body,
+            Distribution::Beta($family) => $body,
+            Distribution::StudentT($family) => $body,
+            Distribution::Empirical($family) => $body,
+            Distribution::Mixture($family) => $body,
+        }
+    };
+}
+
+mod beta;
 mod constant;
+mod constructors;
+mod empirical;
 mod exponential;
 mod family;
 mod gamma;
 mod lognormal;
+mod mixture;
 mod normal;
+mod opinion;
 mod parameters;
+#[cfg(feature = "serde")]
+mod serial;
+mod slices;
+mod special;
+mod student;
 mod triangular;
+mod truncated_normal;
 mod uniform;
 mod weibull;
 
@@ -18,17 +50,28 @@ use std::fmt;
 
 use rand::Rng;
 
+use self::family::Family;
 pub use self::{
-    constant::Constant, exponential::Exponential, gamma::Gamma, lognormal::LogNormal,
-    normal::Normal, triangular::Triangular, uniform::Uniform, weibull::Weibull,
+    beta::Beta,
+    constant::Constant,
+    empirical::Empirical,
+    exponential::Exponential,
+    gamma::Gamma,
+    lognormal::LogNormal,
+    mixture::Mixture,
+    normal::{Normal, standard_normal_cdf},
+    student::StudentT,
+    triangular::Triangular,
+    truncated_normal::TruncatedNormal,
+    uniform::Uniform,
+    weibull::Weibull,
 };
-use self::{family::Family, parameters::Check};
-use crate::Error;
 
 /// The law of one real variable: a delay, a noise or an opinion.
 ///
-/// Every value is valid: its parameters, mean and variance are finite. A family asked for with no
-/// spread, such as `uniform(2.0, 2.0)`, gives a [`Constant`](Self::Constant).
+/// Every value is valid: its mean is finite, and so is its variance unless it has the tails of a
+/// [Student law](Self::student_t) with at most two degrees of freedom. A family asked for with no
+/// spread, such as `uniform(2.0, 2.0)`, gives a [`Constant`](Self::Constant). Clones are cheap.
 ///
 /// ```
 /// use particle_density::Distribution;
@@ -60,133 +103,53 @@ pub enum Distribution {
     Exponential(Exponential),
     /// The Weibull law of lifetimes, by shape and scale.
     Weibull(Weibull),
-}
-
-/// Evaluates `$body` with `$family` bound to what the variant holds.
-macro_rules! with_family {
-    ($distribution:expr, $family:ident => $body:expr) => {
-        match $distribution {
-            Distribution::Constant($family) => $body,
-            Distribution::Uniform($family) => $body,
-            Distribution::Triangular($family) => $body,
-            Distribution::Normal($family) => $body,
-            Distribution::LogNormal($family) => $body,
-            Distribution::Gamma($family) => $body,
-            Distribution::Exponential($family) => $body,
-            Distribution::Weibull($family) => $body,
-        }
-    };
+    /// A normal law within bounds.
+    TruncatedNormal(TruncatedNormal),
+    /// The beta law, on any bounded range.
+    Beta(Beta),
+    /// Student's t law, whose tails fall as a power.
+    StudentT(StudentT),
+    /// Atoms at given values.
+    Empirical(Empirical),
+    /// A weighted choice among other laws.
+    Mixture(Mixture),
 }
 
 impl Distribution {
-    /// A point mass at `value`.
-    ///
-    /// # Errors
-    /// If `value` is not finite.
-    pub fn constant(value: f64) -> Result<Self, Error> {
-        Check("constant").finite("value", value)?;
-        Ok(Self::Constant(Constant { value }))
-    }
-
-    /// The density 1/(max − min) on \[min, max\].
-    ///
-    /// # Errors
-    /// If `min` is above `max`, or a bound or the variance is not finite.
-    pub fn uniform(min: f64, max: f64) -> Result<Self, Error> {
-        let check = Check("uniform");
-        check.ordered(("min", min), ("max", max))?;
-        if min == max {
-            return Self::constant(min);
-        }
-        check.moments(Self::Uniform(Uniform { min, max }))
-    }
-
-    /// The triangle over \[min, max\] with its peak at `mode`.
-    ///
-    /// # Errors
-    /// Unless min ≤ mode ≤ max, and they and the variance are finite.
-    pub fn triangular(min: f64, mode: f64, max: f64) -> Result<Self, Error> {
-        let check = Check("triangular");
-        check.ordered(("min", min), ("max", max))?;
-        check.ordered(("min", min), ("mode", mode))?;
-        check.ordered(("mode", mode), ("max", max))?;
-        if min == max {
-            return Self::constant(min);
-        }
-        check.moments(Self::Triangular(Triangular { min, mode, max }))
-    }
-
-    /// The density ∝ exp(−(x − mean)²/(2 sd²)).
-    ///
-    /// # Errors
-    /// If `sd` is negative, or a parameter or the variance is not finite.
-    pub fn normal(mean: f64, sd: f64) -> Result<Self, Error> {
-        let check = Check("normal");
-        check.finite("mean", mean)?;
-        check.not_negative("sd", sd)?;
-        if sd == 0.0 {
-            return Self::constant(mean);
-        }
-        check.moments(Self::Normal(Normal { mean, sd }))
-    }
-
-    /// The law of median · exp(sigma · Z), for a standard normal Z.
-    ///
-    /// # Errors
-    /// If `median` is not positive, `sigma` is negative, or they or a moment is not finite.
-    pub fn lognormal(median: f64, sigma: f64) -> Result<Self, Error> {
-        let check = Check("lognormal");
-        check.positive("median", median)?;
-        check.not_negative("sigma", sigma)?;
-        if sigma == 0.0 {
-            return Self::constant(median);
-        }
-        check.moments(Self::LogNormal(LogNormal { median, sigma }))
-    }
-
-    /// The density ∝ x^(shape − 1) exp(−x/scale) on x > 0.
-    ///
-    /// # Errors
-    /// If a parameter is not positive, or it or a moment is not finite.
-    pub fn gamma(shape: f64, scale: f64) -> Result<Self, Error> {
-        let check = Check("gamma");
-        check.positive("shape", shape)?;
-        check.positive("scale", scale)?;
-        check.moments(Self::Gamma(Gamma::new(shape, scale)?))
-    }
-
-    /// The density rate · exp(−rate · x) on x ≥ 0.
-    ///
-    /// # Errors
-    /// If `rate` is not positive, or it or a moment is not finite.
-    pub fn exponential(rate: f64) -> Result<Self, Error> {
-        let check = Check("exponential");
-        check.positive("rate", rate)?;
-        check.moments(Self::Exponential(Exponential { rate }))
-    }
-
-    /// The law with P(X > x) = exp(−(x/scale)^shape) on x ≥ 0.
-    ///
-    /// # Errors
-    /// If a parameter is not positive, or it or a moment is not finite.
-    pub fn weibull(shape: f64, scale: f64) -> Result<Self, Error> {
-        let check = Check("weibull");
-        check.positive("shape", shape)?;
-        check.positive("scale", scale)?;
-        check.moments(Self::Weibull(Weibull { shape, scale }))
-    }
-
-    /// E\[X\].
+    /// E\[X\]. Where a law [has no mean](Self::has_mean), this is its principal value.
     pub fn mean(&self) -> f64 {
         with_family!(self, family => family.mean())
     }
 
-    /// E\[(X − E\[X\])²\].
+    /// Whether E\[|X|\] is finite, as it is unless a Student law has dof ≤ 1.
+    pub fn has_mean(&self) -> bool {
+        match self {
+            Self::StudentT(law) => law.dof() > 1.0,
+            Self::Mixture(law) => law.parts().iter().all(|part| part.1.has_mean()),
+            _ => true,
+        }
+    }
+
+    /// Whether there is no atom: no single value with a probability above 0.
+    pub fn has_density(&self) -> bool {
+        match self {
+            Self::Constant(_) | Self::Empirical(_) => false,
+            Self::Mixture(law) => law.parts().iter().all(|part| part.1.has_density()),
+            _ => true,
+        }
+    }
+
+    /// P(X = x), which is above 0 only at an atom.
+    pub fn mass_at(&self, x: f64) -> f64 {
+        with_family!(self, family => family.mass_at(x))
+    }
+
+    /// E\[(X − E\[X\])²\], which is +∞ for a Student law with dof ≤ 2.
     pub fn variance(&self) -> f64 {
         with_family!(self, family => family.variance())
     }
 
-    /// The differential entropy −∫ f ln f, in nats. It is −∞ for a constant.
+    /// The differential entropy −∫ f ln f, in nats. It is −∞ if there is an atom.
     pub fn entropy(&self) -> f64 {
         with_family!(self, family => family.entropy())
     }
@@ -196,7 +159,7 @@ impl Distribution {
         with_family!(self, family => family.support())
     }
 
-    /// The density at `x`. That of a constant is +∞ at its value and 0 elsewhere.
+    /// The density at `x`. It is +∞ at an atom.
     pub fn pdf(&self, x: f64) -> f64 {
         self.ln_pdf(x).exp()
     }
@@ -223,23 +186,44 @@ impl Distribution {
         self.tails(x).1
     }
 
+    /// ln P(X ≤ x), which stays finite long after the probability underflows.
+    pub fn ln_cdf(&self, x: f64) -> f64 {
+        self.ln_tails(x).0
+    }
+
+    /// ln P(X > x), likewise.
+    pub fn ln_survival(&self, x: f64) -> f64 {
+        self.ln_tails(x).1
+    }
+
     fn tails(&self, x: f64) -> (f64, f64) {
+        self.outer_tails(x)
+            .unwrap_or_else(|| with_family!(self, family => family.tails(x)))
+    }
+
+    fn ln_tails(&self, x: f64) -> (f64, f64) {
+        match self.outer_tails(x) {
+            Some((below, above)) => (below.ln(), above.ln()),
+            None => with_family!(self, family => family.ln_tails(x)),
+        }
+    }
+
+    /// Both tails, unless there is mass on each side of `x`.
+    fn outer_tails(&self, x: f64) -> Option<(f64, f64)> {
         let (min, max) = self.support();
         if x.is_nan() {
-            (x, x)
+            Some((x, x))
         } else if x >= max {
-            (1.0, 0.0)
-        } else if x <= min {
-            (0.0, 1.0)
+            Some((1.0, 0.0))
         } else {
-            with_family!(self, family => family.tails(x))
+            (x < min || x == min && self.mass_at(x) == 0.0).then_some((0.0, 1.0))
         }
     }
 
     /// The least x with P(X ≤ x) ≥ p. At p ≤ 0 and p ≥ 1 it is an end of the support.
     ///
-    /// Accurate down to p = 10⁻³⁰⁰. It is a closed form for every family but the gamma, where it
-    /// costs at most 63 evaluations of the distribution function.
+    /// Accurate down to p = 10⁻³⁰⁰. Where there is no closed form, it costs at most 64
+    /// evaluations of the distribution function.
     pub fn quantile(&self, p: f64) -> f64 {
         let (min, max) = self.support();
         if p.is_nan() {
@@ -261,8 +245,8 @@ impl Distribution {
     /// Overwrites `values` with independent draws.
     ///
     /// They follow the same law as [`sample`](Self::sample), but are not the same numbers.
-    /// Uniform, normal and lognormal draws are made on vectors, and for 128 or more of them `rng`
-    /// only seeds a vector of xoshiro256++ generators.
+    /// Uniform, triangular, normal, lognormal, exponential and Weibull draws are made on vectors,
+    /// and for 128 or more of them `rng` only seeds a vector of xoshiro256++ generators.
     pub fn fill(&self, values: &mut [f64], rng: &mut impl Rng) {
         with_family!(self, family => family.fill(values, rng));
     }

@@ -7,7 +7,7 @@ use crate::Error;
 pub(super) struct Check(pub(super) &'static str);
 
 impl Check {
-    fn require(&self, holds: bool, cause: impl FnOnce() -> String) -> Result<(), Error> {
+    pub(super) fn require(&self, holds: bool, cause: impl FnOnce() -> String) -> Result<(), Error> {
         if holds {
             Ok(())
         } else {
@@ -37,6 +37,18 @@ impl Check {
         self.require(low.1 <= high.1, || {
             format!("{} ({}) is above {} ({})", low.0, low.1, high.0, high.1)
         })
+    }
+
+    pub(super) fn within(&self, name: &str, value: f64, min: f64, max: f64) -> Result<(), Error> {
+        self.require((min..=max).contains(&value), || {
+            format!("{name} ({value}) is not from {min} to {max}")
+        })
+    }
+
+    pub(super) fn peaked(&self, min: f64, mode: f64, max: f64) -> Result<(), Error> {
+        self.ordered(("min", min), ("max", max))?;
+        self.ordered(("min", min), ("mode", mode))?;
+        self.ordered(("mode", mode), ("max", max))
     }
 
     pub(super) fn moments(&self, distribution: Distribution) -> Result<Distribution, Error> {

@@ -2,9 +2,11 @@
 
 use std::fmt;
 
+use fearless_simd::prelude::*;
 use rand::{Rng, RngExt};
 
 use super::family::Family;
+use crate::kernels::{self, Lanes, ln_lanes};
 
 /// The parameters of [`Distribution::triangular`](super::Distribution::triangular).
 #[derive(Clone, Debug, PartialEq)]
@@ -89,6 +91,32 @@ impl Family for Triangular {
         }
     }
 
+    #[inline(always)]
+    fn ln_pdf_lanes<S: Simd>(&self, x: Lanes<S>, ln_scale: f64) -> Lanes<S> {
+        let (rise, fall, _) = self.spans();
+        let height = x.simd_lt(self.mode).select(
+            (x - self.min) * rise.recip(),
+            (-x + self.max) * fall.recip(),
+        );
+        ln_lanes(height) + ln_scale
+    }
+
+    fn ln_scale(&self) -> f64 {
+        (2.0 / (self.max - self.min)).ln()
+    }
+
+    #[inline(always)]
+    fn ln_cdf_lanes<S: Simd>(&self, x: Lanes<S>) -> Lanes<S> {
+        let (rise, fall, width) = self.spans();
+        let (from_min, height) = (x - self.min, (-x + self.max) * fall.recip());
+        let falling = (x - self.mode).mul_add(height + 1.0, rise);
+        let area = x
+            .simd_le(self.mode)
+            .select(from_min * rise.recip() * from_min, falling);
+        let share = area / width;
+        ln_lanes(share.simd_gt(1.0).select(Lanes::splat(x.simd, 1.0), share))
+    }
+
     fn quantile(&self, p: f64) -> f64 {
         let (rise, fall, width) = self.spans();
         let peak = rise / width;
@@ -103,6 +131,13 @@ impl Family for Triangular {
 
     fn sample(&self, rng: &mut impl Rng) -> f64 {
         self.quantile(rng.random())
+    }
+
+    fn fill(&self, values: &mut [f64], rng: &mut impl Rng) {
+        kernels::fill_uniform(values, 0.0, 1.0, rng);
+        for value in values {
+            *value = self.quantile(*value);
+        }
     }
 }
 

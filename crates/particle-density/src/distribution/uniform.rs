@@ -2,10 +2,11 @@
 
 use std::fmt;
 
+use fearless_simd::prelude::*;
 use rand::{Rng, RngExt};
 
 use super::family::Family;
-use crate::kernels;
+use crate::kernels::{self, Lanes, ln_lanes};
 
 /// The parameters of [`Distribution::uniform`](super::Distribution::uniform).
 #[derive(Clone, Debug, PartialEq)]
@@ -53,6 +54,21 @@ impl Family for Uniform {
 
     fn tails(&self, x: f64) -> (f64, f64) {
         ((x - self.min) / self.width(), (self.max - x) / self.width())
+    }
+
+    #[inline(always)]
+    fn ln_pdf_lanes<S: Simd>(&self, x: Lanes<S>, ln_scale: f64) -> Lanes<S> {
+        // The product keeps a NaN.
+        x.mul_add(0.0, ln_scale)
+    }
+
+    fn ln_scale(&self) -> f64 {
+        -self.width().ln()
+    }
+
+    #[inline(always)]
+    fn ln_cdf_lanes<S: Simd>(&self, x: Lanes<S>) -> Lanes<S> {
+        ln_lanes((x - self.min) / self.width())
     }
 
     fn quantile(&self, p: f64) -> f64 {

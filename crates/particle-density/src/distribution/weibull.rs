@@ -5,10 +5,15 @@ use std::{
     fmt,
 };
 
+use fearless_simd::prelude::*;
 use rand::{Rng, RngExt};
 use rand_distr::Exp1;
 
-use super::family::{Family, ln_power, tails_of_hazard};
+use super::{
+    family::{Family, ln_power, ln_tails_of_hazard, normal_or_nan, tails_of_hazard},
+    special::ln_ratio,
+};
+use crate::kernels::{self, Lanes, exp_lanes, ln_1m_exp_lanes, ln_lanes};
 
 /// ζ(3).
 const APERY: f64 = 1.202_056_903_159_594;
@@ -74,12 +79,49 @@ impl Family for Weibull {
         tails_of_hazard(self.hazard(x))
     }
 
+    fn ln_tails(&self, x: f64) -> (f64, f64) {
+        let hazard = self.hazard(x);
+        if hazard < f64::MIN_POSITIVE {
+            return (self.shape * ln_ratio(x, self.scale), -hazard);
+        }
+        ln_tails_of_hazard(hazard)
+    }
+
+    #[inline(always)]
+    fn ln_pdf_lanes<S: Simd>(&self, x: Lanes<S>, ln_scale: f64) -> Lanes<S> {
+        let ln_age = ln_lanes(normal_or_nan(x / self.scale));
+        ln_age.mul_add(self.shape - 1.0, ln_scale) - exp_lanes(ln_age * self.shape)
+    }
+
+    fn ln_scale(&self) -> f64 {
+        (self.shape / self.scale).ln()
+    }
+
+    #[inline(always)]
+    fn ln_cdf_lanes<S: Simd>(&self, x: Lanes<S>) -> Lanes<S> {
+        let ln_age = ln_lanes(normal_or_nan(x / self.scale));
+        ln_1m_exp_lanes(normal_or_nan(exp_lanes(ln_age * self.shape)))
+    }
+
     fn quantile(&self, p: f64) -> f64 {
         self.age(-(-p).ln_1p())
     }
 
     fn sample(&self, rng: &mut impl Rng) -> f64 {
         self.age(rng.sample(Exp1))
+    }
+
+    fn fill(&self, values: &mut [f64], rng: &mut impl Rng) {
+        kernels::fill_exponential(values, 1.0, rng);
+        kernels::ln(values);
+        let power = self.shape.recip();
+        for value in &mut *values {
+            *value *= power;
+        }
+        kernels::exp(values);
+        for value in values {
+            *value *= self.scale;
+        }
     }
 }
 

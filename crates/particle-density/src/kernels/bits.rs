@@ -12,7 +12,7 @@ const BULK: usize = 128;
 ///
 /// A scalar generator would take half the time of a normal draw. So it only seeds one xoshiro256++
 /// (Blackman and Vigna) per lane, afresh on each call, and those run side by side.
-pub(super) fn fill_bits(values: &mut [f64], rng: &mut impl Rng) {
+pub(crate) fn fill_bits(values: &mut [f64], rng: &mut impl Rng) {
     if values.len() < BULK {
         values.fill_with(|| f64::from_bits(rng.next_u64()));
     } else {
@@ -23,7 +23,7 @@ pub(super) fn fill_bits(values: &mut [f64], rng: &mut impl Rng) {
 }
 
 pub(super) fn xoshiro(values: &mut [f64], state: &[[u64; WIDTH]; 4]) {
-    vectorised!(simd => {
+    vectorised!(simd, [values] => {
         let mut a = u64x8::load_array_ref(simd, &state[0]);
         let mut b = u64x8::load_array_ref(simd, &state[1]);
         let mut c = u64x8::load_array_ref(simd, &state[2]);

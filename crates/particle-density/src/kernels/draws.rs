@@ -1,4 +1,4 @@
-//! Uniform and normal draws in bulk.
+//! Uniform, exponential and normal draws in bulk.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -22,6 +22,21 @@ pub(crate) fn fill_uniform(values: &mut [f64], min: f64, max: f64, rng: &mut imp
     }
 }
 
+/// Overwrites `values` with exponential draws, which reach 36 times their mean.
+pub(crate) fn fill_exponential(values: &mut [f64], mean: f64, rng: &mut impl Rng) {
+    for block in values.chunks_mut(BLOCK) {
+        fill_bits(block, rng);
+        bits_to_exponential(block, mean);
+    }
+}
+
+fn bits_to_exponential(block: &mut [f64], mean: f64) {
+    vectorised!(simd, [block, mean] => for at in starts(block.len()) {
+        let unit = -one_to_two(load(simd, block, at, 0.0)) + 2.0;
+        store(ln_scaled(unit, Lanes::splat(simd, 0.0)) * -mean, block, at);
+    });
+}
+
 /// Overwrites `values` with normal draws, by the Box–Muller transform.
 ///
 /// It has no branch, so it runs on vectors, which the ziggurat cannot. Draws reach 8.49 standard
@@ -40,7 +55,7 @@ pub(crate) fn fill_normal(values: &mut [f64], mean: f64, sd: f64, rng: &mut impl
 }
 
 fn bits_to_uniform(block: &mut [f64], min: f64, max: f64) {
-    vectorised!(simd => for at in starts(block.len()) {
+    vectorised!(simd, [block, min, max] => for at in starts(block.len()) {
         let unit = one_to_two(load(simd, block, at, 0.0)) - 1.0;
         store(unit.mul_add(max - min, min).min(max), block, at);
     });
@@ -49,12 +64,9 @@ fn bits_to_uniform(block: &mut [f64], min: f64, max: f64) {
 /// The first half of the block gives the radii, and the second half the angles.
 pub(super) fn bits_to_normal(block: &mut [f64], mean: f64, sd: f64) {
     let (first, second) = block.split_at_mut(block.len() / 2);
-    vectorised!(simd => {
-        // Two short loops, because the processor cannot overlap the iterations of one long one.
-        for at in starts(first.len()) {
-            let unit = -one_to_two(load(simd, first, at, 0.0)) + 2.0;
-            store(ln_scaled(unit, Lanes::splat(simd, 0.0)) * -2.0, first, at);
-        }
+    // Two short loops, because the processor cannot overlap the iterations of one long one.
+    bits_to_exponential(first, 2.0);
+    vectorised!(simd, [first, second, mean, sd] => {
         for at in starts(first.len()) {
             let bits = load(simd, second, at, 0.0);
             // Doubling this angle covers half the circle, and a sign on the radius the other half.

@@ -4,13 +4,11 @@ use std::f64::consts::{FRAC_1_SQRT_2, LOG2_E};
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{Lanes, load, polynomial, starts, store, taylor, vectorised};
+use super::lanes::{INTEGERS, Lanes, load, polynomial, starts, store, taylor, vectorised};
 
 /// ln 2 in two parts. The first ends in zeros, so that its product with an exponent is exact.
 const LN_2_HIGH: f64 = 0.693_147_180_369_123_8;
 const LN_2_LOW: f64 = 1.908_214_929_270_587_7e-10;
-/// 2⁵². Floats from here to 2⁵³ are the integers, and hold them in their low bits.
-const INTEGERS: f64 = 4_503_599_627_370_496.0;
 const EXPONENT_BIAS: f64 = 1023.0;
 
 /// Replaces each x by eˣ, within two units in the last place.
@@ -23,7 +21,7 @@ const EXPONENT_BIAS: f64 = 1023.0;
 /// assert_eq!(values, [1.0, 0.0, f64::INFINITY]);
 /// ```
 pub fn exp(values: &mut [f64]) {
-    vectorised!(simd => for at in starts(values.len()) {
+    vectorised!(simd, [values] => for at in starts(values.len()) {
         store(exp_lanes(load(simd, values, at, 0.0)), values, at);
     });
 }
@@ -32,13 +30,13 @@ pub fn exp(values: &mut [f64]) {
 ///
 /// Zero, subnormals, negative numbers, infinities and NaN behave as in [`f64::ln`].
 pub fn ln(values: &mut [f64]) {
-    vectorised!(simd => for at in starts(values.len()) {
+    vectorised!(simd, [values] => for at in starts(values.len()) {
         store(ln_lanes(load(simd, values, at, 1.0)), values, at);
     });
 }
 
 #[inline(always)]
-pub(super) fn exp_lanes<S: Simd>(x: Lanes<S>) -> Lanes<S> {
+pub(crate) fn exp_lanes<S: Simd>(x: Lanes<S>) -> Lanes<S> {
     // Nearly every argument gives a normal number, which one power of two can scale.
     if x.abs().simd_lt(708.0).all_true() {
         let (mantissa, exponent) = exp_parts(x);
@@ -72,7 +70,7 @@ fn power_of_two<S: Simd>(n: Lanes<S>) -> Lanes<S> {
 }
 
 #[inline(always)]
-pub(super) fn ln_lanes<S: Simd>(x: Lanes<S>) -> Lanes<S> {
+pub(crate) fn ln_lanes<S: Simd>(x: Lanes<S>) -> Lanes<S> {
     let splat = |value| Lanes::splat(x.simd, value);
     let tiny = x.simd_lt(f64::MIN_POSITIVE);
     let finite = ln_scaled(
@@ -106,4 +104,21 @@ pub(super) fn ln_scaled<S: Simd>(x: Lanes<S>, shift: Lanes<S>) -> Lanes<S> {
     let square = s * s;
     let correction = s * polynomial(square, ATANH).mul_sub(square, f);
     n.mul_add(LN_2_HIGH, n.mul_add(LN_2_LOW, correction) + f)
+}
+
+/// ln(1 + x), for x > −1.
+#[inline(always)]
+pub(crate) fn ln_1p_lanes<S: Simd>(x: Lanes<S>) -> Lanes<S> {
+    let rounded = x + 1.0;
+    ln_lanes(rounded) + (x - (rounded - 1.0)) / rounded
+}
+
+/// ln(1 − e⁻ˣ), for x > 0.
+#[inline(always)]
+pub(crate) fn ln_1m_exp_lanes<S: Simd>(x: Lanes<S>) -> Lanes<S> {
+    let (small, survival) = (x.simd_lt(0.5), exp_lanes(-x));
+    let series = x * polynomial(x, const { taylor::<16>(1, 1, -1.0) });
+    let rounded = small.select(series, -survival + 1.0);
+    let lost = (-rounded + 1.0 - survival) / rounded;
+    ln_lanes(rounded) + small.select(Lanes::splat(x.simd, 0.0), lost)
 }

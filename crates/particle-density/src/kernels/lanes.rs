@@ -3,11 +3,22 @@
 use fearless_simd::{f64x8, prelude::*};
 
 /// Two or more registers on most processors, which hides the latency of a polynomial.
-pub(super) type Lanes<S> = f64x8<S>;
+pub(crate) type Lanes<S> = f64x8<S>;
 pub(super) const WIDTH: usize = 8;
+/// 2⁵². Floats from here to 2⁵³ are the integers, and hold them in their low bits.
+pub(super) const INTEGERS: f64 = 4_503_599_627_370_496.0;
 
 /// Runs `$body` compiled for this processor, with `$simd` bound to the proof of its features.
+///
+/// Variables listed in brackets are moved into registers. Any other is captured by reference, and
+/// so read again after every store.
 macro_rules! vectorised {
+    ($simd:ident, [$($local:ident),+] => $body:expr) => {
+        $crate::kernels::lanes::vectorised!($simd => {
+            let ($($local,)+) = ($($local,)+);
+            $body
+        })
+    };
     ($simd:ident => $body:expr) => {
         fearless_simd::dispatch!(fearless_simd::Level::new(), $simd => $body)
     };
@@ -42,7 +53,7 @@ pub(super) fn store<S: Simd>(lanes: Lanes<S>, values: &mut [f64], at: usize) {
 
 /// The index at which each vector of a slice starts.
 #[inline(always)]
-pub(super) fn starts(len: usize) -> impl Iterator<Item = usize> {
+pub(super) fn starts(len: usize) -> impl DoubleEndedIterator<Item = usize> {
     (0..len.div_ceil(WIDTH)).map(|i| i * WIDTH)
 }
 

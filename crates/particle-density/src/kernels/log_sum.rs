@@ -7,31 +7,65 @@ use super::{
     lanes::{Lanes, load, starts, store, vectorised},
 };
 
+const NOTHING: f64 = f64::NEG_INFINITY;
+
 /// Shifts `ln_weights` so that their exponentials sum to 1, and writes those to `weights`.
 ///
 /// Returns the logarithm of the sum before the shift. Unless that is finite, the slices are left
 /// with nothing of use.
 pub(crate) fn normalise(ln_weights: &mut [f64], weights: &mut [f64]) -> f64 {
-    const NOTHING: f64 = f64::NEG_INFINITY;
-    vectorised!(simd => {
-        let mut peak = Lanes::splat(simd, f64::MIN);
-        for at in starts(ln_weights.len()) {
-            peak = peak.max(load(simd, ln_weights, at, NOTHING));
+    normalise_below(
+        peak(ln_weights, None).max(f64::MIN),
+        None,
+        ln_weights,
+        weights,
+    )
+    .0
+}
+
+/// The greatest of `terms`, each with its one of `others` added. It is NaN if any sum is.
+pub(crate) fn peak(terms: &[f64], others: Option<&[f64]>) -> f64 {
+    vectorised!(simd, [terms, others] => {
+        let mut peak = Lanes::splat(simd, NOTHING);
+        let mut is_number = peak.simd_eq(peak);
+        for at in starts(terms.len()) {
+            let mut term = load(simd, terms, at, NOTHING);
+            if let Some(others) = others {
+                term += load(simd, others, at, 0.0);
+            }
+            peak = peak.max(term);
+            is_number &= term.simd_eq(term);
         }
-        let peak = peak.reduce_max();
-        let mut sum = Lanes::splat(simd, 0.0);
-        for at in starts(ln_weights.len()) {
-            let scaled = exp_lanes(load(simd, ln_weights, at, NOTHING) - peak);
+        if is_number.all_true() { peak.reduce_max() } else { f64::NAN }
+    })
+}
+
+/// [`normalise`] when the `peak` is known, of `terms` in the place of `ln_weights` if they are
+/// given. Returns the effective sample size too.
+pub(crate) fn normalise_below(
+    peak: f64,
+    terms: Option<&[f64]>,
+    ln_weights: &mut [f64],
+    weights: &mut [f64],
+) -> (f64, f64) {
+    vectorised!(simd, [peak, terms, ln_weights, weights] => {
+        let (mut sum, mut squares) = (Lanes::splat(simd, 0.0), Lanes::splat(simd, 0.0));
+        let source = terms.unwrap_or(ln_weights);
+        for at in starts(weights.len()) {
+            let scaled = exp_lanes(load(simd, source, at, NOTHING) - peak);
             store(scaled, weights, at);
             sum += scaled;
+            squares = scaled.mul_add(scaled, squares);
         }
         let sum = sum.reduce_sum();
         let (scale, ln_sum) = (sum.recip(), sum.ln());
-        for at in starts(ln_weights.len()) {
+        // Backwards, to start with what is still in the cache.
+        for at in starts(weights.len()).rev() {
             store(load(simd, weights, at, 0.0) * scale, weights, at);
-            store(load(simd, ln_weights, at, 0.0) - peak - ln_sum, ln_weights, at);
+            let term = load(simd, terms.unwrap_or(ln_weights), at, 0.0);
+            store(term - peak - ln_sum, ln_weights, at);
         }
-        peak + ln_sum
+        (peak + ln_sum, sum * sum / squares.reduce_sum())
     })
 }
 

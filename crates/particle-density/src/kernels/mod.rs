@@ -4,20 +4,32 @@
 //! on where a value sits in its slice, but its last digit may differ between processors with and
 //! without fused multiply-add.
 
+mod binning;
 mod bits;
+mod curve;
 mod draws;
 mod elementary;
 mod gaussian;
+mod incomplete_gamma;
 mod lanes;
 mod log_sum;
+mod normal_tail;
+pub(crate) mod offspring;
 mod sums;
 
 pub use elementary::{exp, ln};
 pub(crate) use {
-    draws::{fill_normal, fill_uniform},
+    binning::{bell_sum, bin, convolve},
+    bits::fill_bits,
+    curve::{Curve, trace},
+    draws::{fill_exponential, fill_normal, fill_uniform},
+    elementary::{exp_lanes, ln_1m_exp_lanes, ln_1p_lanes, ln_lanes},
     gaussian::gaussian_ln_density,
-    log_sum::{LogSum, normalise},
-    sums::{weighted_product, weighted_sum},
+    incomplete_gamma::{gamma_tail_ratio, gamma_tail_ratio_lanes},
+    lanes::Lanes,
+    log_sum::{LogSum, normalise, normalise_below, peak},
+    normal_tail::{ln_normal_cdf_lanes, mills_ratio},
+    sums::{all_finite, total_weight, weighted_product, weighted_sum},
 };
 
 #[cfg(test)]

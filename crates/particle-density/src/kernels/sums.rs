@@ -26,3 +26,24 @@ pub(crate) fn weighted_product(weights: &[f64], x: (&[f64], f64), y: (&[f64], f6
         sum.reduce_sum()
     })
 }
+
+/// Σ wᵢ, or NaN if a weight is negative or NaN.
+pub(crate) fn total_weight(weights: &[f64]) -> f64 {
+    vectorised!(simd => {
+        let (whole, rest) = weights.as_chunks();
+        let mut sum = load(simd, rest, 0, 0.0);
+        let mut least = sum;
+        for weights in whole {
+            let weights = Lanes::load_array_ref(simd, weights);
+            sum += weights;
+            least = least.min(weights);
+        }
+        if least.reduce_min() < 0.0 { f64::NAN } else { sum.reduce_sum() }
+    })
+}
+
+/// Whether no value is infinite or NaN.
+pub(crate) fn all_finite(values: &[f64]) -> bool {
+    // No early exit, so that the loop runs on vectors.
+    vectorised!(_simd => values.iter().fold(true, |all, x| all & x.is_finite()))
+}

@@ -61,6 +61,23 @@ proptest! {
     }
 
     #[test]
+    fn checks_of_a_slice_are_the_plain_ones(values in vec(prop_oneof![1 => ANY, 9 => 0.0..1.0], 0..40)) {
+        prop_assert_eq!(all_finite(&values), values.iter().all(|x| x.is_finite()));
+        let (total, plain) = (total_weight(&values), values.iter().sum());
+        if values.iter().all(|&w| w >= 0.0) {
+            prop_assert!(close(total, plain, plain));
+        } else {
+            prop_assert!(total.is_nan());
+        }
+    }
+
+    #[test]
+    fn mills_ratio_is_the_tail_over_the_density(z in 0.0..8.0_f64) {
+        let plain = (PI / 2.0).sqrt() * libm::erfc(z / 2f64.sqrt()) * (0.5 * z * z).exp();
+        prop_assert!(close(mills_ratio(z), plain, 0.02 * plain));
+    }
+
+    #[test]
     fn exp_of_a_value_does_not_depend_on_its_neighbours(values in vec(floats(), 0..40)) {
         for (&x, y) in values.iter().zip(applied(exp, &values)) {
             prop_assert!(x.is_nan() || y == applied(exp, &[x])[0]);

@@ -1,13 +1,19 @@
 //! The crate against closed forms, quadrature and algebraic laws.
 
 mod algebra;
+mod atoms_and_opinions;
 mod conjunction;
 mod disjunction;
 mod distributions;
+mod far_tails;
 mod information;
+mod kernel_density;
 mod literal;
 mod oracle;
 mod particles;
 mod predicates;
 mod regions;
 mod renewal;
+mod resampling;
+#[cfg(feature = "serde")]
+mod serial;

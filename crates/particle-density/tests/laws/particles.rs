@@ -1,4 +1,4 @@
-use particle_density::{Density, Error, MAX_VALUES, Particles};
+use particle_density::{Density, Error, MAX_VALUES, Particles, Region};
 use proptest::{collection::vec, prelude::*};
 
 use crate::oracle::{INF, N, Quadrature, assert_close, cases, cloud, moments, normal, or, rng};
@@ -20,6 +20,19 @@ proptest! {
     }
 
     #[test]
+    fn weighted_quantiles_are_those_of_repeated_values(data in vec((-9..9, 0..4_u8), 0..40)) {
+        let data = [&data[..], &[(0, 1)]].concat();
+        let (values, weights): (Vec<_>, Vec<_>) = data.iter().map(|&(x, w)| (f64::from(x), f64::from(w))).unzip();
+        let particles = Particles::weighted(vec![values], &weights).unwrap();
+        let mut repeated: Vec<_> = data.iter().flat_map(|&(x, w)| vec![x; w.into()]).collect();
+        repeated.sort_unstable();
+        for (rank, &x) in repeated.iter().enumerate() {
+            let levels = [0.5, 1.0].map(|part| (rank as f64 + part) / repeated.len() as f64);
+            prop_assert_eq!(particles.quantiles(0, levels).unwrap(), [f64::from(x); 2]);
+        }
+    }
+
+    #[test]
     fn each_particle_has_its_expected_offspring_to_within_one(
         weights in vec(prop_oneof![Just(0.0), 0.1..1.0], 0..30),
         count in 1..200_usize,
@@ -37,28 +50,19 @@ proptest! {
 }
 
 #[test]
-fn resampling_is_unbiased() {
-    let (rng, runs) = (&mut rng(), 4000);
-    let source = Particles::weighted(vec![vec![0.0, 1.0, 2.0]], &[0.6, 0.3, 0.1]).unwrap();
-    let mut copies = [0.0; 3];
-    for _ in 0..runs {
-        let mut particles = source.clone();
-        particles.resample(3, rng).unwrap();
-        for (label, total) in (0..3).map(f64::from).zip(&mut copies) {
-            *total += particles.columns()[0]
-                .iter()
-                .filter(|&&x| x == label)
-                .count() as f64;
-        }
-    }
-    // A count takes two adjacent values, so its standard deviation is at most ½.
-    for (total, expected) in copies.into_iter().zip([1.8, 0.9, 0.3]) {
-        assert_close(
-            total / f64::from(runs),
-            expected,
-            5.0 * 0.5 / f64::from(runs).sqrt(),
-        );
-    }
+fn a_region_has_the_weight_of_its_particles() {
+    let columns = vec![vec![0.0, 1.0, 2.0, 3.0], vec![5.0, 0.0, 5.0, 5.0]];
+    let particles = Particles::weighted(columns, &[1.0, 2.0, 3.0, 4.0]).unwrap();
+    let region = Region::new([(1.0, 2.0), (-INF, INF)]).unwrap();
+    assert_close(particles.probability(&region).unwrap(), 0.5, 1e-15);
+    let upper = region.such_that(|x: &[f64]| x[1] > x[0]);
+    assert_close(particles.probability(&upper).unwrap(), 0.3, 1e-15);
+    assert!(
+        particles
+            .probability(&Region::everywhere(1).unwrap())
+            .is_err()
+    );
+    assert!(particles.quantiles(2, [0.5]).is_err() && particles.quantiles(0, [f64::NAN]).is_err());
 }
 
 #[test]

@@ -6,7 +6,6 @@ use maxplus_core::EventGraph;
 use particle_density::Distribution;
 use serde::Deserialize;
 
-use super::distribution::DistributionFile;
 use super::entries::Entries;
 use super::whole::Whole;
 use crate::Error;
@@ -35,7 +34,7 @@ struct PlaceFile {
     to: String,
     #[serde(default)]
     tokens: Whole<u32>,
-    delay: DistributionFile,
+    delay: Distribution,
 }
 
 fn fault(path: impl AsRef<str>, cause: impl std::fmt::Display) -> Error {
@@ -84,7 +83,7 @@ impl GraphFile {
                     return Err(fault(at(key), unknown(name.clone())));
                 }
             }
-            builder = builder.place(&place.from, &place.to, place.tokens.0, place.delay.0);
+            builder = builder.place(&place.from, &place.to, place.tokens.0, place.delay);
         }
         builder.build().map_err(|error| match error {
             maxplus_core::Error::PlaceIntoInput { place, .. } => {

@@ -1,6 +1,5 @@
 //! Model files: JSON in, checked domain types out.
 
-mod distribution;
 mod entries;
 mod graph;
 mod net;

@@ -62,6 +62,37 @@ fn every_distribution_is_read_with_its_parameters_in_place() {
             r#"{"weibull": {"shape": 2, "scale": 3}}"#,
             Distribution::weibull(2.0, 3.0),
         ),
+        (
+            r#"{"truncated_normal": {"mean": 2, "sd": 3, "min": 0}}"#,
+            Distribution::truncated_normal(2.0, 3.0, 0.0, f64::INFINITY),
+        ),
+        (
+            r#"{"beta": {"alpha": 2, "beta": 3, "max": 5}}"#,
+            Distribution::beta_between(2.0, 3.0, 0.0, 5.0),
+        ),
+        (
+            r#"{"pert": {"min": 1, "mode": 2, "max": 5}}"#,
+            Distribution::pert(1.0, 2.0, 5.0),
+        ),
+        (
+            r#"{"student_t": {"dof": 4, "location": 3}}"#,
+            Distribution::student_t(4.0, 3.0, 1.0),
+        ),
+        (
+            r#"{"empirical": {"values": [1, 2], "weights": [1, 3]}}"#,
+            Distribution::empirical(&[2.0, 1.0, 2.0, 2.0]),
+        ),
+        (
+            r#"{"quantiles": [{"p": 0, "value": 2}, {"p": 1, "value": 3}]}"#,
+            Distribution::uniform(2.0, 3.0),
+        ),
+        (
+            r#"{"mixture": [{"weight": 3, "density": 1}, {"density": 2}]}"#,
+            Distribution::mixture(
+                [(3.0, 1.0), (1.0, 2.0)]
+                    .map(|(weight, x)| (weight, Distribution::constant(x).unwrap())),
+            ),
+        ),
     ] {
         assert_eq!(
             read(with_delay(delay).as_bytes()).unwrap().places()[1].delay,
@@ -86,6 +117,12 @@ fn a_broken_model_gets_its_path_and_the_cause() {
     let good = with_delay("1");
     let place = |keys: &str| with_place(&format!(r#"{{"delay": 1, {keys}}}"#));
     for (file, message) in [
+        (
+            with_delay(
+                r#"{"mixture": [{"density": 1}, {"density": {"beta": {"alpha": 0, "beta": 1}}}]}"#,
+            ),
+            "event_graph.places[1].delay.mixture[1].density: beta: alpha (0) is not above 0",
+        ),
         (
             place(r#""from": "b", "to": "c""#),
             "event_graph.places[1].to: `c` is in neither",

@@ -4,7 +4,7 @@ use gauss_quad::GaussLegendre;
 
 use super::MomentBound;
 use crate::history::EPSILON;
-use crate::limits::{check_length, check_number};
+use crate::limits::{check_delay, check_length, check_number};
 use crate::{Distribution, Error};
 
 /// Where a smooth distribution is cut into pieces, from each end. The first is where it ends.
@@ -48,23 +48,7 @@ pub(super) struct Delay {
 
 impl Delay {
     fn new(law: &Distribution) -> Self {
-        let (min, max) = law.support();
-        let (knots, degree) = match law {
-            Distribution::Constant(_) => (vec![min], Some(0)),
-            Distribution::Uniform(_) => (vec![min, max], Some(1)),
-            Distribution::Triangular(shape) => (vec![min, shape.mode(), max], Some(2)),
-            _ => {
-                let upper = TAIL_CUTS.iter().rev().map(|tail| 1.0 - tail);
-                (
-                    TAIL_CUTS
-                        .into_iter()
-                        .chain(upper)
-                        .map(|p| law.quantile(p))
-                        .collect(),
-                    None,
-                )
-            }
-        };
+        let (knots, degree) = pieces(law);
         Self {
             law: law.clone(),
             mean: law.mean(),
@@ -72,6 +56,33 @@ impl Delay {
             most: knots[knots.len() - 1],
             knots,
             degree,
+        }
+    }
+}
+
+/// The ascending knots of a law, and the degree of its distribution function between them if that
+/// is a polynomial.
+fn pieces(law: &Distribution) -> (Vec<f64>, Option<usize>) {
+    let (min, max) = law.support();
+    match law {
+        Distribution::Constant(_) => (vec![min], Some(0)),
+        Distribution::Empirical(atoms) => (atoms.values().into(), Some(0)),
+        Distribution::Uniform(_) => (vec![min, max], Some(1)),
+        Distribution::Triangular(shape) => (vec![min, shape.mode(), max], Some(2)),
+        Distribution::Mixture(mixture) => {
+            let (mut knots, mut degree) = (Vec::new(), Some(0));
+            for (more, other) in mixture.parts().iter().map(|(_, law)| pieces(law)) {
+                knots.extend(more);
+                degree = degree.zip(other).map(|(a, b)| a.max(b));
+            }
+            knots.sort_unstable_by(f64::total_cmp);
+            knots.dedup();
+            (knots, degree)
+        }
+        _ => {
+            let upper = TAIL_CUTS.iter().rev().map(|tail| 1.0 - tail);
+            let levels = TAIL_CUTS.into_iter().chain(upper);
+            (levels.map(|p| law.quantile(p)).collect(), None)
         }
     }
 }
@@ -97,7 +108,8 @@ impl RandomMax {
     /// P(z ≤ t) = Πⱼ Fⱼ(t − xⱼ) (Eqs. 16 and 17). A constant delay is a step.
     ///
     /// # Errors
-    /// There must be a time for each delay, and each time must be ε or within ±1e100.
+    /// There must be a time for each delay, and each time must be ε or within ±1e100. No
+    /// delay may have an infinite variance.
     pub fn cdf(&self, times: &[f64], t: f64) -> Result<f64, Error> {
         self.check(times)?;
         check_number(t, || "the argument of the distribution function".into())?;
@@ -109,8 +121,8 @@ impl RandomMax {
 
     /// E\[z | x\] (Eq. 18), which never decreases in any time and moves with a shift of all.
     ///
-    /// Exact for constant, uniform and triangular delays, at O(n³) for n overlapping terms. Others
-    /// are integrated to about a millionth of their spread.
+    /// Exact for constant, empirical, uniform and triangular delays and their mixtures, at O(n³)
+    /// for n overlapping terms. Others are integrated to about a millionth of their spread.
     ///
     /// # Errors
     /// As for [`cdf`](Self::cdf).
@@ -164,11 +176,8 @@ impl RandomMax {
         let (mut from, mut excess) = (lead.least, 0.0);
         while from < end {
             let next_knot = |(delay, shift): (&Delay, f64)| {
-                delay
-                    .knots
-                    .iter()
-                    .map(|knot| knot + shift)
-                    .find(|&knot| knot > from)
+                let passed = delay.knots.partition_point(|knot| knot + shift <= from);
+                delay.knots.get(passed).map(|knot| knot + shift)
             };
             let to = rivals()
                 .chain([(lead, 0.0)])
@@ -195,6 +204,9 @@ impl RandomMax {
 
     fn check(&self, times: &[f64]) -> Result<(), Error> {
         check_length("times, one for each delay", self.delays.len(), times.len())?;
+        for (j, delay) in self.delays.iter().enumerate() {
+            check_delay(&delay.law, || format!("delay {j}"))?;
+        }
         let mut given = times
             .iter()
             .enumerate()

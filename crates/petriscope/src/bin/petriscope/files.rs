@@ -46,6 +46,14 @@ pub(crate) fn read_mean_graph(path: &Path, command: &str) -> Result<EventGraph<M
             label(path)
         );
     };
+    if let Some(place) = graph.places().iter().find(|place| !place.delay.has_mean()) {
+        let [from, to] = [place.from, place.to].map(|event| graph.events()[event].name());
+        bail!(
+            "{}: the delay from `{from}` to `{to}` has no mean; give its Student law more than 1 \
+             degree of freedom",
+            label(path)
+        );
+    }
     Ok(graph.map(|delay| MaxPlus::new(delay.mean()).expect("a distribution's mean is finite")))
 }
 

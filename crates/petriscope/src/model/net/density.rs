@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use nalgebra::DMatrix;
-use particle_density::{Density, Error::Improper, Region};
+use particle_density::{Density, Distribution, Error::Improper, Region};
 use rand::SeedableRng;
 use serde::Deserialize;
 use serde::de::value::MapAccessDeserializer;
@@ -13,7 +13,6 @@ use serde::de::{
 
 use super::region::BoxFile;
 use crate::Error;
-use crate::model::distribution::DistributionFile;
 
 /// The particles for any part of a mixture that has no closed form. They are drawn from a fixed
 /// seed, so that a file always gives the same net.
@@ -26,8 +25,8 @@ const OTHER_KEYS: &str = "`independent`, `multivariate_normal`, `mixture`, `box`
 pub(super) enum DensityFile {
     Empty,
     Homogeneous,
-    Scalar(DistributionFile),
-    Independent(Vec<DistributionFile>),
+    Scalar(Distribution),
+    Independent(Vec<Distribution>),
     MultivariateNormal(NormalFile),
     Mixture(Vec<TermFile>),
     Box(BoxFile),
@@ -61,11 +60,8 @@ impl DensityFile {
         match self {
             Self::Empty => Ok(Density::empty()),
             Self::Homogeneous => Ok(Density::homogeneous()),
-            Self::Scalar(law) => Ok(law.0.into()),
-            Self::Independent(laws) => at(
-                &under("independent"),
-                Density::independent(laws.into_iter().map(|law| law.0)),
-            ),
+            Self::Scalar(law) => Ok(law.into()),
+            Self::Independent(laws) => at(&under("independent"), Density::independent(laws)),
             Self::MultivariateNormal(normal) => normal.convert(&under("multivariate_normal")),
             Self::Mixture(terms) => mixture(terms, variables, &under("mixture")),
             Self::Box(limits) => at(
@@ -158,7 +154,7 @@ impl<'de> Visitor<'de> for AnyForm {
     }
 
     fn visit_f64<E: de::Error>(self, value: f64) -> Result<DensityFile, E> {
-        DistributionFile::deserialize(value.into_deserializer()).map(DensityFile::Scalar)
+        Distribution::deserialize(value.into_deserializer()).map(DensityFile::Scalar)
     }
 
     fn visit_i64<E: de::Error>(self, value: i64) -> Result<DensityFile, E> {
@@ -181,7 +177,7 @@ impl<'de> Visitor<'de> for AnyForm {
             Some("reading") => DensityFile::Reading(map.next_value()?),
             Some(_) => {
                 let entry = MapAccessDeserializer::new(Entry { key, map: &mut map });
-                DensityFile::Scalar(DistributionFile::deserialize(entry)?)
+                DensityFile::Scalar(Distribution::deserialize(entry)?)
             }
         };
         if map.next_key::<IgnoredAny>()?.is_some() {

@@ -4,13 +4,13 @@ mod density;
 mod path;
 mod region;
 
+use particle_density::Distribution;
 use ppn_engine::{Dynamics, Net, NetBuilder, Transition, TransitionBuilder};
 use serde::Deserialize;
 
 use self::density::DensityFile;
 use self::path::{ROOT, locate};
 use self::region::BoxFile;
-use super::distribution::DistributionFile;
 use super::entries::Entries;
 use super::whole::Whole;
 use crate::Error;
@@ -50,7 +50,7 @@ enum ClockFile {
 )]
 struct DynamicsFile {
     #[serde(default)]
-    draws: Entries<DistributionFile>,
+    draws: Entries<Distribution>,
     next: Entries<String>,
 }
 
@@ -78,7 +78,7 @@ struct TransitionFile {
     inhibitors: Entries<f64>,
     density: Option<DensityFile>,
     guard: Option<String>,
-    delay: Option<DistributionFile>,
+    delay: Option<Distribution>,
     priority: Option<Whole<i32>>,
     weight: Option<f64>,
     servers: Option<serde_json::Value>,
@@ -119,7 +119,7 @@ impl From<DynamicsFile> for Dynamics {
         let mut dynamics = Self::new();
         // The order of a JSON object's keys must not decide which draw gets which random numbers.
         for (name, distribution) in file.draws.0.sorted_by(|a, _, b, _| a.cmp(b)) {
-            dynamics = dynamics.draw(name, distribution.0);
+            dynamics = dynamics.draw(name, distribution);
         }
         for (variable, formula) in file.next.0 {
             dynamics = dynamics.next(variable, formula);
@@ -179,7 +179,7 @@ impl TransitionFile {
             transition = transition.guard(guard);
         }
         if let Some(delay) = self.delay {
-            transition = transition.delay(delay.0);
+            transition = transition.delay(delay);
         }
         if let Some(priority) = self.priority {
             transition = transition.priority(priority.0);

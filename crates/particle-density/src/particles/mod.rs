@@ -1,11 +1,24 @@
 //! Weighted particles.
 
-use std::{fmt, iter::repeat_n};
+#[cfg(feature = "serde")]
+mod serial;
+mod summaries;
+mod weighting;
+
+use std::{array, fmt, mem};
 
 use nalgebra::{DMatrix, DVector};
 use rand::Rng;
 
-use crate::{Error, bounds::Bounds, gaussian::Gaussian, kernels, resampling::systematic_offspring};
+use self::weighting::Weighting;
+use crate::{
+    Error,
+    bounds::Bounds,
+    gaussian::Gaussian,
+    kernels,
+    resampling::{Resampler, systematic_ancestors},
+    weights::Weights,
+};
 
 /// The most values (particles × variables) that a set may hold. More is refused before allocating.
 ///
@@ -32,9 +45,7 @@ pub const MAX_VALUES: usize = 100_000_000;
 #[derive(Clone, PartialEq)]
 pub struct Particles {
     columns: Vec<Vec<f64>>,
-    weights: Vec<f64>,
-    ln_weights: Vec<f64>,
-    effective_size: f64,
+    weighting: Weighting,
     ln_evidence: f64,
     /// Where the density that they came from lies, as far as is known.
     pub(crate) support: Bounds,
@@ -70,11 +81,8 @@ impl Particles {
     }
 
     pub(crate) fn equally_weighted(columns: Vec<Vec<f64>>) -> Self {
-        let count = columns[0].len();
         Self {
-            weights: vec![(count as f64).recip(); count],
-            ln_weights: vec![-(count as f64).ln(); count],
-            effective_size: count as f64,
+            weighting: Weighting::even(columns[0].len()),
             ln_evidence: 0.0,
             support: Bounds::everywhere(columns.len()),
             columns,
@@ -83,7 +91,7 @@ impl Particles {
 
     /// The number of particles, which is at least 1.
     pub fn count(&self) -> usize {
-        self.weights.len()
+        self.columns[0].len()
     }
 
     /// The number of variables.
@@ -98,23 +106,39 @@ impl Particles {
 
     /// The values, to be moved in place. One left infinite or NaN makes the next moment an error.
     pub fn columns_mut(&mut self) -> Vec<&mut [f64]> {
+        self.iter_columns_mut().collect()
+    }
+
+    /// As [`columns_mut`](Self::columns_mut), one at a time and without allocating.
+    pub fn iter_columns_mut(&mut self) -> impl ExactSizeIterator<Item = &mut [f64]> {
         self.support.0.fill((f64::NEG_INFINITY, f64::INFINITY));
-        self.columns.iter_mut().map(Vec::as_mut_slice).collect()
+        self.columns.iter_mut().map(Vec::as_mut_slice)
+    }
+
+    /// As [`columns_mut`](Self::columns_mut) without allocating, for a pattern such as
+    /// `let [position, speed] = particles.split_mut()?`.
+    ///
+    /// # Errors
+    /// Unless there are `D` variables.
+    pub fn split_mut<const D: usize>(&mut self) -> Result<[&mut [f64]; D], Error> {
+        Error::unless_same_dimension(D, self.dimension())?;
+        let mut columns = self.iter_columns_mut();
+        Ok(array::from_fn(|_| columns.next().unwrap_or_default()))
     }
 
     /// The weights, which sum to 1.
     pub fn weights(&self) -> &[f64] {
-        &self.weights
+        &self.weighting.table().weights
     }
 
     /// The logarithms of the weights.
     pub fn ln_weights(&self) -> &[f64] {
-        &self.ln_weights
+        &self.weighting.table().ln_weights
     }
 
     /// The effective sample size 1 / Σ wᵢ², from 1 to the number of particles.
     pub fn effective_size(&self) -> f64 {
-        self.effective_size
+        self.weighting.effective_size()
     }
 
     /// The sum of what [`reweight`](Self::reweight) has returned: in a filter, the log-likelihood.
@@ -128,40 +152,7 @@ impl Particles {
     /// If the lengths differ, a weight becomes NaN or infinite, or all become zero. The particles
     /// are then unchanged.
     pub fn reweight(&mut self, ln_likelihoods: &[f64]) -> Result<f64, Error> {
-        if ln_likelihoods.len() != self.count() {
-            let cause = format!(
-                "{} were given for {} particles",
-                ln_likelihoods.len(),
-                self.count()
-            );
-            return Err(Error::invalid("weights", cause));
-        }
-        let updated = self
-            .ln_weights
-            .iter()
-            .zip(ln_likelihoods)
-            .map(|(w, l)| w + l);
-        // No early exit, so that the loop runs on vectors.
-        let (all_valid, any_positive) = updated.fold((true, false), |(valid, positive), w| {
-            (
-                valid && w < f64::INFINITY,
-                positive || w > f64::NEG_INFINITY,
-            )
-        });
-        if !all_valid {
-            return Err(Error::invalid(
-                "weights",
-                "one is negative, infinite or NaN",
-            ));
-        }
-        if !any_positive {
-            return Err(Error::invalid("weights", "all are zero"));
-        }
-        for (w, l) in self.ln_weights.iter_mut().zip(ln_likelihoods) {
-            *w += l;
-        }
-        let ln_mean = kernels::normalise(&mut self.ln_weights, &mut self.weights);
-        self.effective_size = effective_size(&self.weights);
+        let ln_mean = self.weighting.multiply(ln_likelihoods)?;
         self.ln_evidence += ln_mean;
         Ok(ln_mean)
     }
@@ -177,7 +168,7 @@ impl Particles {
     }
 
     pub(crate) fn survives(&self, ln_likelihoods: &[f64]) -> bool {
-        self.ln_weights
+        self.ln_weights()
             .iter()
             .zip(ln_likelihoods)
             .any(|(w, l)| w + l != f64::NEG_INFINITY)
@@ -185,56 +176,53 @@ impl Particles {
 
     /// Replaces the particles by `count` equally weighted ones, by systematic resampling.
     ///
-    /// Particle i has count · wᵢ copies, rounded up or down. Costs O(particles × variables).
+    /// Particle i has count · wᵢ copies, rounded up or down. Costs O(particles × variables). A
+    /// [`Resampler`] has the other schemes, reuses its buffers and gives the ancestors.
     ///
     /// # Errors
     /// If `count` is 0 or too large.
     pub fn resample(&mut self, count: usize, rng: &mut impl Rng) -> Result<(), Error> {
-        check_count(count, self.dimension())?;
-        let mut columns = with_room(count, self.dimension());
-        self.draw_onto(&mut columns, count, rng);
-        *self = Self {
-            ln_evidence: self.ln_evidence,
-            support: self.support.clone(),
-            ..Self::equally_weighted(columns)
-        };
-        Ok(())
+        Resampler::default().resample(self, count, rng).map(drop)
+    }
+
+    /// Replaces the particles by equally weighted copies of `ancestors`.
+    pub(crate) fn descend(&mut self, ancestors: &[u32]) {
+        let spare = self.weighting.equalise(ancestors.len());
+        for column in &mut self.columns {
+            spare.resize(ancestors.len(), 0.0);
+            gather(column, ancestors, spare);
+            mem::swap(column, spare);
+        }
     }
 
     /// Appends `count` systematic draws to `columns`.
     pub(crate) fn draw_onto(&self, columns: &mut [Vec<f64>], count: usize, rng: &mut impl Rng) {
-        let offspring = systematic_offspring(&self.weights, count, rng);
+        let ancestors = systematic_ancestors(self.weights(), count, rng);
         for (target, source) in columns.iter_mut().zip(&self.columns) {
-            for (&x, &copies) in source.iter().zip(&offspring) {
-                target.extend(repeat_n(x, copies));
-            }
+            let start = target.len();
+            target.resize(start + count, 0.0);
+            gather(source, &ancestors, &mut target[start..]);
         }
     }
 
     /// The particles whose index passes `keep` and their total weight, unless that is zero.
     pub(crate) fn subset(&self, keep: impl Fn(usize) -> bool) -> Option<(Self, f64)> {
+        let weights = self.weights();
         let kept: Vec<_> = (0..self.count())
-            .filter(|&i| self.weights[i] > 0.0 && keep(i))
+            .filter(|&i| weights[i] > 0.0 && keep(i))
             .collect();
         if kept.is_empty() {
             return None;
         }
-        let gather = |values: &Vec<f64>| kept.iter().map(|&i| values[i]).collect::<Vec<_>>();
-        let (mut ln_weights, mut weights) = (gather(&self.ln_weights), vec![0.0; kept.len()]);
-        let mass = kernels::normalise(&mut ln_weights, &mut weights).exp();
-        let columns = self.columns.iter().map(gather).collect();
-        let (ln_evidence, support) = (self.ln_evidence, self.support.clone());
-        Some((
-            Self {
-                effective_size: effective_size(&weights),
-                columns,
-                weights,
-                ln_weights,
-                ln_evidence,
-                support,
-            },
-            mass,
-        ))
+        let gather = |values: &[f64]| kept.iter().map(|&i| values[i]).collect::<Vec<_>>();
+        let (weighting, ln_mass) = Weighting::normalised(gather(self.ln_weights()));
+        let subset = Self {
+            columns: self.columns.iter().map(|column| gather(column)).collect(),
+            weighting,
+            ln_evidence: self.ln_evidence,
+            support: self.support.clone(),
+        };
+        Some((subset, ln_mass.exp()))
     }
 
     /// Σ wᵢ xᵢ. Costs O(particles × variables).
@@ -242,10 +230,11 @@ impl Particles {
     /// # Errors
     /// If a value is not finite, or the sum overflows.
     pub fn mean(&self) -> Result<DVector<f64>, Error> {
-        // Summing offsets from a particle that counts keeps the digits of values far from zero.
-        let typical = 0.5 / self.count() as f64;
-        let anchor = self.weights.iter().position(|&w| w >= typical).unwrap_or(0);
-        let mean = |x: &Vec<f64>| x[anchor] + kernels::weighted_sum(&self.weights, x, x[anchor]);
+        let weights = Weights {
+            values: self.weights().into(),
+            total: 1.0,
+        };
+        let mean = |x: &Vec<f64>| weights.mean(x);
         let mean = DVector::from_iterator(self.dimension(), self.columns.iter().map(mean));
         check_finite(mean.as_slice())?;
         Ok(mean)
@@ -266,7 +255,7 @@ impl Particles {
         for i in 0..d {
             for j in 0..=i {
                 covariance[(i, j)] =
-                    kernels::weighted_product(&self.weights, centred(i), centred(j));
+                    kernels::weighted_product(self.weights(), centred(i), centred(j));
             }
         }
         covariance.fill_upper_triangle_with_lower_triangle();
@@ -288,7 +277,7 @@ impl Particles {
 
     /// Σ wᵢ xᵢᵒʳᵈᵉʳ along one axis.
     pub(crate) fn moment(&self, axis: usize, order: i32) -> f64 {
-        let terms = self.columns[axis].iter().zip(&self.weights);
+        let terms = self.columns[axis].iter().zip(self.weights());
         terms.map(|(x, w)| w * x.powi(order)).sum()
     }
 
@@ -296,7 +285,7 @@ impl Particles {
     pub(crate) fn heavier_than(&self, floor: f64, values: &[f64]) -> Vec<f64> {
         let heavy = values
             .iter()
-            .zip(&self.weights)
+            .zip(self.weights())
             .filter(|&(_, &w)| w > floor);
         heavy.map(|(&x, _)| x).collect()
     }
@@ -310,7 +299,7 @@ impl Particles {
     /// The smallest box around the particles that have weight.
     pub(crate) fn hull(&self) -> Bounds {
         let ends = |column: &Vec<f64>| {
-            let alive = column.iter().zip(&self.weights).filter(|&(_, &w)| w > 0.0);
+            let alive = column.iter().zip(self.weights()).filter(|&(_, &w)| w > 0.0);
             alive.fold((f64::INFINITY, f64::NEG_INFINITY), |(min, max), (&x, _)| {
                 (min.min(x), max.max(x))
             })
@@ -327,6 +316,16 @@ impl fmt::Debug for Particles {
             .field("dimension", &self.dimension())
             .field("effective_size", &self.effective_size())
             .finish_non_exhaustive()
+    }
+}
+
+fn gather(source: &[f64], indices: &[u32], target: &mut [f64]) {
+    let ((groups, rest), (targets, last)) = (indices.as_chunks::<4>(), target.as_chunks_mut());
+    for (target, group) in targets.iter_mut().zip(groups) {
+        *target = group.map(|i| source[i as usize]);
+    }
+    for (target, &i) in last.iter_mut().zip(rest) {
+        *target = source[i as usize];
     }
 }
 
@@ -361,8 +360,8 @@ pub(crate) fn check_count(count: usize, dimension: usize) -> Result<(), Error> {
     }
 }
 
-fn check_finite(values: &[f64]) -> Result<(), Error> {
-    if values.iter().all(|x| x.is_finite()) {
+pub(crate) fn check_finite(values: &[f64]) -> Result<(), Error> {
+    if kernels::all_finite(values) {
         Ok(())
     } else {
         Err(Error::invalid(
