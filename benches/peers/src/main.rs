@@ -64,7 +64,7 @@ fn main() -> Result<()> {
 }
 
 fn print_cells([name, size, peer, ratio, ours, theirs]: [&str; 6]) {
-    println!("{name:<18} {size:>8}  {peer:<16} {ratio:>8} {ours:>10} {theirs:>10}");
+    println!("{name:<18} {size:>8}  {peer:<21} {ratio:>8} {ours:>10} {theirs:>10}");
 }
 
 fn duration(seconds: f64) -> String {

@@ -1,13 +1,17 @@
 //! The comparisons. Each builds an input, races us against a peer and checks both answers.
 
+mod bootstrap;
 mod cycle_ratio;
+mod kde;
 mod product;
+mod resample;
 mod star;
 
 use std::ops::Range;
 
 use anyhow::Result;
 use maxplus_core::Matrix;
+use particle_density::{Distribution, Particles};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Dxsm;
 
@@ -28,7 +32,16 @@ pub const ROWS: &[(&str, Comparison)] = &[
     ("cycle-ratio-tokens", || {
         each(&[10_000, 100_000], cycle_ratio::ratio)
     }),
+    ("resample", resample::compare_all),
+    ("bootstrap-step", || {
+        each(&PARTICLE_COUNTS, bootstrap::compare)
+    }),
+    ("kde", || each(&PARTICLE_COUNTS, kde::compare)),
 ];
+
+const PARTICLE_COUNTS: [usize; 3] = [1000, 100_000, 1_000_000];
+/// `particles` needs a numpy below 2.
+const PYTHON_PARTICLES: &[&str] = &["particles==0.4", "numba==0.68.1", "numpy==1.26.4"];
 
 fn each(sizes: &[usize], compare: fn(usize) -> Result<Timing>) -> Result<Vec<Timing>> {
     sizes.iter().copied().map(compare).collect()
@@ -39,6 +52,16 @@ fn uniform(count: usize, range: Range<f64>, seed: u64) -> Vec<f64> {
     let mut rng = Pcg64Dxsm::seed_from_u64(seed);
     let draw = |_| rng.random_range(range.clone());
     (0..count).map(draw).collect()
+}
+
+/// Standard normal draws, weighted by a reading of 0.5 with a noise of 0.5.
+fn weighted_cloud(count: usize) -> Result<Particles> {
+    let mut values = vec![0.0; count];
+    Distribution::normal(0.0, 1.0)?.fill(&mut values, &mut Pcg64Dxsm::seed_from_u64(1));
+    let mut particles = Particles::new(vec![values.clone()])?;
+    Distribution::normal(0.5, 0.5)?.ln_pdf_each(&mut values);
+    particles.reweight(&values)?;
+    Ok(particles)
 }
 
 fn square(n: usize, entries: &[f64]) -> Result<Matrix> {
