@@ -2,17 +2,26 @@
 
 use std::io::{self, BufWriter, Write};
 
-use maxplus_core::{EventGraph, MaxPlus, SteadyState};
+use maxplus_core::{EventGraph, SteadyState};
+use particle_density::Distribution;
 use serde::Serialize;
 
-use crate::text::rounded;
+use crate::critical::{critical_places, slack_noise};
+use crate::text::{is_constant, mean_delay, rounded};
 
 /// The most places in the text's table, and the most events in its circuit.
 const SHOWN: usize = 50;
 
+/// The most places with one slack in a table that cannot hold every place.
+const SHOWN_ALIKE: usize = 10;
+
 /// The cycle time, bottleneck and slacks of an event graph, as text or JSON.
 #[derive(Debug, Serialize)]
 pub struct GraphReport<'a> {
+    #[serde(skip)]
+    graph: &'a EventGraph<Distribution>,
+    #[serde(skip)]
+    steady: &'a SteadyState,
     cycle_time: Option<f64>,
     throughput: f64,
     critical_circuit: Vec<&'a str>,
@@ -39,8 +48,8 @@ struct PlaceLine<'a> {
 }
 
 impl<'a> GraphReport<'a> {
-    /// Gathers the report, without slacks. `steady` must be this graph's.
-    pub fn new(graph: &'a EventGraph<MaxPlus>, steady: &'a SteadyState) -> Self {
+    /// Gathers the report, without slacks. `steady` must be this graph's at mean delays.
+    pub fn new(graph: &'a EventGraph<Distribution>, steady: &'a SteadyState) -> Self {
         let name = |&event: &usize| graph.events()[event].name();
         let events = graph.events().iter().zip(steady.event_cycle_times());
         let events = events.map(|(event, &cycle_time)| EventLine {
@@ -51,15 +60,18 @@ impl<'a> GraphReport<'a> {
             from: name(&place.from),
             to: name(&place.to),
             tokens: place.tokens,
-            delay: place.delay.get(),
+            delay: place.delay.mean(),
             slack: None,
         });
         Self {
+            graph,
+            steady,
             cycle_time: steady.cycle_time(),
             throughput: steady.throughput(),
             critical_circuit: steady.bottleneck_events().iter().map(name).collect(),
             critical_places: steady.bottleneck_places(),
-            tied: steady.is_tied(),
+            tied: steady.is_tied()
+                || critical_places(graph, steady).len() > steady.bottleneck_places().len(),
             events: events.collect(),
             places: places.collect(),
         }
@@ -67,8 +79,9 @@ impl<'a> GraphReport<'a> {
 
     /// Adds the slack of each place.
     pub fn set_slacks(&mut self, slacks: &[f64]) {
+        let noise = slack_noise(self.graph, self.steady, slacks);
         for (place, &slack) in self.places.iter_mut().zip(slacks) {
-            place.slack = Some(slack);
+            place.slack = Some(if slack <= noise { 0.0 } else { slack });
         }
     }
 
@@ -98,13 +111,19 @@ impl<'a> GraphReport<'a> {
         let circuit = self.critical_places.iter().map(|&at| &self.places[at]);
         let delay: f64 = circuit.clone().map(|place| place.delay).sum();
         let tokens: u64 = circuit.map(|place| u64::from(place.tokens)).sum();
+        let constant = self.graph.places().iter().all(|p| is_constant(&p.delay));
+        let basis = if constant { "" } else { ", at mean delays" };
+        let throughput = if cycle_time > 0.0 {
+            format!("{} rows per unit of time", figure(self.throughput))
+        } else {
+            "unbounded, since no circuit takes time".into()
+        };
         writeln!(
             output,
-            "Cycle time  {} per row, at mean delays\n\
-             Throughput  {} rows per unit of time\n\
+            "Cycle time  {} per row{basis}\n\
+             Throughput  {throughput}\n\
              Bottleneck  {} (delay {}, tokens {tokens})",
             figure(cycle_time),
-            figure(self.throughput),
             self.bottleneck(),
             figure(delay),
         )?;
@@ -142,13 +161,30 @@ impl<'a> GraphReport<'a> {
             let PlaceLine { from, to, .. } = self.places[index];
             [
                 figure(slack),
-                figure(self.places[index].delay),
+                mean_delay(&self.graph.places()[index].delay, 6),
                 self.places[index].tokens.to_string(),
                 format!("{from} → {to}"),
             ]
         };
         let mut lines = vec![["slack", "delay", "tokens", "place"].map(String::from)];
-        lines.extend(places.iter().take(SHOWN).map(line));
+        let most = if places.len() > SHOWN {
+            SHOWN_ALIKE
+        } else {
+            SHOWN
+        };
+        let mut more = places.len();
+        for alike in places.chunk_by(|a, b| figure(a.0) == figure(b.0)) {
+            if lines.len() > SHOWN {
+                break;
+            }
+            let shown = alike.len().min(most).min(SHOWN + 1 - lines.len());
+            lines.extend(alike[..shown].iter().map(line));
+            if shown < alike.len() {
+                let rest = format!("({} more with this slack)", alike.len() - shown);
+                lines.push([figure(alike[0].0), String::new(), String::new(), rest]);
+            }
+            more -= alike.len();
+        }
         let width = |column: usize| lines.iter().map(|line| line[column].len()).max();
         let [a, b, c] = [0, 1, 2].map(|column| width(column).unwrap_or(0));
         writeln!(
@@ -158,8 +194,7 @@ impl<'a> GraphReport<'a> {
         for [slack, delay, tokens, place] in &lines {
             writeln!(output, "{slack:>a$}  {delay:>b$}  {tokens:>c$}  {place}")?;
         }
-        if places.len() > SHOWN {
-            let more = places.len() - SHOWN;
+        if more > 0 {
             writeln!(output, "and {more} more; --json lists them all")?;
         }
         Ok(())

@@ -17,6 +17,7 @@
 //! ```
 
 mod analysis;
+mod critical;
 mod diagram;
 mod error;
 mod estimates;

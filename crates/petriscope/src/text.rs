@@ -1,6 +1,7 @@
 use std::io::Read;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use particle_density::Distribution;
 
 /// The input as UTF-8, going by its byte order mark if it has one.
 pub(crate) fn decoded(input: impl Read) -> impl Read {
@@ -35,16 +36,41 @@ pub fn list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     }
 }
 
-/// A number for people to read: this many significant digits, or all of its whole part.
+/// A computed number for people to read. A short decimal is shown whole. Any other is cut to this
+/// many significant digits, or to two decimals if that keeps more.
 pub(crate) fn rounded(value: f64, digits: usize) -> String {
-    let near = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
-    if near == 0.0 {
-        "0".into()
-    } else if !(1e-4..1e15).contains(&near.abs()) {
-        format!("{near:e}")
-    } else if near.abs().log10() >= digits as f64 {
-        format!("{value:.0}")
+    let near = |digits: usize| format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
+    if value.abs() >= 1e-4 && near(12) == near(15) {
+        return exact(near(12));
+    }
+    let whole = format!("{:.0}", value.abs()).len();
+    exact(near(if whole > 15 {
+        digits
     } else {
-        near.to_string()
+        digits.max(whole + 2)
+    }))
+}
+
+fn exact(value: f64) -> String {
+    if value == 0.0 {
+        "0".into()
+    } else if (1e-4..1e15).contains(&value.abs()) {
+        value.to_string()
+    } else {
+        format!("{value:e}")
+    }
+}
+
+pub(crate) fn is_constant(delay: &Distribution) -> bool {
+    let (least, most) = delay.support();
+    least == most
+}
+
+/// A constant delay in full, or the mean of a random one, [`rounded`].
+pub(crate) fn mean_delay(delay: &Distribution, digits: usize) -> String {
+    if is_constant(delay) {
+        exact(delay.mean())
+    } else {
+        rounded(delay.mean(), digits)
     }
 }

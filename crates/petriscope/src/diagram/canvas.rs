@@ -1,7 +1,5 @@
 //! The shapes of a drawing, as SVG 1.1 elements.
 
-use layout::core::geometry::Point;
-
 use super::{colours, escaped};
 
 const MARGIN: f64 = 16.0;
@@ -11,6 +9,26 @@ pub(super) const LINE: f64 = 18.0;
 
 /// The length of an arrowhead.
 pub(super) const HEAD: f64 = 8.0;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Point {
+    pub(super) x: f64,
+    pub(super) y: f64,
+}
+
+impl Point {
+    pub(super) fn new(x: f64, y: f64) -> Self {
+        Self { x, y }
+    }
+
+    pub(super) fn add(self, other: Self) -> Self {
+        Self::new(self.x + other.x, self.y + other.y)
+    }
+
+    fn scale(self, factor: f64) -> Self {
+        Self::new(self.x * factor, self.y * factor)
+    }
+}
 
 /// A generous guess at the room for a text, since the viewer picks the font.
 pub(super) fn text_size(text: &str) -> Point {
@@ -32,7 +50,7 @@ pub(super) struct Canvas {
 impl Canvas {
     /// The document, with the caption above all that was drawn.
     pub(super) fn document(mut self, caption: &[String]) -> String {
-        let (least, most) = self.bounds.unwrap_or((Point::zero(), Point::zero()));
+        let (least, most) = self.bounds.unwrap_or_default();
         let mut at = Point::new(f64::midpoint(least.x, most.x), least.y - MARGIN);
         for line in caption.iter().rev() {
             at.y -= LINE;
@@ -91,7 +109,7 @@ impl Canvas {
     /// Cubic Bézier curves, of three points each.
     pub(super) fn curve(&mut self, start: Point, points: &[Point], marked: bool) {
         for &point in points {
-            self.cover(point, Point::zero());
+            self.cover(point, Point::default());
         }
         let points: Vec<_> = points.iter().copied().map(pair).collect();
         let (start, points, stroke) = (pair(start), points.join(" "), stroke(marked));
@@ -111,7 +129,7 @@ impl Canvas {
 
     fn rect(&mut self, centre: Point, size: Point, style: &str) {
         self.cover(centre, size);
-        let Point { x, y } = centre.sub(size.scale(0.5));
+        let Point { x, y } = centre.add(size.scale(-0.5));
         self.elements.push(format!(
             r#"<rect x="{x:.1}" y="{y:.1}" width="{:.1}" height="{:.1}" {style}/>"#,
             size.x, size.y
@@ -119,7 +137,7 @@ impl Canvas {
     }
 
     fn cover(&mut self, centre: Point, size: Point) {
-        let (a, b) = (centre.sub(size.scale(0.5)), centre.add(size.scale(0.5)));
+        let (a, b) = (centre.add(size.scale(-0.5)), centre.add(size.scale(0.5)));
         let (least, most) = self.bounds.unwrap_or((a, b));
         self.bounds = Some((
             Point::new(least.x.min(a.x), least.y.min(a.y)),

@@ -31,8 +31,17 @@ impl Diagram {
         }
         for edge in &self.edges {
             let mark = if edge.marked { &marked_edge } else { "" };
-            let (from, to, label) = (edge.from, edge.to, text(&edge.label));
-            writeln!(dot, "  n{from} -> n{to} [label=\"{label}\"{mark}];")?;
+            // Graphviz points every edge down if it can, so one that points up is given reversed.
+            let back = if edge.from > edge.to {
+                ", dir=back"
+            } else {
+                ""
+            };
+            let ((upper, lower), label) = (edge.ends(), text(&edge.label));
+            writeln!(
+                dot,
+                "  n{upper} -> n{lower} [label=\"{label}\"{back}{mark}];"
+            )?;
         }
         writeln!(dot, "}}")?;
         dot.flush()

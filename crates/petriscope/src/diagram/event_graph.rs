@@ -1,14 +1,15 @@
-use maxplus_core::{EventGraph, MaxPlus, SteadyState};
+use maxplus_core::{EventGraph, SteadyState};
+use particle_density::Distribution;
 
 use super::{Diagram, Edge, Node};
-use crate::text::rounded;
+use crate::critical::critical_places;
+use crate::text::{is_constant, mean_delay, rounded};
 
 impl Diagram {
     /// Events as boxes, inputs as ovals, and places as arrows that show their delay and tokens.
-    /// The bottleneck of `steady`, which must be this graph's, is marked.
-    pub fn of_event_graph(graph: &EventGraph<MaxPlus>, steady: &SteadyState) -> Self {
-        let mut order = graph.firing_order().to_vec();
-        order.sort_by_key(|&event| !graph.events()[event].is_input());
+    /// The circuits that set the cycle time are marked. `steady` must be this graph's at mean delays.
+    pub fn of_event_graph(graph: &EventGraph<Distribution>, steady: &SteadyState) -> Self {
+        let order = page_order(graph);
         let mut node_of = vec![0; order.len()];
         for (node, &event) in order.iter().enumerate() {
             node_of[event] = node;
@@ -21,10 +22,19 @@ impl Diagram {
         let edges = graph.places().iter().map(|place| Edge {
             from: node_of[place.from],
             to: node_of[place.to],
-            label: rounded(place.delay.get(), 4) + &tokens(place.tokens),
+            label: mean_delay(&place.delay, 4) + &tokens(place.tokens),
             marked: false,
         });
-        let others = if steady.is_tied() { " and others" } else { "" };
+        let critical = critical_places(graph, steady);
+        let others = if critical.len() > steady.bottleneck_places().len() {
+            "s, which tie"
+        } else if steady.is_tied() {
+            " and others"
+        } else {
+            ""
+        };
+        let constant = graph.places().iter().all(|place| is_constant(&place.delay));
+        let delays = if constant { "delays" } else { "mean delays" };
         let headline = match steady.cycle_time() {
             Some(time) => format!(
                 "Cycle time {}, set by the red circuit{others}",
@@ -33,16 +43,40 @@ impl Diagram {
             None => "No circuit".into(),
         };
         let mut diagram = Self {
-            caption: vec![headline, "Arrows show mean delays; ● is a token".into()],
+            caption: vec![headline, format!("Arrows show {delays}; ● is a token")],
             nodes: nodes.collect(),
             edges: edges.collect(),
         };
-        for &place in steady.bottleneck_places() {
+        for place in critical {
             diagram.edges[place].marked = true;
             diagram.nodes[diagram.edges[place].from].marked = true;
         }
         diagram
     }
+}
+
+/// An order in which every place with no token leads forward. It follows places while it can, so
+/// that a line stays a line where it holds tokens.
+fn page_order(graph: &EventGraph<Distribution>) -> Vec<usize> {
+    let events = 0..graph.events().len();
+    let waits = |event| graph.incoming(event).filter(|p| p.tokens == 0).count();
+    let mut waiting: Vec<_> = events.clone().map(waits).collect();
+    let mut next: Vec<_> = events.rev().collect();
+    let (mut order, mut done) = (Vec::new(), vec![false; waiting.len()]);
+    let mut inputs = graph.inputs();
+    while let Some(event) = inputs.next().or_else(|| next.pop()) {
+        if waiting[event] > 0 || std::mem::replace(&mut done[event], true) {
+            continue;
+        }
+        order.push(event);
+        let mut leaving: Vec<_> = graph.outgoing(event).collect();
+        leaving.sort_by_key(|place| place.tokens);
+        for place in leaving.into_iter().rev() {
+            waiting[place.to] -= usize::from(place.tokens == 0);
+            next.push(place.to);
+        }
+    }
+    order
 }
 
 fn tokens(count: u32) -> String {

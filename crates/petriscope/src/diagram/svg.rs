@@ -1,9 +1,7 @@
 //! Sizes the parts of a diagram, and paints them where the layout puts them.
 
-use layout::core::geometry::Point;
-
-use super::canvas::{Canvas, HEAD, LINE, text_size};
-use super::layout::{Extent, Layout, Slot};
+use super::canvas::{Canvas, HEAD, LINE, Point, text_size};
+use super::layout::{Extent, Layout, Route, Slot};
 use super::{Diagram, Edge, Node};
 use crate::Error;
 
@@ -25,7 +23,7 @@ impl Diagram {
     /// Lays the drawing out from top to bottom, as an SVG document.
     ///
     /// # Errors
-    /// A drawing of more than 3,000 parts is refused. A node or a loop is one part, and any other
+    /// A drawing of more than 5,000,000 parts is refused. A node or a loop is one part, and any other
     /// arrow is one for each row of nodes or labels that it crosses.
     pub fn svg(&self) -> Result<String, Error> {
         let mut sides = self.sides();
@@ -40,9 +38,9 @@ impl Diagram {
             .collect();
         let Layout { nodes, routes } = Layout::new(self, &extents, &labels)?;
         for Sides { top, bottom, .. } in &mut sides {
-            let last = |edge: usize| routes[edge][routes[edge].len() - 1].at.x;
-            top.sort_by(|&a, &b| last(a).total_cmp(&last(b)));
-            bottom.sort_by(|&a, &b| routes[a][0].at.x.total_cmp(&routes[b][0].at.x));
+            for side in [top, bottom] {
+                side.sort_by(|&a, &b| routes[a].run.at.x.total_cmp(&routes[b].run.at.x));
+            }
         }
 
         let mut canvas = Canvas::default();
@@ -50,15 +48,16 @@ impl Diagram {
             let (upper, lower) = edge.ends();
             let (above, below) = (extents[upper].size, extents[lower].size);
             if upper == lower {
-                let y = LOOP.y * offset(&sides[upper].loops, index);
+                let y = LOOP.y * offset(&sides[upper].loops, |&other| other < index);
                 paint_loop(
                     &mut canvas,
                     edge,
                     nodes[upper].at.add(Point::new(above.x / 2.0, y)),
                 );
             } else {
-                let leave = Point::new(PORT * offset(&sides[upper].bottom, index), above.y / 2.0);
-                let enter = Point::new(PORT * offset(&sides[lower].top, index), -below.y / 2.0);
+                let on_left = |&other: &usize| routes[other].run.at.x < route.run.at.x;
+                let leave = Point::new(PORT * offset(&sides[upper].bottom, on_left), above.y / 2.0);
+                let enter = Point::new(PORT * offset(&sides[lower].top, on_left), -below.y / 2.0);
                 paint_edge(
                     &mut canvas,
                     edge,
@@ -98,9 +97,9 @@ fn extent(node: &Node, sides: &Sides, labels: &[Point]) -> Extent {
     }
 }
 
-/// How many places the edge lies past the middle of its side.
-fn offset(side: &[usize], edge: usize) -> f64 {
-    let before = side.iter().take_while(|&&other| other != edge).count();
+/// How many places an edge lies past the middle of its side.
+fn offset(side: &[usize], comes_before: impl Fn(&usize) -> bool) -> f64 {
+    let before = side.partition_point(comes_before);
     before as f64 - (side.len() - 1) as f64 / 2.0
 }
 
@@ -119,7 +118,7 @@ fn paint_loop(canvas: &mut Canvas, edge: &Edge, side: Point) {
 
 /// Each end is a node and the offset at which the edge meets it. An edge bends only between rows,
 /// so it crosses no node and no label.
-fn paint_edge(canvas: &mut Canvas, edge: &Edge, route: &[Slot], ends: [(Slot, Point); 2]) {
+fn paint_edge(canvas: &mut Canvas, edge: &Edge, route: &Route, ends: [(Slot, Point); 2]) {
     let [upper, lower] = ends.map(|(node, port)| node.at.add(port));
     let down = edge.from < edge.to;
     let (tip, degrees) = if down { (lower, 90) } else { (upper, -90) };
@@ -129,11 +128,12 @@ fn paint_edge(canvas: &mut Canvas, edge: &Edge, route: &[Slot], ends: [(Slot, Po
         let clear = node.reach.max(port.y.abs() + head);
         [port.y + outward * head, outward * clear].map(|y| Point::new(meets.x, node.at.y + y))
     });
-    let through = |slot: &Slot| [-slot.reach, slot.reach].map(|y| slot.at.add(Point::new(0.0, y)));
+    let Slot { at, reach } = route.run;
+    let run = [-reach, reach].map(|y| at.add(Point::new(0.0, y)));
     let mut points = first.to_vec();
-    points.extend(route.iter().flat_map(through).chain(last.into_iter().rev()));
+    points.extend(run.into_iter().chain(last.into_iter().rev()));
     points.dedup();
     canvas.flow(&points, edge.marked);
     canvas.arrowhead(tip, degrees, edge.marked);
-    canvas.label(route[route.len() / 2].at, &edge.label, edge.marked);
+    canvas.label(route.label, &edge.label, edge.marked);
 }

@@ -49,8 +49,10 @@ impl GraphFile {
         let mut names = HashSet::new();
         for (key, list) in [("events", &self.events), ("inputs", &self.inputs)] {
             for (index, name) in list.iter().enumerate() {
-                let cause = if name.trim().is_empty() || name.contains(char::is_control) {
-                    format!("{name:?} cannot head a column of a log")
+                let cause = if name.trim().is_empty() {
+                    "a name cannot be blank".into()
+                } else if let Some(control) = name.chars().find(|c| c.is_control()) {
+                    format!("the name {name:?} holds the control character {control:?}; remove it")
                 } else if names.insert(name) {
                     continue;
                 } else {

@@ -24,7 +24,7 @@ fn cell() -> String {
 #[test]
 fn the_text_leads_with_the_answer() {
     let expected = "\
-Cycle time  4 per row, at mean delays
+Cycle time  4 per row
 Throughput  0.25 rows per unit of time
 Bottleneck  load → weld → load (delay 8, tokens 2)
 
@@ -88,7 +88,7 @@ fn an_acyclic_graph_has_no_cycle_time() {
 fn a_long_circuit_is_cut_short_only_in_the_text() {
     let ring: Vec<_> = (0..200).map(|at| (at, (at + 1) % 200, 1, 1.0)).collect();
     let text = analyze(&graph_file(&ring), "");
-    assert!(text.contains("49 → (150 more) → 0") && text.contains("and 150 more"));
+    assert!(text.contains("49 → (150 more) → 0") && text.contains("(190 more with this slack)"));
     assert_eq!(
         report(&graph_file(&ring), "")["critical_circuit"][199],
         "199"
@@ -103,5 +103,47 @@ fn nets_and_dead_graphs_are_refused() {
         let run = |file| folder.run(&format!("{command} {file}"));
         run("net.json").assert_refused("takes an event graph");
         run("dead.json").assert_refused("a → b → a holds no token");
+    }
+}
+
+#[test]
+fn a_long_bottleneck_leaves_room_for_the_next_tightest_places() {
+    let mut places: Vec<_> = (0..200).map(|at| (at, (at + 1) % 200, 1, 9.0)).collect();
+    places.push((7, 7, 1, 8.5));
+    assert!(analyze(&graph_file(&places), "").ends_with("0.5    8.5       1  7 → 7\n"));
+}
+
+#[test]
+fn the_users_numbers_are_not_rounded() {
+    for delay in [86_400.25, 1_000_000.5, 0.123_456_789_012_345_6] {
+        let text = analyze(&graph_file(&[("a", "a", 1, delay)]), "");
+        assert!(text.contains(&format!("{delay}       1  a → a")), "{text}");
+    }
+    let text = analyze(&graph_file(&[("a", "a", 1, 86_400.25)]), "");
+    assert!(text.starts_with("Cycle time  86400.25 per row\n"));
+}
+
+#[test]
+fn rounding_neither_hides_nor_makes_a_tie() {
+    for (delay, tied) in [(0.1, true), (0.099_999_999, false)] {
+        let places = [
+            ("a", "b", 0, 1000.1),
+            ("b", "a", 1, -1000.0),
+            ("c", "c", 1, delay),
+        ];
+        let report = report(&graph_file(&places), "");
+        assert_eq!(report["tied"], tied);
+        assert_eq!(report["places"][2]["slack"] == 0.0, tied);
+    }
+}
+
+#[test]
+fn the_wording_fits_the_graph() {
+    assert!(analyze(example("three-events"), "").contains("16 per row, at mean delays"));
+    let instant = analyze(&graph_file(&[("a", "a", 1, 0.0)]), "");
+    assert!(instant.contains("Throughput  unbounded, since no circuit takes time\n"));
+    for (name, cause) in [(" ", "cannot be blank"), ("a\tb", r"character '\t'")] {
+        let folder = Folder::with(&[("m.json", &graph_file(&[(name, name, 1, 1.0)]))]);
+        folder.run("analyze m.json").assert_refused(cause);
     }
 }

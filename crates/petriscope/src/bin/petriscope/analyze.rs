@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 use maxplus_core::SteadyState;
 use petriscope::GraphReport;
 
-use crate::files::{Output, label, read_mean_graph};
+use crate::files::{Output, label, read_steady_graph};
 use crate::note;
 
 const AFTER_HELP: &str = "\
@@ -30,8 +30,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn execute(self) -> Result<()> {
-        let graph = read_mean_graph(&self.model, "analyze")?;
-        let steady = graph.steady_state().with_context(|| label(&self.model))?;
+        let (graph, steady) = read_steady_graph(&self.model, "analyze")?;
         self.output.write(&[&self.model], |output| {
             let mut report = GraphReport::new(&graph, &steady);
             if !self.json {

@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use maxplus_core::MaxPlus;
+use maxplus_core::{MaxPlus, SteadyState};
 use petriscope::Model;
 use umpl_filter::{Distribution, EventGraph};
 
@@ -38,8 +38,11 @@ pub(crate) fn read_graph(path: &Path) -> Result<EventGraph<Distribution>> {
     Ok(graph)
 }
 
-/// The graph with each delay at its mean.
-pub(crate) fn read_mean_graph(path: &Path, command: &str) -> Result<EventGraph<MaxPlus>> {
+/// A graph, and its steady state with each delay at its mean.
+pub(crate) fn read_steady_graph(
+    path: &Path,
+    command: &str,
+) -> Result<(EventGraph<Distribution>, SteadyState)> {
     let Model::Graph(graph) = read_model(path)? else {
         bail!(
             "{} is a net, and `{command}` takes an event graph",
@@ -54,7 +57,9 @@ pub(crate) fn read_mean_graph(path: &Path, command: &str) -> Result<EventGraph<M
             label(path)
         );
     }
-    Ok(graph.map(|delay| MaxPlus::new(delay.mean()).expect("a distribution's mean is finite")))
+    let means =
+        graph.map(|delay| MaxPlus::new(delay.mean()).expect("a distribution's mean is finite"));
+    Ok((graph, means.steady_state().with_context(|| label(path))?))
 }
 
 /// The destination of a command's result.
@@ -66,6 +71,11 @@ pub(crate) struct Output {
 }
 
 impl Output {
+    /// The file's extension, in lower case.
+    pub(crate) fn extension(&self) -> Option<String> {
+        Some(self.output.as_ref()?.extension()?.to_str()?.to_lowercase())
+    }
+
     /// Lets `produce` write the result. A file appears only once it is whole, and never in the
     /// place of one of the command's `inputs`.
     pub(crate) fn write(
