@@ -18,7 +18,42 @@ pub enum Error {
         /// The length that was given.
         found: usize,
     },
-    /// The tolerance of a search is unusable.
+    /// The parts of a constraint or a combination belong to boxes of different dimensions.
+    #[error("cannot combine a part over {first} variables with one over {other}")]
+    MixedDimensions {
+        /// The dimension of the first part.
+        first: usize,
+        /// The dimension that differs from it.
+        other: usize,
+    },
+    /// An index lies outside the box.
+    #[error("there is no variable {index} in a box of {dimension}; indices start at 0")]
+    NoSuchVariable {
+        /// The index that was given.
+        index: usize,
+        /// The dimension of the box.
+        dimension: usize,
+    },
+    /// A constraint has no variable, so its dimension is unknown.
+    #[error("the constraint has no variable")]
+    NoVariable,
+    /// A combination has no member, so its dimension is unknown.
+    #[error("a combination needs at least one contractor")]
+    NoContractor,
+    /// Two vectors do not fit z = A ⊗ x.
+    #[error("a {}×{} matrix does not take an x of length {x} to a z of length {z}", a.0, a.1)]
+    ProductShape {
+        /// The rows and columns of A.
+        a: (usize, usize),
+        /// The length of x.
+        x: usize,
+        /// The length of z.
+        z: usize,
+    },
+    /// A paving may hold no box.
+    #[error("a paving needs a budget of at least one box")]
+    Budget,
+    /// The tolerance of a search or a fixed point, or the precision of a paving, is unusable.
     #[error("the tolerance ({0}) must be positive and finite")]
     Tolerance(f64),
     /// The constraint's function has no value at a point.
@@ -35,4 +70,42 @@ pub enum Error {
     /// No relaxation can give a solution.
     #[error("the box or a target is empty, so there is nothing to invert")]
     Empty,
+}
+
+#[inline]
+pub(crate) fn check_dimension(expected: usize, found: usize) -> Result<(), Error> {
+    if found == expected {
+        Ok(())
+    } else {
+        Err(Error::Dimension { expected, found })
+    }
+}
+
+pub(crate) fn check_index(index: usize, dimension: usize) -> Result<(), Error> {
+    if index < dimension {
+        Ok(())
+    } else {
+        Err(Error::NoSuchVariable { index, dimension })
+    }
+}
+
+pub(crate) fn check_tolerance(tolerance: f64) -> Result<(), Error> {
+    if tolerance > 0.0 && tolerance.is_finite() {
+        Ok(())
+    } else {
+        Err(Error::Tolerance(tolerance))
+    }
+}
+
+/// The one dimension that all parts have, if there is any part.
+pub(crate) fn common_dimension(
+    mut parts: impl Iterator<Item = usize>,
+) -> Result<Option<usize>, Error> {
+    let Some(first) = parts.next() else {
+        return Ok(None);
+    };
+    match parts.find(|&other| other != first) {
+        Some(other) => Err(Error::MixedDimensions { first, other }),
+        None => Ok(Some(first)),
+    }
 }

@@ -136,14 +136,11 @@ proptest! {
         let found = problem
             .contractor()
             .invert(&problem.around(guess, 50.0), guess)?;
-        // Two nearly parallel rows can hide their common solution behind a small relaxation.
-        prop_assert!(
-            found.relaxation == 0.0 || (problem.offsets.len() > 1 && found.relaxation < 0.05)
-        );
+        prop_assert_eq!(found.relaxation, 0.0);
         for row in 0..problem.offsets.len() {
             prop_assert!(
                 (problem.value(row, &found.point) - problem.value(row, &problem.solution)).abs()
-                    <= found.relaxation + 3.0 * TOLERANCE
+                    <= 3.0 * TOLERANCE
             );
         }
     }
@@ -242,4 +239,51 @@ fn bad_arguments_are_errors() {
         sum.invert(&[Interval::EMPTY; 2], &[0.0; 2]),
         Err(Error::Empty)
     );
+}
+
+#[test]
+fn the_search_takes_under_half_the_evaluations_of_bisection() {
+    // Bisection halves a width of 100 down to the tolerance, once for each bound.
+    let bisection = 2.0 * (100.0 / TOLERANCE).log2();
+    let shapes: [fn(f64) -> f64; 4] = [
+        |x| 3.0 * x + 1.0,
+        |x| x.max(-4.0) + x.max(1.0),
+        |x| x.exp().ln_1p(),
+        |x| x + x.powi(3) / 100.0,
+    ];
+    for shape in shapes {
+        let mut calls = 0.0;
+        for root in (-30..30).map(|k| f64::from(k) / 10.0 + 0.0123) {
+            let counted = |_, x: &[f64]| {
+                calls += 1.0;
+                shape(x[0])
+            };
+            let mut bounds = [Interval::new(-50.0, 50.0).unwrap()];
+            let contractor = IsotoneContractor::new(1, counted, [point(shape(root))], TOLERANCE);
+            contractor.unwrap().contract(&mut bounds).unwrap();
+            assert!(bounds[0].contains(root) && bounds[0].width() < 3.0 * TOLERANCE);
+        }
+        assert!(calls / 60.0 < bisection / 2.0, "{}", calls / 60.0);
+    }
+}
+
+#[test]
+fn like_rows_that_contradict_each_other_are_relaxed_cheaply() {
+    let problem = Problem {
+        offsets: vec![vec![1.0, 1.5]],
+        solution: Vec::new(),
+    };
+    for gap in [1e-3, 0.1, 3.0] {
+        let mut calls = 0;
+        let counted = |_, x: &[f64]| {
+            calls += 1;
+            problem.value(0, x)
+        };
+        let contractor =
+            IsotoneContractor::new(2, counted, [point(2.0), point(2.0 + gap)], TOLERANCE);
+        let bounds = [Interval::new(-50.0, 50.0).unwrap(); 2];
+        let found = contractor.unwrap().invert(&bounds, &[0.3, 0.1]).unwrap();
+        assert!((found.relaxation - gap / 2.0).abs() < 2.0 * TOLERANCE);
+        assert!(calls < 10_000, "{calls}");
+    }
 }

@@ -73,6 +73,8 @@ pub use event_graph::{
     Event, EventGraph, EventGraphBuilder, ExplicitForm, ImplicitForm, Place, SteadyState,
 };
 pub use matrix::Matrix;
+#[doc(hidden)]
+pub use product::{Shape, plain as plain_product};
 pub use scalar::{
     Direction, Max, MaxPlus, MaxPlusF32, MaxPlusI64, Min, MinPlus, MinPlusF32, MinPlusI64, Tropical,
 };

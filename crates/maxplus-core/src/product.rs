@@ -12,11 +12,14 @@ const EXACT: u64 = 1 << 52;
 /// The sizes of `a ⊗ b`, none of them 0: `a` is rows × inner and `b` is inner × columns.
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
-    pub(crate) rows: usize,
-    pub(crate) inner: usize,
-    pub(crate) columns: usize,
+    /// The rows of `a`.
+    pub rows: usize,
+    /// The columns of `a` and the rows of `b`.
+    pub inner: usize,
+    /// The columns of `b`.
+    pub columns: usize,
     /// Whether the product is joined to `c`, instead of overwriting it.
-    pub(crate) keep: bool,
+    pub keep: bool,
 }
 
 /// Seals [`Weight`], and gives each its [`Semiring::multiply`].
@@ -31,7 +34,10 @@ pub trait Multiply: Sized {
 }
 
 /// `c ← a ⊗ b` or `c ← c ⊕ a ⊗ b` over any semiring, a term at a time.
-pub(crate) fn plain<S: Semiring>(c: &mut [S], a: &[S], b: &[S], shape: Shape) -> Result<(), Error> {
+///
+/// # Errors
+/// [`Error::Overflow`], if the type cannot hold a term.
+pub fn plain<S: Semiring>(c: &mut [S], a: &[S], b: &[S], shape: Shape) -> Result<(), Error> {
     if !shape.keep {
         c.fill(S::EPSILON);
     }

@@ -1,6 +1,7 @@
 //! Every check on other people's data, which is read in place and never copied.
 
 mod cycle_time;
+mod intervals;
 mod rail;
 
 use std::path::Path;
@@ -10,5 +11,6 @@ use anyhow::{Context, Result};
 pub(crate) fn run(dir: &Path) -> Result<()> {
     let path = dir.join("rail/railvarr_wide.csv");
     rail::check(&path).with_context(|| path.display().to_string())?;
+    intervals::check(&dir.join("intervals"))?;
     cycle_time::check(&dir.join("cycle-time"))
 }

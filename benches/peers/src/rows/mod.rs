@@ -3,6 +3,7 @@
 mod bootstrap;
 mod cycle_ratio;
 mod kde;
+mod paving;
 mod product;
 mod resample;
 mod star;
@@ -37,6 +38,7 @@ pub const ROWS: &[(&str, Comparison)] = &[
         each(&PARTICLE_COUNTS, bootstrap::compare)
     }),
     ("kde", || each(&PARTICLE_COUNTS, kde::compare)),
+    ("paving", paving::compare),
 ];
 
 const PARTICLE_COUNTS: [usize; 3] = [1000, 100_000, 1_000_000];

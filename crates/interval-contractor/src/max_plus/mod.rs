@@ -1,12 +1,25 @@
+mod constraint;
+mod cycle_time;
+mod product;
+mod star;
+
 use std::fmt;
 use std::ops::{Add, Mul};
 
-use maxplus_core::{Matrix, MaxPlus, Semiring};
+use maxplus_core::{Matrix, MaxPlus, Semiring, Shape};
 
 use crate::Error;
-use crate::rounding::{add_down, add_up};
+use crate::rounding::Round::{Down, Up};
+
+pub use constraint::{MaxOfSums, Operand, contract_product};
+pub use cycle_time::cycle_time;
 
 /// A matrix of max-plus intervals, with the sum, product and star of any [`Matrix`].
+///
+/// A product or a star holds that of every choice of entries, and costs about as much as two of
+/// plain numbers. Each bound of a product is at most one float from the tightest, and whole numbers
+/// give exact results. A star diverges if that of the upper bounds does, and the error carries
+/// their circuit.
 ///
 /// Its product with a vector of points is Eq. 3:
 ///
@@ -78,11 +91,28 @@ impl Semiring for MaxPlusInterval {
         lower: MaxPlus::UNIT,
         upper: MaxPlus::UNIT,
     };
+
+    fn multiply(
+        c: &mut [Self],
+        a: &[Self],
+        b: &[Self],
+        shape: Shape,
+    ) -> Result<(), maxplus_core::Error> {
+        product::multiply(c, a, b, shape)
+    }
+
+    fn diverged_star(
+        matrix: &IntervalMatrix,
+        _: usize,
+    ) -> Result<IntervalMatrix, maxplus_core::Error> {
+        star::past_rounding(matrix)
+    }
 }
 
 impl Add for MaxPlusInterval {
     type Output = Self;
 
+    #[inline]
     fn add(self, other: Self) -> Self {
         Self {
             lower: self.lower + other.lower,
@@ -94,14 +124,19 @@ impl Add for MaxPlusInterval {
 impl Mul for MaxPlusInterval {
     type Output = Self;
 
+    #[inline]
     fn mul(self, other: Self) -> Self {
-        // The one sum that is NaN is ε ⊗ ⊤, which is ε.
-        let bound = |sum| MaxPlus::new(sum).unwrap_or(MaxPlus::EPSILON);
         Self {
-            lower: bound(add_down(self.lower.get(), other.lower.get())),
-            upper: bound(add_up(self.upper.get(), other.upper.get())),
+            lower: scalar(Down.add(self.lower.get(), other.lower.get())),
+            upper: scalar(Up.add(self.upper.get(), other.upper.get())),
         }
     }
+}
+
+/// A sum as a max-plus value. The one sum that is NaN is ε ⊗ ⊤, which is ε.
+#[inline]
+fn scalar(sum: f64) -> MaxPlus {
+    MaxPlus::new(sum).unwrap_or(MaxPlus::EPSILON)
 }
 
 impl fmt::Display for MaxPlusInterval {
