@@ -115,7 +115,7 @@ proptest! {
     #[test]
     fn a_planted_point_survives_every_combinator(
         (point, bounds) in planted(),
-        members in prop::collection::vec((formula(), any::<bool>(), 0.0..1.0), 1..5),
+        members in prop::collection::vec((formula(), any::<bool>(), 0.0..1.0_f64), 1..5),
         outliers in 0..5_usize,
     ) {
         let (mut constraints, mut met) = (Vec::new(), 0);
@@ -175,7 +175,7 @@ proptest! {
 
     #[test]
     fn a_relaxed_intersection_of_sides_is_the_hull_of_the_points_with_enough_votes(
-        sides in prop::collection::vec((0..2_usize, 0..10, 0..5), 1..7),
+        sides in prop::collection::vec((0..2_usize, 0..10_u8, 0..5_u8), 1..7),
         outliers in 0..4_usize,
     ) {
         let sides: Vec<_> = sides.iter().map(|&(j, at, width)| (j, range(at.into(), (at + width).into()))).collect();

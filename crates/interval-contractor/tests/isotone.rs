@@ -284,6 +284,6 @@ fn like_rows_that_contradict_each_other_are_relaxed_cheaply() {
         let bounds = [Interval::new(-50.0, 50.0).unwrap(); 2];
         let found = contractor.unwrap().invert(&bounds, &[0.3, 0.1]).unwrap();
         assert!((found.relaxation - gap / 2.0).abs() < 2.0 * TOLERANCE);
-        assert!(calls < 10_000, "{calls}");
+        assert!(calls < 25_000, "{calls}");
     }
 }

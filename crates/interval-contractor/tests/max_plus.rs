@@ -96,7 +96,7 @@ proptest! {
     }
 
     #[test]
-    fn cycle_times_are_the_tightest_around_the_mean_of_a_ring(weights in prop::collection::vec(-99..99, 1..8)) {
+    fn cycle_times_are_the_tightest_around_the_mean_of_a_ring(weights in prop::collection::vec(-99..99_i32, 1..8)) {
         let n = weights.len();
         let arc = |j: usize| range(weights[j].into(), f64::from(weights[j]) + 1.0);
         let a = Matrix::from_fn(n, n, |i, j| if i == (j + 1) % n { arc(j) } else { MaxPlusInterval::EPSILON });
@@ -123,7 +123,7 @@ proptest! {
     }
 
     #[test]
-    fn one_equation_contracts_to_the_hull_of_its_solutions(sides in prop::array::uniform5((0..6, 0..4))) {
+    fn one_equation_contracts_to_the_hull_of_its_solutions(sides in prop::array::uniform5((0..6_i32, 0..4_i32))) {
         let mut hull = [Interval::EMPTY; 5];
         for code in 0..256 {
             let [a, x, b, y] = [0, 1, 2, 3].map(|j| sides[j].0 + (code >> (2 * j) & 3).min(sides[j].1));

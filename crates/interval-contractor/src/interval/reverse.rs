@@ -22,13 +22,13 @@ impl Interval {
         if factor.contains(0.0) && product.contains(0.0) {
             return self;
         }
-        let kept = self.hull_within(product.quotients(factor));
         // An unbounded factor brings the quotients near 0, but never to it.
-        if kept == Self::ZERO && !product.contains(0.0) {
-            Self::EMPTY
-        } else {
-            kept
-        }
+        let kept = |piece| match self.intersection(piece) {
+            Self::ZERO if !product.contains(0.0) => Self::EMPTY,
+            kept => kept,
+        };
+        let [first, second] = product.quotients(factor);
+        kept(first).hull(kept(second))
     }
 
     /// The x with x² ∈ `square`.

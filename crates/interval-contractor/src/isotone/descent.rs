@@ -10,7 +10,7 @@ use super::{IsotoneContractor, evaluate};
 use crate::{Error, Interval};
 
 /// The most steps of one descent.
-const STEPS: usize = 40;
+const STEPS: usize = 100;
 
 /// The most times that the relaxation is raised towards the least one.
 const RAISES: usize = 8;

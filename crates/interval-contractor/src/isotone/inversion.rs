@@ -9,13 +9,10 @@ use crate::error::check_dimension;
 use crate::{Contractor, Error, Interval};
 
 /// Parts of the box that one search may try before it gives up.
-const MAX_PARTS: usize = 64;
+const MAX_PARTS: usize = 128;
 
 /// A sweep that gains less than this share of each width is the last.
 const NEGLIGIBLE: f64 = 0.01;
-
-/// The same for a part, which is about to be halved anyway.
-const COARSE: f64 = 0.5;
 
 /// A solution near a guess.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,7 +35,7 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
     ///
     /// With several rows a contracted box can be wider than its solutions, so fixing a coordinate
     /// can leave none. Damped Newton steps then seek the point that misses the targets least, from
-    /// the guess and from up to 64 parts of the box. If that is no solution, all targets are widened
+    /// the guess and from up to 128 parts of the box. If that is no solution, all targets are widened
     /// by its miss. The search is not exhaustive, so a relaxation does not prove that there is no
     /// solution; an empty [`pave`](crate::pave) does.
     ///
@@ -77,24 +74,24 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
     }
 
     /// The best end of the descents from the parts of the box, and the relaxation that it needs.
-    /// A part is dropped when it cannot halve that.
+    /// A part is dropped when it cannot cut that by a tenth.
     fn search_parts(&mut self, bounds: &[Interval], guess: &[f64]) -> Result<(Sample, f64), Error> {
         self.load(bounds)?;
         let start = self.start(&self.corners.clone(), guess)?;
         let mut best = self.descend(start, bounds, f64::INFINITY)?;
         let mut least = self.relaxation(&best, bounds)?;
         let mut untried = VecDeque::from([self.corners.clone()]);
-        for _ in 0..MAX_PARTS {
+        for turn in 0..MAX_PARTS {
             let Some(part) = untried.pop_front().filter(|_| least > 0.0) else {
                 break;
             };
             self.corners = part;
-            if !self.sweep((least / 2.0).min(f64::MAX), COARSE)? {
+            if !self.sweep((0.9 * least).min(f64::MAX), NEGLIGIBLE)? {
                 continue;
             }
             let part = self.corners.clone();
-            // At the greatest corner no coordinate is hidden behind a greater one.
-            let start = self.start(&part, &part.upper)?;
+            // Where the function is flat at one corner, it seldom is at the other.
+            let start = self.start(&part, [&part.upper, &part.lower][turn % 2])?;
             let end = self.descend(start, bounds, least)?;
             if self.worst_miss(&end) < least {
                 least = self.relaxation(&end, bounds)?;
@@ -124,7 +121,7 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
             self.corners.lower[j] = (x - play).max(side.lower());
             self.corners.upper[j] = (x + play).min(side.upper());
         }
-        let is_met = self.sweep(0.0, COARSE)?;
+        let is_met = self.sweep(0.0, NEGLIGIBLE)?;
         self.load(bounds)?;
         Ok(if is_met { 0.0 } else { self.worst_miss(sample) })
     }
