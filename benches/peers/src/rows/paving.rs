@@ -22,7 +22,9 @@ const BEACONS: [[f64; 4]; 5] = [
 pub fn compare() -> Result<Vec<Timing>> {
     let [x, y] = variables();
     let mut ring = (x.sqr() + y.sqr()).within(1.0, 2.0)?;
-    let range = |&[a, b, lower, upper]: &[f64; 4]| ((x - a).sqr() + (y - b).sqr()).sqrt().within(lower, upper);
+    let range = |&[a, b, lower, upper]: &[f64; 4]| {
+        ((x - a).sqr() + (y - b).sqr()).sqrt().within(lower, upper)
+    };
     let ranges = BEACONS.iter().map(range).collect::<Result<Vec<_>, _>>()?;
     Ok(vec![
         one(&mut ring, &[], 3.0, 100)?,
@@ -33,7 +35,12 @@ pub fn compare() -> Result<Vec<Timing>> {
 
 /// Paves [−reach, reach]². Codac's precision is 1 / size, and ours is that or as much finer as it
 /// takes to enclose the area as tightly on both sides.
-fn one(contractor: &mut impl Contractor, beacons: &[f64], reach: f64, size: usize) -> Result<Timing> {
+fn one(
+    contractor: &mut impl Contractor,
+    beacons: &[f64],
+    reach: f64,
+    size: usize,
+) -> Result<Timing> {
     let precision = 1.0 / size as f64;
     let start = |centred| {
         let codac = install::python("paving.py", &["numpy==2.4.6", "codac==2.1.2"])?;
@@ -52,9 +59,16 @@ fn one(contractor: &mut impl Contractor, beacons: &[f64], reach: f64, size: usiz
 
     let paving = pave(contractor, &bounds, precision)?;
     ensure!(paving.is_precise(), "the paving ran out of boxes");
-    eprintln!("area {} at precision {precision:.5}; codac {theirs}", paving.volume());
+    eprintln!(
+        "area {} at precision {precision:.5}; codac {theirs}",
+        paving.volume()
+    );
     let mut ours = || pave(contractor, black_box(&bounds), precision);
-    race(size, &mut ours, [("codac", &mut natural), ("codac centred", &mut centred)])
+    race(
+        size,
+        &mut ours,
+        [("codac", &mut natural), ("codac centred", &mut centred)],
+    )
 }
 
 fn area(peer: &mut Child) -> Result<Interval> {

@@ -13,8 +13,7 @@ use crate::{Contractor, Error, Interval};
 ///
 /// It evaluates f over the box, and carries the target back to the variables by the reverse
 /// operations, in time linear in the size of f. Equal sub-expressions are one node, and `e * e` is
-/// a square. If no variable occurs twice and f is continuous, the result is the hull of the
-/// solutions, up to rounding; otherwise a [`FixedPoint`](crate::FixedPoint) may gain more.
+/// a square. Where a variable occurs twice, a [`FixedPoint`](crate::FixedPoint) may gain more.
 ///
 /// A point at which f is not defined is not a solution. With interval constants in f, a point is
 /// kept if some of their values make it a solution, and is inner only if all do.

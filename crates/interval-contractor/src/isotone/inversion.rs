@@ -11,6 +11,9 @@ use crate::{Contractor, Error, Interval};
 /// Parts of the box that one search may try before it gives up.
 const MAX_PARTS: usize = 128;
 
+/// If this many descents all end with the same miss, the rows contradict each other everywhere.
+const UNANIMOUS: usize = 16;
+
 /// A sweep that gains less than this share of each width is the last.
 const NEGLIGIBLE: f64 = 0.01;
 
@@ -81,6 +84,8 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
         let mut best = self.descend(start, bounds, f64::INFINITY)?;
         let mut least = self.relaxation(&best, bounds)?;
         let mut untried = VecDeque::from([self.corners.clone()]);
+        let mut agreeing = 0;
+        let mut descents = 0;
         for turn in 0..MAX_PARTS {
             let Some(part) = untried.pop_front().filter(|_| least > 0.0) else {
                 break;
@@ -93,7 +98,13 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
             // Where the function is flat at one corner, it seldom is at the other.
             let start = self.start(&part, [&part.upper, &part.lower][turn % 2])?;
             let end = self.descend(start, bounds, least)?;
-            if self.worst_miss(&end) < least {
+            let miss = self.worst_miss(&end);
+            descents += 1;
+            agreeing += usize::from((miss - least).abs() <= 1e-3 * least);
+            if (agreeing, descents) == (UNANIMOUS, UNANIMOUS) {
+                break;
+            }
+            if miss < least {
                 least = self.relaxation(&end, bounds)?;
                 best = end;
             }

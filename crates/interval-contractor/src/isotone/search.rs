@@ -49,6 +49,14 @@ impl Bracket {
                 at,
                 miss: miss(at)?,
             };
+            let replaced = if probe.miss > 0.0 {
+                self.refuted
+            } else {
+                self.kept
+            };
+            // Far from the zero of a curved function, secants creep.
+            let creeps =
+                guess.is_some() && secants > 0 && probe.miss.abs() > replaced.miss.abs() / 4.0;
             let lines = if probe.miss > 0.0 {
                 earlier.refuted = std::mem::replace(&mut self.refuted, probe);
                 [(probe, earlier.refuted), (self.kept, earlier.kept)]
@@ -65,7 +73,7 @@ impl Bracket {
                 .map(|(p, q)| p.at - p.miss * ((p.at - q.at) / (p.miss - q.miss)));
             guess = zeros
                 .find_map(|zero| self.inside(zero, tolerance))
-                .filter(|_| secants < SECANTS);
+                .filter(|_| secants < SECANTS && !creeps);
             secants += usize::from(guess.is_some());
         }
     }

@@ -17,8 +17,8 @@ use crate::{Distribution, Error, Estimate, Estimator, EventGraph, EventTime};
 /// They are made for bounded delays. With a long tail, an early stamp sends an event far down it,
 /// and a moment bound is biased by many standard deviations.
 ///
-/// An inversion takes some hundreds of expectations for a sensor fed by two events, and a hundred
-/// times more when sensors that share events contradict each other. It grows with the cube of the
+/// An inversion takes some hundreds of expectations for a sensor fed by two events, and some
+/// thousands when sensors that share events contradict each other. It grows with the cube of the
 /// number of such events.
 #[derive(Clone, Debug)]
 pub struct ExpectationFilter {
