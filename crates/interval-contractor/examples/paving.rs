@@ -18,9 +18,9 @@ fn main() -> Result<(), Error> {
     let paving = pave(&mut robot, &[Interval::ENTIRE; 2], 0.08)?;
 
     println!(
-        r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="-6 -6 12 13" width="720" height="780">"#
+        r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="-6 -6.5 12 13.5" width="720" height="810">"#
     );
-    println!(r#"<rect x="-6" y="-6" width="12" height="13" fill="white"/>"#);
+    println!(r#"<rect x="-6" y="-6.5" width="12" height="13.5" fill="white"/>"#);
     println!(r##"<g transform="scale(1 -1)" stroke="#333" stroke-width="0.005">"##);
     let inner = paving.inner().map(|sides| (sides, "#56b4e9"));
     for (sides, colour) in inner.chain(paving.boundary().map(|sides| (sides, "#e69f00"))) {
@@ -36,7 +36,7 @@ fn main() -> Result<(), Error> {
             r#"<circle cx="{a}" cy="{b}" r="{range}" fill="none" stroke-width="0.015" stroke-dasharray="0.1"/>"#
         );
     }
-    println!(r#"</g><text x="-5.7" y="-5.5" font-family="sans-serif" font-size="0.3">"#);
+    println!(r#"</g><text x="-5.7" y="-6" font-family="sans-serif" font-size="0.3">"#);
     println!("Blue: proved to fit two of the three ranges. Orange: undecided.</text></svg>");
     eprintln!("the area lies in {}", paving.volume());
     Ok(())

@@ -16,9 +16,9 @@ pub use cycle_time::cycle_time;
 
 /// A matrix of max-plus intervals, with the sum, product and star of any [`Matrix`].
 ///
-/// A product or a star holds that of every choice of entries, and costs about as much as two of
-/// plain numbers. Each bound of a product is at most one float from the tightest, and whole numbers
-/// give exact results. A star diverges if that of the upper bounds does, and the error carries
+/// A product or a star holds that of every choice of entries, and runs on the vector kernel, once
+/// for each bound. A bound of a product is at most one float from the tightest, and is exact for
+/// whole numbers below 2⁵³. A star diverges if that of the upper bounds does, and the error carries
 /// their circuit.
 ///
 /// Its product with a vector of points is Eq. 3:
