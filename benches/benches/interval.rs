@@ -81,10 +81,10 @@ fn matrices(criterion: &mut Criterion, rng: &mut Pcg64Dxsm) {
             MaxPlusInterval::new(upper - 1.0, upper).unwrap()
         });
         criterion.bench_function(&format!("product/{order}"), |bencher| {
-            bencher.iter(|| a.product(&a))
+            bencher.iter(|| a.product(&a));
         });
         criterion.bench_function(&format!("star/{order}"), |bencher| {
-            bencher.iter(|| a.star())
+            bencher.iter(|| a.star());
         });
     }
 }
