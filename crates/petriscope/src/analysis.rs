@@ -6,7 +6,6 @@ use maxplus_core::{EventGraph, SteadyState};
 use particle_density::Distribution;
 use serde::Serialize;
 
-use crate::critical::{critical_places, slack_noise};
 use crate::text::{is_constant, mean_delay, rounded};
 
 /// The most places in the text's table, and the most events in its circuit.
@@ -20,8 +19,6 @@ const SHOWN_ALIKE: usize = 10;
 pub struct GraphReport<'a> {
     #[serde(skip)]
     graph: &'a EventGraph<Distribution>,
-    #[serde(skip)]
-    steady: &'a SteadyState,
     cycle_time: Option<f64>,
     throughput: f64,
     critical_circuit: Vec<&'a str>,
@@ -65,13 +62,11 @@ impl<'a> GraphReport<'a> {
         });
         Self {
             graph,
-            steady,
             cycle_time: steady.cycle_time(),
             throughput: steady.throughput(),
             critical_circuit: steady.bottleneck_events().iter().map(name).collect(),
             critical_places: steady.bottleneck_places(),
-            tied: steady.is_tied()
-                || critical_places(graph, steady).len() > steady.bottleneck_places().len(),
+            tied: steady.is_tied(),
             events: events.collect(),
             places: places.collect(),
         }
@@ -79,9 +74,8 @@ impl<'a> GraphReport<'a> {
 
     /// Adds the slack of each place.
     pub fn set_slacks(&mut self, slacks: &[f64]) {
-        let noise = slack_noise(self.graph, self.steady, slacks);
         for (place, &slack) in self.places.iter_mut().zip(slacks) {
-            place.slack = Some(if slack <= noise { 0.0 } else { slack });
+            place.slack = Some(slack);
         }
     }
 

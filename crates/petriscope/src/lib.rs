@@ -17,7 +17,6 @@
 //! ```
 
 mod analysis;
-mod critical;
 mod diagram;
 mod error;
 mod estimates;

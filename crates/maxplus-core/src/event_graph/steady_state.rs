@@ -29,13 +29,14 @@ pub struct SteadyState {
     event_cycle_times: Vec<Option<f64>>,
     bottleneck_events: Vec<usize>,
     bottleneck_places: Vec<usize>,
+    critical_places: Vec<usize>,
     potentials: Vec<f64>,
     /// The places that lie on a circuit, at their reduced costs.
     arcs: Vec<Option<Arc>>,
 }
 
 impl<W: Weight> EventGraph<Tropical<W, Max>> {
-    /// Finds the long-run pace, at the cost of [`Digraph::cycle_times`]. A place whose delay is ε
+    /// Finds the long-run pace, at a few times the cost of [`Digraph::cycle_times`]. A place whose delay is ε
     /// counts as absent.
     ///
     /// # Errors
@@ -77,13 +78,20 @@ impl<W: Weight> EventGraph<Tropical<W, Max>> {
         let source = |&place: &usize| self.places[place].from;
         let potential = |time: &Option<CycleTime>| time.map_or(0.0, |time| time.potential);
         let arc = |place| reduced(place, &times, cycle_time?).filter(|_| is_inner(place));
+        let mut arcs: Vec<_> = self.places.iter().map(arc).collect();
+        let critical = graph.critical_graph()?;
+        let critical_places: Vec<_> = critical.arcs().iter().map(|&arc| inner[arc]).collect();
+        for &place in &critical_places {
+            arcs[place] = arcs[place].take().map(|arc| Arc { cost: 0.0, ..arc });
+        }
         Ok(SteadyState {
             cycle_time,
             event_cycle_times,
             bottleneck_events: bottleneck_places.iter().map(source).collect(),
             bottleneck_places,
             potentials: times.iter().map(potential).collect(),
-            arcs: self.places.iter().map(arc).collect(),
+            critical_places,
+            arcs,
         })
     }
 }
@@ -144,11 +152,14 @@ impl SteadyState {
         &self.bottleneck_places
     }
 
-    /// Whether another circuit is as slow as the bottleneck, to within rounding. Costs O(places).
+    /// The places on every circuit that sets the cycle time, to within rounding, in ascending order.
+    pub fn critical_places(&self) -> &[usize] {
+        &self.critical_places
+    }
+
+    /// Whether another circuit is as slow as the bottleneck, to within rounding.
     pub fn is_tied(&self) -> bool {
-        let merged = slack::free_components(self.potentials.len(), &self.arcs);
-        let is_critical = |arc: &&Arc| arc.cost == 0.0 && merged[arc.from] == merged[arc.to];
-        self.arcs.iter().flatten().filter(is_critical).count() > self.bottleneck_places.len()
+        self.critical_places.len() > self.bottleneck_places.len()
     }
 
     /// How much each place's delay alone can grow before the cycle time does: the least

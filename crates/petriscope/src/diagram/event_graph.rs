@@ -2,7 +2,6 @@ use maxplus_core::{EventGraph, SteadyState};
 use particle_density::Distribution;
 
 use super::{Diagram, Edge, Node};
-use crate::critical::critical_places;
 use crate::text::{is_constant, mean_delay, rounded};
 
 impl Diagram {
@@ -25,8 +24,7 @@ impl Diagram {
             label: mean_delay(&place.delay, 4) + &tokens(place.tokens),
             marked: false,
         });
-        let critical = critical_places(graph, steady);
-        let others = if critical.len() > steady.bottleneck_places().len() {
+        let others = if steady.is_tied() {
             "s, which tie"
         } else if steady.is_tied() {
             " and others"
@@ -47,7 +45,7 @@ impl Diagram {
             nodes: nodes.collect(),
             edges: edges.collect(),
         };
-        for place in critical {
+        for &place in steady.critical_places() {
             diagram.edges[place].marked = true;
             diagram.nodes[diagram.edges[place].from].marked = true;
         }

@@ -57,7 +57,7 @@ pub(super) fn cheapest_circuits(
 }
 
 /// A number for each node, which nodes share if circuits that cost nothing join them.
-pub(super) fn free_components(nodes: usize, arcs: &[Option<Arc>]) -> Vec<u32> {
+fn free_components(nodes: usize, arcs: &[Option<Arc>]) -> Vec<u32> {
     components(nodes, arcs.iter().flatten().filter(|arc| arc.cost == 0.0))
 }
 
