@@ -88,6 +88,23 @@ fn conjunctions(criterion: &mut Criterion, rng: &mut Pcg64Dxsm) -> Result<(), Er
         f.conjunction(&g, PARTICLES, rng)?;
         group.bench_function(name, |b| b.iter(|| f.conjunction(&g, PARTICLES, rng)));
     }
+    let mut state = Density::independent(vec![Distribution::normal(0.0, 1.0)?; 2])?;
+    let (noise, mut wear) = (Distribution::normal(0.0, 0.7)?, 0.0);
+    let mut draws = vec![0.0; PARTICLES];
+    let mut step = || {
+        wear += 0.5 + noise.sample(rng);
+        noise.fill(&mut draws, rng);
+        if let [x, rate] = &mut state.particles_mut(PARTICLES, rng)?.columns_mut()[..] {
+            for ((x, rate), w) in x.iter_mut().zip(rate.iter()).zip(&draws) {
+                *x += rate + w;
+            }
+        }
+        let reading = wear + noise.sample(rng);
+        let ln_likelihood = move |x: &[f64]| -(x[0] - reading).powi(2);
+        state = state.update(ln_likelihood, PARTICLES, rng)?.density;
+        Ok::<_, Error>(())
+    };
+    group.bench_function("filter-with-a-constant", |b| b.iter(&mut step));
     group.finish();
     Ok(())
 }

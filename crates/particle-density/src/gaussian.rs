@@ -1,8 +1,10 @@
 //! The multivariate normal density, and sums of them.
 
+use std::f64::consts::SQRT_2;
+
 use nalgebra::{DMatrix, DVector};
 use rand::Rng;
-use statrs::consts::LN_SQRT_2PI;
+use statrs::{consts::LN_SQRT_2PI, function::erf::erfc_inv};
 
 use crate::{
     Error,
@@ -10,6 +12,14 @@ use crate::{
     particles::with_room,
     resampling::systematic_offspring,
 };
+
+/// The fractional parts of the golden ratio, √2, √3 and √7, in units of 2⁻⁶⁴.
+const STRIDES: [u64; 4] = [
+    0x9E37_79B9_7F4A_7C15,
+    0x6A09_E667_F3BC_C908,
+    0xBB67_AE85_84CA_A73B,
+    0xA54F_F53A_5F1D_36F1,
+];
 
 /// N(mean, Σ) with Σ positive definite.
 #[derive(Clone, Debug, PartialEq)]
@@ -99,6 +109,25 @@ impl Gaussian {
         Ok((Self::new(mean, gain * &wide.covariance)?, ln_overlap))
     }
 
+    /// The posterior after a `reading` of h · x with noise of this `variance`, and its log-evidence.
+    pub(crate) fn corrected(
+        &self,
+        h: &DVector<f64>,
+        reading: f64,
+        variance: f64,
+    ) -> Result<(Self, f64), Error> {
+        let (cross, surprise) = (&self.covariance * h, reading - h.dot(&self.mean));
+        let total = h.dot(&cross) + variance;
+        let gain = cross / total;
+        // Joseph's form stays positive definite however sharp the reading is.
+        let kept = (DMatrix::identity(h.len(), h.len()) - &gain * h.transpose()) * &self.root;
+        let covariance = &kept * kept.transpose() + variance * &gain * gain.transpose();
+        Ok((
+            Self::new(&self.mean + surprise * gain, covariance)?,
+            -0.5 * (surprise * surprise / total + total.ln()) - LN_SQRT_2PI,
+        ))
+    }
+
     /// KL(f‖g) + KL(g‖f), in O(d²) and without allocating.
     pub(crate) fn divergence(&self, other: &Self) -> f64 {
         let (a, b) = (self.mean.as_slice(), other.mean.as_slice());
@@ -147,12 +176,24 @@ impl Gaussian {
 
     /// Appends `count` draws to `columns`.
     pub(crate) fn draw_onto(&self, columns: &mut [Vec<f64>], count: usize, rng: &mut impl Rng) {
+        self.map_onto(columns, count, |_, scores| {
+            kernels::fill_normal(scores, 0.0, 1.0, rng);
+        });
+    }
+
+    /// Appends `count` points to `columns`, from standard normal scores that `fill` gives by axis.
+    fn map_onto(
+        &self,
+        columns: &mut [Vec<f64>],
+        count: usize,
+        mut fill: impl FnMut(usize, &mut [f64]),
+    ) {
         let mut fresh: Vec<_> = columns
             .iter_mut()
             .map(|column| grow(column, count))
             .collect();
-        for column in &mut fresh {
-            kernels::fill_normal(column, 0.0, 1.0, rng);
+        for (axis, column) in fresh.iter_mut().enumerate() {
+            fill(axis, column);
         }
         transform(&self.root, &mut fresh);
         self.shift(&mut fresh, 1.0);
@@ -202,6 +243,33 @@ impl GaussianSum {
     }
 
     pub(crate) fn draw(&self, count: usize, rng: &mut impl Rng) -> Vec<Vec<f64>> {
+        self.draw_with(count, rng, |_, scores, rng| {
+            kernels::fill_normal(scores, 0.0, 1.0, rng);
+        })
+    }
+
+    /// Draws that each follow the law, but in a few variables cover it far more evenly than
+    /// independent ones: those of a Kronecker sequence with a random shift.
+    pub(crate) fn draw_evenly(&self, count: usize, rng: &mut impl Rng) -> Vec<Vec<f64>> {
+        self.draw_with(count, rng, |axis, scores, rng| {
+            let Some(stride) = STRIDES.get(axis) else {
+                return kernels::fill_normal(scores, 0.0, 1.0, rng);
+            };
+            let mut phase = rng.next_u64();
+            for score in scores {
+                phase = phase.wrapping_add(*stride);
+                let twice_p = ((phase >> 12) as f64 + 0.5) * 2f64.powi(-51);
+                *score = SQRT_2 * erfc_inv(twice_p);
+            }
+        })
+    }
+
+    fn draw_with<R: Rng>(
+        &self,
+        count: usize,
+        rng: &mut R,
+        fill: impl Fn(usize, &mut [f64], &mut R),
+    ) -> Vec<Vec<f64>> {
         let weights: Vec<_> = self.0.iter().map(|term| term.0).collect();
         let mut columns = with_room(count, self.0[0].1.dimension());
         for ((_, gaussian), share) in self
@@ -209,7 +277,7 @@ impl GaussianSum {
             .iter()
             .zip(systematic_offspring(&weights, count, rng))
         {
-            gaussian.draw_onto(&mut columns, share, rng);
+            gaussian.map_onto(&mut columns, share, |axis, scores| fill(axis, scores, rng));
         }
         columns
     }

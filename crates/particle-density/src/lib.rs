@@ -25,49 +25,38 @@
 //! - [`Distribution`] is the law of one variable.
 //! - [`Particles`] are weighted points in any dimension, stored by column.
 //! - [`Density`] is a state of information in any representation, with the
-//!   [conjunction](Density::conjunction) ∧ and the [disjunction](Density::disjunction) ∨.
+//!   [conjunction](Density::conjunction) ∧, the [disjunction](Density::disjunction) ∨, Bayesian
+//!   [updates](Density::update) by any [`Likelihood`], [quantiles](Density::quantile),
+//!   [entropy](Density::entropy) and [divergence](Density::kl_divergence).
+//! - [`Resampler`] resamples particles by any [`Scheme`], and [`KernelDensity`] smooths them.
 //! - [`Region`] is a set of states to condition on.
 //!
 //! Closed forms are used where they exist, and rejection or importance sampling elsewhere. When a
-//! result lies beyond what some particles can tell, it is an [`Error`] and not a guess.
+//! result lies beyond what some particles can tell, it is an [`Error`] and not a guess. The example
+//! `expert_and_sensor` goes from opinions given as quantiles to a risk.
 //!
 //! Equations are cited from Chiachío, Chiachío, Prescott and Andrews, *A new paradigm for uncertain
 //! knowledge representation by Plausible Petri nets*, Information Sciences 453 (2018). The paper's
 //! own two algorithms are in [`literal`].
 
-mod affine;
-mod ancestry;
 mod bounds;
-mod chart;
-mod component;
 mod conjunction;
 mod density;
-mod disjunction;
 pub mod distribution;
 mod error;
-mod formula;
+mod estimate;
 mod gaussian;
-mod importance;
 mod information;
 mod kernel_density;
-mod kernel_estimate;
 pub mod kernels;
 pub mod literal;
-mod method;
-mod mixture;
 mod particles;
-mod product;
-mod reduction;
 mod region;
-mod rejection;
 mod resampling;
-mod smoothing;
-mod splitting;
-mod tails;
-mod update;
+mod sampling;
 mod weights;
 
-pub use conjunction::Conjunction;
+pub use conjunction::{Conjunction, likelihood::Likelihood};
 pub use density::Density;
 pub use distribution::Distribution;
 pub use error::Error;

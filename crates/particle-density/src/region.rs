@@ -14,13 +14,18 @@ pub trait Predicate: Send + Sync {
 
 impl<F: Fn(&[f64]) -> bool + Send + Sync> Predicate for F {
     fn evaluate(&self, columns: &[&[f64]], holds: &mut [bool]) {
-        let mut point = vec![0.0; columns.len()];
-        for (i, holds) in holds.iter_mut().enumerate() {
-            for (x, column) in point.iter_mut().zip(columns) {
-                *x = column[i];
-            }
-            *holds = self(&point);
+        each_point(columns, holds, self);
+    }
+}
+
+/// Sets `results[i]` to `f` of point i.
+pub(crate) fn each_point<T>(columns: &[&[f64]], results: &mut [T], f: impl Fn(&[f64]) -> T) {
+    let mut point = vec![0.0; columns.len()];
+    for (i, result) in results.iter_mut().enumerate() {
+        for (x, column) in point.iter_mut().zip(columns) {
+            *x = column[i];
         }
+        *result = f(&point);
     }
 }
 

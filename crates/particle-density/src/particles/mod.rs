@@ -275,12 +275,6 @@ impl Particles {
         white
     }
 
-    /// Σ wᵢ xᵢᵒʳᵈᵉʳ along one axis.
-    pub(crate) fn moment(&self, axis: usize, order: i32) -> f64 {
-        let terms = self.columns[axis].iter().zip(self.weights());
-        terms.map(|(x, w)| w * x.powi(order)).sum()
-    }
-
     /// Those of `values`, one for each particle, whose particle weighs more than `floor`.
     pub(crate) fn heavier_than(&self, floor: f64, values: &[f64]) -> Vec<f64> {
         let heavy = values

@@ -1,4 +1,4 @@
-use particle_density::{Density, Error};
+use particle_density::{Density, Distribution, Error};
 
 use crate::oracle::{
     EFFECTIVE, INF, N, Quadrature, assert_close, cloud, constant, gamma, interval, matrix, normal,
@@ -81,4 +81,76 @@ fn product_integrals_agree_with_quadrature() {
             );
         }
     }
+}
+
+#[test]
+fn divergences_agree_with_closed_forms_in_every_representation() {
+    let rng = &mut rng();
+    let (f, g) = (normal(1.0, 1.0), normal(0.0, 2.0));
+    let expected = 2f64.ln() + 0.25 - 0.5;
+    assert_close(f.kl_divergence(&g, N, rng).unwrap(), expected, 1e-15);
+    let (a, b) = (cloud(&f, rng), cloud(&g, rng));
+    for (f, g) in [(&a, &g), (&f, &b), (&a, &b)] {
+        assert_close(
+            f.kl_divergence(g, N, rng).unwrap(),
+            expected,
+            5.0 / (N as f64).sqrt(),
+        );
+    }
+    let tenfold =
+        |rate| Density::independent(vec![Distribution::exponential(rate).unwrap(); 10]).unwrap();
+    let found = tenfold(1e9).kl_divergence(&tenfold(3e9), N, rng).unwrap();
+    assert_close(found, 10.0 * (2.0 - 3f64.ln()), 1e-9);
+
+    let mixture = or(&[(1.0, &f), (2.0, &gamma(9.0, 1.0))]);
+    let own = Quadrature::of(|x| mixture.ln_pdf(&[x]).unwrap(), (-10.0, 60.0));
+    let cross = -g.ln_pdf(&[own.mean]).unwrap() + own.variance / 8.0;
+    assert_close(
+        mixture.kl_divergence(&g, N, rng).unwrap(),
+        cross - own.entropy,
+        1e-6,
+    );
+}
+
+#[test]
+fn a_divergence_is_infinite_where_supports_demand_it() {
+    let rng = &mut rng();
+    let gapped = or(&[(1.0, &uniform(0.0, 0.5)), (1.0, &uniform(0.500_001, 1.0))]);
+    let spiked = or(&[(1.0, &constant(1.0)), (3.0, &normal(0.0, 1.0))]);
+    for (f, g) in [
+        (normal(50.0, 1.0), gamma(50.0, 1.0)),
+        (uniform(0.0, 1.0), gapped),
+        (spiked.clone(), normal(0.0, 1.0)),
+        (cloud(&normal(0.0, 1.0), rng), uniform(-1.0, 1.0)),
+    ] {
+        assert_eq!(f.kl_divergence(&g, N, rng), Ok(INF));
+    }
+    assert_close(
+        constant(1.0).kl_divergence(&spiked, N, rng).unwrap(),
+        4f64.ln(),
+        1e-14,
+    );
+    let particles = cloud(&normal(0.0, 1.0), rng);
+    assert_eq!(
+        normal(9.0, 1.0).kl_divergence(&particles, N, rng),
+        Err(Error::Uninformed)
+    );
+}
+
+#[test]
+fn marginal_quantiles_invert_the_distribution_function() {
+    let rng = &mut rng();
+    let joint = Density::normal(vector([1.0, -2e-9]), matrix([4.0, 1e-9, 1e-9, 1e-18])).unwrap();
+    assert_close(joint.quantile(1, 0.975).unwrap(), -0.040_036_015e-9, 1e-17);
+    assert_close(
+        cloud(&joint, rng).cdf(0, 1.0).unwrap(),
+        0.5,
+        2.5 / (N as f64).sqrt(),
+    );
+
+    let spiked = or(&[(1.0, &constant(-3.0)), (3.0, &uniform(0.0, 3.0))]);
+    assert_eq!(spiked.support().unwrap().bounds(), [(-3.0, 3.0)]);
+    assert_eq!(spiked.quantile(0, 0.2), Ok(-3.0));
+    assert_close(spiked.quantile(0, 0.5).unwrap(), 1.0, 1e-14);
+    assert!(spiked.cdf(1, 0.0).is_err() && spiked.quantile(0, 1.5).is_err());
 }

@@ -2,6 +2,7 @@
 
 mod algebra;
 mod atoms_and_opinions;
+mod compound;
 mod conjunction;
 mod disjunction;
 mod distributions;
@@ -17,3 +18,5 @@ mod renewal;
 mod resampling;
 #[cfg(feature = "serde")]
 mod serial;
+mod testimony;
+mod updates;

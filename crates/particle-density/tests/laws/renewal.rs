@@ -32,7 +32,7 @@ fn the_tail_of_a_bell_takes_a_surprising_reading() {
 #[test]
 fn a_few_forerunners_of_a_skewed_set_are_not_taken_for_its_tail() {
     let rng = &mut rng();
-    let particles = cloud(&lognormal(1.0, 1.0), rng);
+    let particles = mapped(&lognormal(1.0, 1.0), |x| x - 2.0);
     let values = &particles.as_particles().unwrap().columns()[0];
     let last = values.iter().copied().fold(0.0, f64::max);
     for edge in [0.999 * last, 1.001 * last] {

@@ -10,8 +10,9 @@
 use nalgebra::{DMatrix, DVector};
 
 use crate::{
-    Error, Particles, kernels,
-    tails::{Core, reach},
+    Error, Particles,
+    estimate::tails::{Core, reach},
+    kernels,
 };
 
 /// The most samples that are remembered. Beyond it, half of them are dropped.
@@ -44,6 +45,8 @@ pub(crate) struct Ancestry {
     /// The positions that the regressions refer to, if the particles may have moved since.
     unmoved: Option<Particles>,
     is_noisy: bool,
+    /// Whether the last move left some variable as it was, so that copies never part along it.
+    pub(crate) has_constant: bool,
     /// For each particle of a set that was split, how lately its line was at the edge of the tail.
     pub(crate) exposures: Vec<f64>,
 }
@@ -127,6 +130,8 @@ impl Ancestry {
         // A bend in the dynamics passes for noise, but leaves copies of a particle together.
         moved.is_noisy =
             added.iter().zip(&total).any(|(a, t)| *a > NOISY * t) && !has_copies(particles);
+        let columns = old.columns().iter().zip(particles.columns());
+        moved.has_constant = columns.zip(&total).any(|((a, b), v)| *v > 0.0 && a == b);
         if moved.is_noisy {
             moved.push(Ancestor::of(&noise, particles)?);
             for Ancestor { bulk, extent, .. } in &mut moved.ancestors {
@@ -174,7 +179,7 @@ impl Ancestry {
     pub(crate) fn pull(&self, mean: &DVector<f64>) -> Option<DVector<f64>> {
         let origins = self.ancestors.iter().map(|a| (a, a.origin(mean)));
         let mut strained = origins.filter(|(_, z)| z.norm() > STRAINED).peekable();
-        let is_pulled = self.is_noisy && strained.peek().is_some();
+        let is_pulled = self.is_noisy && !self.has_constant && strained.peek().is_some();
         is_pulled.then(|| strained.map(|(a, z)| a.slope.tr_mul(&z)).sum())
     }
 

@@ -9,7 +9,8 @@ use nalgebra::DVector;
 use rand::Rng;
 
 use crate::{
-    Error, Particles, particles::with_room, resampling::systematic_offspring, tails::inner_ends,
+    Error, Particles, estimate::tails::inner_ends, particles::with_room,
+    resampling::systematic_offspring,
 };
 
 /// The width of a slice, in standard deviations.
@@ -33,12 +34,7 @@ pub(crate) fn split(
 ) -> Result<Particles, Error> {
     let (count, mean) = (particles.count(), particles.mean()?);
     let width = WIDTH * pull.dot(&(particles.covariance()? * pull)).sqrt();
-    let mut depths = vec![0.0; count];
-    for (axis, column) in particles.columns().iter().enumerate() {
-        for (depth, x) in depths.iter_mut().zip(column) {
-            *depth += pull[axis] * (x - mean[axis]) / width;
-        }
-    }
+    let depths = particles.along(&(pull / width), &mean);
     #[expect(
         clippy::cast_possible_truncation,
         clippy::cast_sign_loss,
@@ -64,7 +60,7 @@ pub(crate) fn split(
         .map(|(f, w)| f * w)
         .collect();
 
-    let (_, front) = inner_ends(&mut particles.heavier_than(0.0, &depths));
+    let (_, front) = inner_ends(&depths, particles.weights(), 0.0);
     let front = front.clamp(SHALLOW / WIDTH, (SLICES - 1) as f64);
     let inherited = std::mem::take(exposures);
     let (mut columns, mut weights) = (with_room(count, particles.dimension()), Vec::new());

@@ -25,11 +25,23 @@ pub(crate) fn smooth(particles: &Particles) -> Result<GaussianSum, Error> {
     };
     let wanted = (3.0 * size.cbrt()).min(MAX_CELLS);
     let (mut open, mut cells) = (vec![Cell::new(white, 1.0)?], Vec::new());
-    while ((open.len() + cells.len()) as f64) < wanted
-        && let Some(heaviest) =
-            (0..open.len()).max_by(|&a, &b| open[a].mass.total_cmp(&open[b].mass))
-    {
-        let cell = open.swap_remove(heaviest);
+    while ((open.len() + cells.len()) as f64) < wanted {
+        // Cutting by mass resolves the bulk, and by scatter the tails and the light modes.
+        let by_scatter = (open.len() + cells.len()) % 3 == 0;
+        let urgency = |cell: &Cell| {
+            cell.mass
+                * if by_scatter {
+                    cell.covariance.trace()
+                } else {
+                    1.0
+                }
+        };
+        let Some(next) =
+            (0..open.len()).max_by(|&a, &b| urgency(&open[a]).total_cmp(&urgency(&open[b])))
+        else {
+            break;
+        };
+        let cell = open.swap_remove(next);
         match cell.halves(&rule)? {
             Some(halves) => open.extend(halves),
             None => cells.push(cell),

@@ -5,37 +5,31 @@
 //! healthy, and the kernel result replaces it only if the surviving particles do not refute it.
 //! Where evidence keeps pulling one way, the reweighted particles are split towards it instead.
 
-use nalgebra::DMatrix;
 use rand::Rng;
 
+use super::{formula::Formula, product::Product, splitting::split};
 use crate::{
     Error, Particles,
     bounds::Bounds,
-    component::{Component, Sample},
-    formula::Formula,
-    gaussian::Gaussian,
-    product::Product,
-    splitting::split,
-    tails::{MISSING, fringe},
+    density::component::{Component, Sample},
+    estimate::{
+        edges::{limits, shun},
+        tails::{MISSING, departure},
+        testimony::{CREDIBLE, VOCAL, differ},
+        warp::Warp,
+    },
 };
 
 /// Particles are kept while their effective size is at least this share of their number.
 pub(crate) const HEALTHY: f64 = 0.25;
+/// The same for a normal sample with a variable that the dynamics leave constant. The noise of the
+/// weights is never forgotten there, and renewing such a sample is cheap and adds none.
+const FRESH: f64 = 0.6;
 /// The share down to which they are kept under a lasting pull or in a region, where what counts
 /// next is their own tail and not that of an estimate.
 const WORKABLE: f64 = 0.1;
-/// The effective size from which reweighted particles are believed, whatever the weights.
-const CREDIBLE: f64 = 150.0;
-/// The effective size from which they are believed if the weights hide no tail, as in a region.
+/// The effective size from which particles are believed if the weights hide no tail, as in a region.
 pub(crate) const SUFFICIENT: f64 = 30.0;
-/// The effective size from which they can refute the kernel result.
-const VOCAL: f64 = 8.0;
-/// The standard errors by which the two results may differ.
-const CHANCE: f64 = 5.0;
-/// A kernel result that is wider by this factor of variance has smeared a curve or a lattice.
-const SMEARED: f64 = 2.5;
-/// A gap in which the estimate expects fewer particles than this is taken to hold no mass.
-const VOID: f64 = 1e-3;
 /// The points at which the space around the particles is searched for the other factor.
 const PROBES: usize = 4096;
 
@@ -59,8 +53,26 @@ pub(crate) fn update(
         Some((result, _)) if share >= WORKABLE => ancestry.pull(&result.mean()?),
         _ => None,
     };
-    let healthy = if factor.is_level() { WORKABLE } else { HEALTHY };
-    let keep = |result| Product::of_particles(result, support.clone());
+    let healthy = if factor.is_level() {
+        WORKABLE
+    } else if ancestry.has_constant
+        && (HEALTHY..FRESH).contains(&share)
+        && departure(&Warp::fitting(particles).apply(particles))? == 0.0
+    {
+        FRESH
+    } else {
+        HEALTHY
+    };
+    let is_doubtful = match &reweighted {
+        Some((result, _)) if factor.is_empirical() => {
+            match sample.formula()?.times(factor.clone())? {
+                Some(both) => !both.is_borne_out(result, rng)?,
+                None => true,
+            }
+        }
+        _ => false,
+    };
+    let keep = |result| Product::of_particles(result, support.clone(), is_doubtful);
 
     let mut from_estimate = None;
     let product = match (reweighted, pull) {
@@ -80,7 +92,7 @@ pub(crate) fn update(
             };
             match (renewed, reweighted) {
                 (Ok(Some(renewed)), _)
-                    if is_missed && is_void(particles, has_tails, factor, &renewed, rng)? =>
+                    if is_missed && is_void(particles, factor, &renewed, rng)? =>
                 {
                     return Ok(None);
                 }
@@ -91,7 +103,7 @@ pub(crate) fn update(
                         renewed.into_unknown()
                     }
                 }
-                (Ok(Some(renewed)), _) if !renewed.is_unknown() => {
+                (Ok(Some(renewed)), _) if renewed.is_sure() => {
                     from_estimate = Some(has_tails);
                     renewed
                 }
@@ -116,39 +128,30 @@ pub(crate) fn update(
 
 /// Whether a `factor` that all the particles miss truly has no mass in common with them.
 ///
-/// It has none where their estimate expects many particles, as between the points of a lattice. Nor
-/// has it in a wide gap or well beyond them, unless they have tails.
+/// It has none where their estimate expects many particles, as between the points of a lattice, nor
+/// past an abrupt end of them. Where they thin out, no distance shows that their density has ended.
 fn is_void(
     particles: &Particles,
-    has_tails: bool,
     factor: &Formula,
     renewed: &Product,
     rng: &mut impl Rng,
 ) -> Result<bool, Error> {
-    let ln_height = if factor.is_level() {
-        factor.ln_scale
-    } else {
-        0.0
-    };
-    let expected = particles.effective_size() * (renewed.ln_overlap - ln_height).exp();
-    if factor.is_level() && expected > MISSING {
+    let expected = particles.effective_size() * (renewed.ln_overlap - factor.ln_scale).exp();
+    let reach = factor.limits();
+    if factor.is_level() && expected > MISSING || shun(particles, &reach) {
         return Ok(true);
     }
-    if has_tails || !renewed.is_unknown() {
-        return Ok(false);
-    }
-    if expected > 0.0 {
-        return Ok(expected < VOID);
-    }
-    let Some(near) = fringe(particles)?.restricted(factor.bounds()) else {
-        return Ok(true);
-    };
-    let probes = Component::uniform(&near)?.draw(PROBES, rng);
-    Ok(!probes.survives(&factor.region.ln_indicator(probes.columns())))
+    Ok(match limits(particles).restricted(&reach) {
+        None => true,
+        Some(near) if near.is_bounded() && !factor.is_empirical() => {
+            let probes = Component::uniform(&near)?.draw(PROBES, rng);
+            !probes.survives(&factor.region.ln_indicator(probes.columns()))
+        }
+        Some(_) => false,
+    })
 }
 
-/// Whether the reweighted particles differ from the kernel result by more than chance, in their
-/// overlap, their first two moments or their thinness.
+/// Whether the reweighted particles differ from the kernel result by more than chance.
 fn refutes((kept, ln_overlap): &(Particles, f64), renewed: &Product) -> Result<bool, Error> {
     let size = kept.effective_size();
     if size < VOCAL || renewed.is_unknown() {
@@ -157,24 +160,7 @@ fn refutes((kept, ln_overlap): &(Particles, f64), renewed: &Product) -> Result<b
     if (renewed.ln_overlap - ln_overlap).abs() > 0.05 + 4.0 / size.sqrt() {
         return Ok(true);
     }
-    let Some(fresh) = renewed.preview() else {
-        return Ok(false);
-    };
-    // A variable that is an affine function of others differs between the two only by rounding.
-    let covariance = fresh.covariance()?;
-    let rounding = DMatrix::from_diagonal(&(1e-6 * covariance.diagonal()));
-    let frame = Gaussian::fitted(fresh.mean()?, covariance + rounding)?;
-    let (kept, fresh) = (kept.whitened(&frame), fresh.whitened(&frame));
-    let tolerance = CHANCE * (size.recip() + fresh.effective_size().recip()).sqrt();
-    let spread = |set: &Particles, axis, order| {
-        (set.moment(axis, 2 * order) - set.moment(axis, order).powi(2)).max(0.0)
-    };
-    let differs = |axis, order| {
-        let (ours, theirs) = (spread(&kept, axis, order), spread(&fresh, axis, order));
-        let gap = kept.moment(axis, order) - fresh.moment(axis, order);
-        gap.abs() > tolerance * ours.max(theirs).sqrt()
-            || size >= CREDIBLE && theirs > SMEARED * ours
-    };
-    let mut axes = (0..kept.dimension()).filter(|&axis| fresh.moment(axis, 2) > 0.5);
-    Ok(axes.any(|axis| differs(axis, 1) || differs(axis, 2)))
+    renewed
+        .preview()
+        .map_or(Ok(false), |fresh| differ(kept, fresh))
 }

@@ -5,9 +5,14 @@
 
 use std::sync::Arc;
 
+use rand::Rng;
+
+use super::likelihood::Evidence;
 use crate::{
-    Distribution, Error, Particles, Region, bounds::Bounds, gaussian::Gaussian,
-    kernel_estimate::KernelEstimate,
+    Distribution, Error, Particles, Region,
+    bounds::Bounds,
+    estimate::{edges, testimony::Testimony},
+    gaussian::Gaussian,
 };
 
 /// A formula with more distinct factors per variable costs too much to keep.
@@ -16,7 +21,8 @@ const MAX_FACTORS: usize = 64;
 #[derive(Clone, Debug, PartialEq)]
 enum Factor {
     Marginal(usize, Distribution),
-    Estimate(Arc<KernelEstimate>),
+    Estimate(Arc<Testimony>),
+    Evidence(Evidence),
 }
 
 /// scale · gaussian(x) · Π factor(x)^power inside a region, and zero outside.
@@ -66,11 +72,18 @@ impl Formula {
     }
 
     /// The estimate, cut off at its bounds so that positive quantities stay positive.
-    pub(crate) fn estimate(estimate: Arc<KernelEstimate>) -> Self {
-        let bounds = Region::from_bounds(estimate.bounds.clone());
+    pub(crate) fn estimate(testimony: Arc<Testimony>) -> Self {
+        let bounds = Region::from_bounds(testimony.bounds());
         Self {
-            factors: vec![(Factor::Estimate(estimate), 1.0)],
+            factors: vec![(Factor::Estimate(testimony), 1.0)],
             ..Self::indicator(bounds)
+        }
+    }
+
+    pub(crate) fn evidence(evidence: Evidence, dimension: usize) -> Self {
+        Self {
+            factors: vec![(Factor::Evidence(evidence), 1.0)],
+            ..Self::indicator(Region::from_bounds(Bounds::everywhere(dimension)))
         }
     }
 
@@ -125,10 +138,10 @@ impl Formula {
         self.factors.len() + self.region.predicate_count() <= MAX_FACTORS * self.region.dimension()
     }
 
-    fn estimates(&self) -> impl Iterator<Item = &KernelEstimate> {
+    fn estimates(&self) -> impl Iterator<Item = &Testimony> {
         self.factors.iter().filter_map(|(factor, _)| match factor {
             Factor::Estimate(estimate) => Some(&**estimate),
-            Factor::Marginal(..) => None,
+            _ => None,
         })
     }
 
@@ -139,13 +152,64 @@ impl Formula {
 
     /// Whether some factor is an estimate that goes on beyond its particles.
     pub(crate) fn has_tails(&self) -> bool {
-        self.estimates().any(|estimate| estimate.has_tails)
+        self.estimates().any(Testimony::has_tails)
     }
 
     /// Whether every estimate among the factors had data where `result` lies.
     pub(crate) fn is_informed_about(&self, result: &Particles) -> bool {
-        self.estimates()
-            .all(|estimate| estimate.is_informed_about(result))
+        self.estimates().all(|own| own.is_informed_about(result))
+    }
+
+    /// Whether the particles behind every estimate bear out `result`, a sample of this formula.
+    pub(crate) fn is_borne_out(
+        &self,
+        result: &Particles,
+        rng: &mut impl Rng,
+    ) -> Result<bool, Error> {
+        for (testimony, ln_rest) in self.witnesses() {
+            if !testimony.supports(result, &ln_rest, rng)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// The particles of the first estimate reweighted by all the rest, and the logarithm of the
+    /// integral by them, unless that estimate is a plain Gaussian and so has no bias of smoothing.
+    pub(crate) fn unsmoothed(&self) -> Option<(Particles, f64)> {
+        self.estimates().next().filter(|own| own.is_smoothed())?;
+        let (testimony, ln_rest) = self.witnesses().next()?;
+        testimony.particles.reweighted(&ln_rest).ok()?
+    }
+
+    /// Each estimate, with the logarithm of all the rest at its particles.
+    fn witnesses(&self) -> impl Iterator<Item = (&Testimony, Vec<f64>)> {
+        self.factors
+            .iter()
+            .enumerate()
+            .filter_map(|(index, (factor, _))| {
+                let Factor::Estimate(testimony) = factor else {
+                    return None;
+                };
+                let mut rest = self.clone();
+                rest.factors[index].1 -= 1.0;
+                rest.factors.retain(|(_, power)| *power > 0.0);
+                Some((&**testimony, rest.ln_density(testimony.particles.columns())))
+            })
+    }
+
+    /// The box between the walls of its estimate, if it is no more than one.
+    pub(crate) fn walls(&self) -> Option<Bounds> {
+        match &self.factors[..] {
+            [(Factor::Estimate(own), _)] => Some(own.walls()),
+            _ => None,
+        }
+    }
+
+    /// A box beyond which there is surely no mass, though estimates may end sooner.
+    pub(crate) fn limits(&self) -> Bounds {
+        let limits = self.estimates().map(|own| edges::limits(&own.particles));
+        limits.fold(self.bounds().clone(), |hull, limits| hull.hull(&limits))
     }
 
     pub(crate) fn ln_density(&self, points: &[Vec<f64>]) -> Vec<f64> {
@@ -166,7 +230,8 @@ impl Formula {
                     Factor::Marginal(axis, law) => {
                         points[*axis].iter().map(|&x| law.ln_pdf(x)).collect()
                     }
-                    Factor::Estimate(estimate) => estimate.kernels.ln_density(points),
+                    Factor::Estimate(own) => own.ln_density(points),
+                    Factor::Evidence(evidence) => evidence.ln_density(points),
                 },
             );
         }

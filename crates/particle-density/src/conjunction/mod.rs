@@ -1,16 +1,30 @@
 //! The conjunction of states of information, and what follows from it.
 
+pub(crate) mod ancestry;
+pub(crate) mod formula;
+pub(crate) mod likelihood;
+mod product;
+mod splitting;
+pub(crate) mod update;
+
 use rand::Rng;
 
+use self::product::Product;
 use crate::{
-    Density, Error, Particles, Region, component::Component, density::State, kernels,
-    particles::check_count, product::Product, reduction::reduce,
+    Density, Error, Particles, Region,
+    density::{State, component::Component, mixture::Mixture, reduction::reduce},
+    kernels,
+    particles::check_count,
 };
 
 /// The share of a conjunction that may lie beyond the particles, and be dropped, without an error.
 const NEGLIGIBLE: f64 = 0.01;
+/// The share whose shape may be in doubt.
+const MINOR: f64 = 0.1;
 /// The probability from which one count of hits is accurate enough.
 const COMMON: f64 = 0.2;
+/// The draws that stand for a law with too many pieces, where no number of particles is given.
+const PROBES: usize = 10_000;
 /// The searches, of a million points each, after which a region is taken to have no volume.
 const SEARCHES: usize = 16;
 
@@ -34,8 +48,18 @@ impl Conjunction {
         ln_overlap: f64::NEG_INFINITY,
     };
 
+    /// The mixture of components, each with the logarithm of its mass, unless none has any.
+    pub(crate) fn of_terms(terms: Vec<(f64, Component)>) -> Option<Self> {
+        let (weights, ln_overlap) = shares_of(terms.iter().map(|term| term.0));
+        let terms = weights.into_iter().zip(terms).map(|(w, (_, f))| (w, f));
+        ln_overlap.is_finite().then(|| Self {
+            density: Density::from_mixture(Mixture::normalised(terms.collect())),
+            ln_overlap,
+        })
+    }
+
     /// The sum of products, each with the logarithm of its weight.
-    fn sum(
+    pub(crate) fn sum(
         mut products: Vec<(f64, Product)>,
         particles: usize,
         rng: &mut impl Rng,
@@ -61,11 +85,14 @@ impl Conjunction {
                 .iter()
                 .map(|(ln_weight, product)| ln_weight + product.ln_overlap),
         );
-        let unknown = products
-            .iter()
-            .zip(&shares)
-            .filter(|((_, product), _)| product.is_unknown());
-        if unknown.map(|(_, share)| share).sum::<f64>() > NEGLIGIBLE {
+        let share_where = |test: fn(&Product) -> bool| -> f64 {
+            let pairs = products.iter().zip(&shares);
+            pairs
+                .filter(|((_, product), _)| test(product))
+                .map(|(_, share)| share)
+                .sum()
+        };
+        if share_where(Product::is_unknown) > NEGLIGIBLE || share_where(|p| p.is_doubtful) > MINOR {
             return Err(Error::Uninformed);
         }
         let (mut ln_masses, mut components) = (Vec::new(), Vec::new());
@@ -215,10 +242,15 @@ impl Density {
     /// costs O(`particles`). It handles up to 40 variables. A predicate is taken to hold nowhere if
     /// none of a million draws meets it, nor of 20,000 points spread over 700 standard deviations.
     ///
-    /// The kernel estimate of particles that form a bell has tails, which are believed to about 5
-    /// standard deviations. Any other ends at the last particles. Particles that are moved between
-    /// conjunctions remember their descent. If the evidence keeps pulling one way, they are split
-    /// so as to populate that tail, and a result that has outrun them is an error.
+    /// Mixture and empirical laws are taken apart first. Over several variables, one with more than
+    /// 256 combinations of parts is drawn as particles instead.
+    ///
+    /// A result from a kernel estimate is checked against the particles, and where they are many it
+    /// is given their moments. The estimate of a bell, or of a positive variable that some power
+    /// makes one, has tails, which are believed to 3.5 to 5 standard deviations. Any other ends
+    /// near the last particles. Particles that are moved between conjunctions remember their
+    /// descent. If the evidence keeps pulling one way, they are split so as to populate that tail,
+    /// and a result that has outrun them is an error.
     ///
     /// # Errors
     /// [`Error::Uninformed`] if the result lies, or descends from, where an operand known only by
@@ -232,7 +264,15 @@ impl Density {
     ) -> Result<Conjunction, Error> {
         check_count(particles, self.common_dimension(other)?.unwrap_or(1))?;
         let mut products = Vec::new();
-        match (&self.0, &other.0) {
+        let (f, g) = if self.is_homogeneous() || other.is_homogeneous() {
+            (self.clone(), other.clone())
+        } else {
+            (
+                self.in_pieces(particles, rng)?,
+                other.in_pieces(particles, rng)?,
+            )
+        };
+        match (&f.0, &g.0) {
             (State::Empty, _) | (_, State::Empty) => {}
             (State::Homogeneous, state) | (state, State::Homogeneous) => {
                 let ln_overlap = match state {
@@ -259,10 +299,12 @@ impl Density {
                 }
             }
             (State::Mixture(f), State::Mixture(g)) => {
+                f.check_pairs(g)?;
                 for (v, f) in &f.0 {
                     for (w, g) in &g.0 {
                         products.extend(
-                            Product::of(f, g, rng)?.map(|product| (v.ln() + w.ln(), product)),
+                            Product::of(f, g, rng)?
+                                .map(|product| (v.ln() + w.ln(), product.cautious([f, g]))),
                         );
                     }
                 }
@@ -298,7 +340,8 @@ impl Density {
     pub fn overlaps(&self, other: &Self, rng: &mut impl Rng) -> Result<bool, Error> {
         self.common_dimension(other)?;
         let decides = |answer: &Result<bool, Error>| *answer != Ok(false);
-        let answer = match (&self.0, &other.0) {
+        let (f, g) = (self.in_pieces(PROBES, rng)?, other.in_pieces(PROBES, rng)?);
+        let answer = match (&f.0, &g.0) {
             (State::Mixture(f), State::Region(region))
             | (State::Region(region), State::Mixture(f)) => {
                 f.0.iter()
@@ -306,6 +349,7 @@ impl Density {
                     .find(decides)
             }
             (State::Mixture(f), State::Mixture(g)) => {
+                f.check_pairs(g)?;
                 let pairs =
                     f.0.iter()
                         .flat_map(|(_, f)| g.0.iter().map(move |(_, g)| (f, g)));
@@ -333,6 +377,15 @@ impl Density {
         let mixture = self.proper(particles, rng)?;
         Error::unless_same_dimension(mixture.dimension(), region.dimension())?;
         check_count(particles, region.dimension())?;
+        let is_exact = mixture
+            .0
+            .iter()
+            .all(|(_, f)| f.exact_probability(region).is_some());
+        let mixture = if is_exact {
+            mixture
+        } else {
+            mixture.in_pieces(particles, rng)?
+        };
         // Dividing by the sum of the weights makes a sure event exactly 1.
         let (mut inside, mut total) = (0.0, 0.0);
         for (weight, f) in &mixture.0 {

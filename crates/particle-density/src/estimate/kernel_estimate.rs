@@ -2,7 +2,8 @@
 
 use statrs::consts::LN_SQRT_2PIE;
 
-use crate::{Error, Particles, bounds::Bounds, gaussian::GaussianSum, smoothing::smooth, tails};
+use super::{edges, smoothing::smooth, tails};
+use crate::{Error, Particles, bounds::Bounds, gaussian::GaussianSum};
 
 /// A level of density counts as well observed once this many particles lie at or below it.
 const WITNESSES: f64 = 10.0;
@@ -10,6 +11,8 @@ const WITNESSES: f64 = 10.0;
 const EDGE_WITNESSES: f64 = 50.0;
 /// Levels are judged on about this many particles at most.
 const MAX_PROBES: usize = 1 << 14;
+/// The particles that must bear out a Gaussian once the moments of all of them do.
+const GLANCE: usize = 1 << 11;
 /// The share of a result that may lie at levels which are not observed.
 const MAX_EXTRAPOLATED: f64 = 0.05;
 /// A log-density with less variance than this over a result does little to shape it.
@@ -23,6 +26,8 @@ pub(crate) struct KernelEstimate {
     pub(crate) kernels: GaussianSum,
     /// The box around the particles, open on the sides where the estimate has a tail.
     pub(crate) bounds: Bounds,
+    /// The faces of that box at which the kernels are mirrored.
+    pub(crate) walls: Bounds,
     /// Whether the particles form a bell, whose tails are believed some way beyond them.
     pub(crate) has_tails: bool,
     /// The lowest log-density at any particle.
@@ -35,13 +40,34 @@ pub(crate) struct KernelEstimate {
 
 impl KernelEstimate {
     pub(crate) fn new(particles: &Particles) -> Result<Self, Error> {
-        let kernels = smooth(particles)?;
-        let stride = particles.count().div_ceil(MAX_PROBES);
-        let thinned = particles.subset(|i| i % stride == 0);
-        let probes = thinned.as_ref().map_or(particles, |(probes, _)| probes);
-        let bell = tails::bell(&kernels, probes)?;
-        let normality = bell.as_ref().map(|bell| bell.1);
-        let kernels = bell.map_or(kernels, |bell| bell.0);
+        let thinned = |most| {
+            let stride = particles.count().div_ceil(most);
+            let subset = particles.subset(|i| i % stride == 0);
+            subset.map_or_else(|| particles.clone(), |(subset, _)| subset)
+        };
+        let (frame, a) = (particles.outline()?, tails::departure(particles)?);
+        let (mut probes, mut bell) = (thinned(GLANCE), None);
+        if a == 0.0 {
+            bell = tails::bell(&smooth(&probes)?, &frame, a, &probes)?;
+        }
+        let (mut walls, mut bounds) = (Bounds::everywhere(frame.dimension()), None);
+        let (kernels, normality) = if let Some((bell, normality)) = bell {
+            (bell, Some(normality))
+        } else {
+            let mut kernels = smooth(particles)?;
+            probes = thinned(MAX_PROBES);
+            if let Some((bell, normality)) = tails::bell(&kernels, &frame, a, &probes)? {
+                (bell, Some(normality))
+            } else {
+                let reach;
+                (walls, reach) = edges::walls_and_reach(particles);
+                edges::mirror(&mut kernels, &walls)?;
+                bounds = Some(reach);
+                (kernels, None)
+            }
+        };
+        let bounds = bounds.map_or_else(|| tails::opened(&kernels, particles), Ok)?;
+        let probes = &probes;
         let mut levels = levels(&kernels, probes);
         levels.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let size = probes.effective_size();
@@ -57,16 +83,15 @@ impl KernelEstimate {
             level_above(0.5 * floor_mass / WITNESSES),
             level_above(floor_mass),
         );
-        let mut bounds = particles.hull();
         if let Some(normality) = normality {
             let d = particles.dimension();
             let typical: f64 = levels.iter().map(|(level, weight)| level * weight).sum();
             floor = floor.min(typical - 0.5 * (tails::reach(d, normality).powi(2) - d as f64));
-            bounds = tails::opened(&kernels, particles)?;
         }
         Ok(Self {
             kernels,
             bounds,
+            walls,
             has_tails: normality.is_some(),
             lowest,
             floor,

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use rand::Rng;
 
-use crate::{Error, component::Component, gaussian::Gaussian, mixture::Mixture};
+use super::{component::Component, mixture::Mixture};
+use crate::{Distribution, Error, gaussian::Gaussian};
 
 const MAX_GAUSSIANS: usize = 64;
 const MAX_OTHERS: usize = 16;
@@ -24,7 +25,7 @@ pub(crate) fn reduce(
 ) -> Result<Mixture, Error> {
     let mut gaussians: Vec<Term> = Vec::new();
     let mut others: Vec<(f64, Component)> = Vec::new();
-    for (weight, component) in Mixture::normalised(terms).0 {
+    for (weight, component) in gather_atoms(Mixture::normalised(terms).0)? {
         if let Component::Gaussian(gaussian) = component {
             absorb(&mut gaussians, weight, gaussian, |a, b| {
                 a.divergence(b) <= SAME
@@ -40,13 +41,33 @@ pub(crate) fn reduce(
         others.sort_by(|a, b| b.0.total_cmp(&a.0));
         let lightest = others.split_off(MAX_OTHERS / 2);
         let weight = lightest.iter().map(|term| term.0).sum();
-        let pool = Mixture::normalised(lightest).draw(particles, rng)?;
+        let pool = Mixture::normalised(lightest).represent(particles, rng)?;
         others.push((weight, Component::sample(pool, None)));
     }
     let gaussians = gaussians
         .into_iter()
         .map(|(weight, gaussian)| (weight, Component::Gaussian(gaussian)));
     Ok(Mixture::normalised(gaussians.chain(others).collect()))
+}
+
+/// Makes one empirical law of the point masses on a single variable, if there are many.
+fn gather_atoms(terms: Vec<(f64, Component)>) -> Result<Vec<(f64, Component)>, Error> {
+    let atom = |(weight, f): &(f64, Component)| match f {
+        Component::Independent(laws) => match &laws[..] {
+            [Distribution::Constant(point)] => Some((point.value(), *weight)),
+            _ => None,
+        },
+        _ => None,
+    };
+    let (values, weights): (Vec<_>, Vec<_>) = terms.iter().filter_map(atom).unzip();
+    if values.len() <= MAX_OTHERS / 2 {
+        return Ok(terms);
+    }
+    let law = Distribution::weighted_empirical(&values, &weights)?;
+    let others = terms.into_iter().filter(|term| atom(term).is_none());
+    Ok(others
+        .chain([(weights.iter().sum(), Component::independent(vec![law]))])
+        .collect())
 }
 
 fn absorb<T>(terms: &mut Vec<(f64, T)>, weight: f64, new: T, same: impl Fn(&T, &T) -> bool) {

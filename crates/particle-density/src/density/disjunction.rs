@@ -2,7 +2,8 @@
 
 use rand::Rng;
 
-use crate::{Density, Error, particles::check_count, reduction::reduce};
+use super::reduction::reduce;
+use crate::{Density, Error, particles::check_count};
 
 impl Density {
     /// Σ aᵢ fᵢ / Σ aᵢ: what is known if any one may be right (Chiachío et al., Eq. 9, with the arc

@@ -7,11 +7,10 @@ use rand::Rng;
 
 use crate::{
     Distribution, Error, Particles, Region,
-    ancestry::Ancestry,
     bounds::Bounds,
-    formula::Formula,
+    conjunction::{ancestry::Ancestry, formula::Formula},
+    estimate::testimony::Testimony,
     gaussian::{Gaussian, grow},
-    kernel_estimate::KernelEstimate,
     particles::with_room,
 };
 
@@ -30,7 +29,21 @@ pub(crate) struct Sample {
     pub(crate) particles: Particles,
     formula: Option<Formula>,
     ancestry: Ancestry,
+    /// The bounded variables from before the particles were lent out, in case they were not moved.
+    bounded: Vec<Bounded>,
     summaries: Summaries,
+}
+
+/// The support of a variable, and a few of its values by which to tell that it has not changed.
+#[derive(Clone, Debug)]
+struct Bounded {
+    axis: usize,
+    ends: (f64, f64),
+    marks: [f64; 8],
+}
+
+fn marks(column: &[f64]) -> [f64; 8] {
+    std::array::from_fn(|i| column[i * column.len() / 8])
 }
 
 /// What is worked out from the particles on first use, since callers ask again and again.
@@ -38,7 +51,7 @@ pub(crate) struct Sample {
 struct Summaries {
     mean: OnceLock<Result<DVector<f64>, Error>>,
     covariance: OnceLock<Result<DMatrix<f64>, Error>>,
-    estimate: OnceLock<Result<Arc<KernelEstimate>, Error>>,
+    estimate: OnceLock<Result<Arc<Testimony>, Error>>,
 }
 
 impl Sample {
@@ -56,11 +69,30 @@ impl Sample {
             .clone()
     }
 
-    fn estimate(&self) -> Result<Arc<KernelEstimate>, Error> {
+    fn estimate(&self) -> Result<Arc<Testimony>, Error> {
         self.summaries
             .estimate
-            .get_or_init(|| KernelEstimate::new(&self.particles).map(Arc::new))
+            .get_or_init(|| Testimony::new(&self.particles, self.support()).map(Arc::new))
             .clone()
+    }
+
+    /// The support of the particles, in which a constant keeps its bounds through every move.
+    fn support(&self) -> Bounds {
+        let mut support = self.particles.support.clone();
+        for Bounded {
+            axis,
+            ends,
+            marks: old,
+        } in &self.bounded
+        {
+            if let Some(column) = self.particles.columns().get(*axis)
+                && marks(column) == *old
+                && column.iter().all(|x| (ends.0..=ends.1).contains(x))
+            {
+                support.0[*axis] = *ends;
+            }
+        }
+        support
     }
 
     /// Whether nothing is known of the density but the particles.
@@ -83,6 +115,19 @@ impl Sample {
     /// The particles, which once changed no longer follow the formula or the summaries.
     pub(crate) fn particles_mut(&mut self) -> &mut Particles {
         self.ancestry.before_move(&self.particles);
+        let sides = self
+            .support()
+            .0
+            .into_iter()
+            .zip(self.particles.columns())
+            .enumerate();
+        let bounded = sides.filter(|(_, ((min, max), _))| min.is_finite() || max.is_finite());
+        let note = |(axis, (ends, column)): (_, (_, &Vec<f64>))| Bounded {
+            axis,
+            ends,
+            marks: marks(column),
+        };
+        self.bounded = bounded.map(note).collect();
         self.formula = None;
         self.summaries = Summaries::default();
         &mut self.particles
@@ -130,6 +175,7 @@ impl Component {
             particles,
             formula,
             ancestry,
+            bounded: Vec::new(),
             summaries: Summaries::default(),
         }))
     }
@@ -149,7 +195,7 @@ impl Component {
             Self::Independent(marginals) => {
                 Bounds(marginals.iter().map(Distribution::support).collect())
             }
-            Self::Sample(sample) => sample.particles.support.clone(),
+            Self::Sample(sample) => sample.support(),
         }
     }
 
@@ -181,6 +227,14 @@ impl Component {
         }
     }
 
+    /// The law of each variable, if they are parametric and independent.
+    pub(crate) fn factors(&self) -> Option<Vec<Distribution>> {
+        self.marginals().filter(|_| match self {
+            Self::Gaussian(g) => g.covariance == DMatrix::from_diagonal(&g.covariance.diagonal()),
+            _ => true,
+        })
+    }
+
     pub(crate) fn formula(&self) -> Result<Formula, Error> {
         Ok(match self {
             Self::Gaussian(gaussian) => Formula::gaussian(gaussian.clone()),
@@ -191,27 +245,34 @@ impl Component {
 
     /// The log-density at each point, which is +∞ on a point mass.
     pub(crate) fn ln_density(&self, points: &[Vec<f64>]) -> Result<Vec<f64>, Error> {
+        let mut values = self.ln_level(points)?;
+        let formula = self.formula()?;
+        if let Some(walls) = formula.walls() {
+            let inside = Region::from_bounds(walls).ln_indicator(points);
+            values
+                .iter_mut()
+                .zip(inside)
+                .for_each(|(value, ln)| *value += ln);
+        }
+        if formula.bounds().flat_axes() > 0 {
+            for value in values.iter_mut().filter(|value| value.is_finite()) {
+                *value = f64::INFINITY;
+            }
+        }
+        Ok(values)
+    }
+
+    /// The log-density at each point, leaving out the infinite factor of each point mass. That of
+    /// bare particles goes on past the last of them.
+    pub(crate) fn ln_level(&self, points: &[Vec<f64>]) -> Result<Vec<f64>, Error> {
         let mut formula = self.formula()?;
         if self.bare().is_some() {
-            // Cutting the kernels off at the last particles would lose some of their mass.
-            for ends in formula
-                .region
-                .bounds
-                .0
-                .iter_mut()
-                .filter(|(min, max)| min < max)
-            {
+            let sides = formula.region.bounds.0.iter_mut();
+            for ends in sides.filter(|(min, max)| min < max) {
                 *ends = (f64::NEG_INFINITY, f64::INFINITY);
             }
         }
-        let mut values = formula.ln_density(points);
-        if formula.bounds().flat_axes() > 0 {
-            values
-                .iter_mut()
-                .filter(|value| value.is_finite())
-                .for_each(|value| *value = f64::INFINITY);
-        }
-        Ok(values)
+        Ok(formula.ln_density(points))
     }
 
     pub(crate) fn mean(&self) -> Result<DVector<f64>, Error> {
@@ -290,9 +351,10 @@ fn independent_moments(marginals: &[Distribution]) -> (DVector<f64>, DMatrix<f64
 
 /// P(min ≤ X ≤ max), from whichever tail keeps the digits.
 fn mass_between(law: &Distribution, (min, max): (f64, f64)) -> f64 {
-    match law {
-        Distribution::Constant(point) => f64::from((min..=max).contains(&point.value())),
-        _ if law.cdf(min) < 0.5 => (law.cdf(max) - law.cdf(min)).max(0.0),
-        _ => (law.survival(min) - law.survival(max)).max(0.0),
-    }
+    let above_min = if law.cdf(min) < 0.5 {
+        law.cdf(max) - law.cdf(min)
+    } else {
+        law.survival(min) - law.survival(max)
+    };
+    (above_min.max(0.0) + law.mass_at(min)).min(1.0)
 }

@@ -1,10 +1,12 @@
 //! Entropy and information content, in nats.
 
+mod divergence;
+
 use rand::Rng;
 use statrs::consts::LN_SQRT_2PIE;
 
 use crate::{
-    Density, Distribution, Error, Particles, Region, component::Component, kernels,
+    Density, Distribution, Error, Particles, Region, density::component::Component, kernels,
     particles::check_count,
 };
 
@@ -45,16 +47,12 @@ impl Density {
             }
             _ => {}
         }
-        let mut entropy = 0.0;
+        let (mixture, mut entropy) = (mixture.in_pieces(particles, rng)?, 0.0);
         for (weight, component) in &mixture.0 {
             if component.formula()?.bounds().flat_axes() > 0 {
                 return Ok(f64::NEG_INFINITY);
             }
-            let nodes = match (component, component.marginals().as_deref()) {
-                (Component::Sample(sample), _) => sample.particles.clone(),
-                (_, Some([law])) => quadrature_nodes(law)?,
-                _ => component.draw(particles, rng),
-            };
+            let nodes = nodes(component, particles, rng)?;
             let mut ln_density = mixture.ln_density(nodes.columns())?;
             // Only a node without weight, or one rounded onto an end of the support, is not finite.
             ln_density
@@ -94,6 +92,16 @@ impl Density {
             .entropy(particles, rng)?;
         // Sampling error must not make a divergence negative.
         Ok((domain.ln_volume(particles, rng)? - entropy).max(0.0))
+    }
+}
+
+/// Points and weights with which to integrate against `f`.
+pub(crate) fn nodes(f: &Component, count: usize, rng: &mut impl Rng) -> Result<Particles, Error> {
+    match (f, f.marginals().as_deref()) {
+        (Component::Sample(sample), _) => Ok(sample.particles.clone()),
+        (_, Some([Distribution::Constant(_)])) => Ok(f.draw(1, rng)),
+        (_, Some([law])) => quadrature_nodes(law),
+        _ => Ok(f.draw(count, rng)),
     }
 }
 

@@ -2,13 +2,11 @@
 
 use rand::Rng;
 
-use crate::{
-    Error, Particles,
-    component::Component,
-    formula::Formula,
+use super::{
     importance::Sampler,
     rejection::{Sieve, Source},
 };
+use crate::{Error, Particles, conjunction::formula::Formula, density::component::Component};
 
 /// Draws from each operand that show the sampler where to start.
 pub(crate) const SEEDS: usize = 512;

@@ -2,9 +2,9 @@
 
 use rand::Rng;
 
+use super::importance::Sampler;
 use crate::{
-    Error, MAX_VALUES, Particles, Region, component::Component, importance::Sampler,
-    particles::with_room,
+    Error, MAX_VALUES, Particles, Region, density::component::Component, particles::with_room,
 };
 
 /// Draws in one batch, few enough to stay in the cache.

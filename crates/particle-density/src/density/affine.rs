@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use nalgebra::{DMatrix, DVector};
 
-use crate::{Density, bounds::Bounds, component::Component, gaussian::Gaussian, mixture::Mixture};
+use super::{component::Component, mixture::Mixture};
+use crate::{Density, bounds::Bounds, gaussian::Gaussian};
 
 impl Density {
     /// The law of A x + b + w, where w is N(0, Q), if it has a closed form.

@@ -2,20 +2,20 @@
 //!
 //! Each round draws a pilot sample from a proposal q, weighs it by (π/q)^β with β ≤ 1 as large as
 //! leaves enough effective particles, and fits the next proposal to the result. So the proposal
-//! walks to the target π however far off that is. The final particles are independent draws with
+//! walks to the target π however far off that is. The final particles are draws with
 //! exact weights: the integral is unbiased, and a poor fit shows in the effective size.
 
 use nalgebra::DVector;
 use rand::Rng;
 
+use super::chart::Chart;
 use crate::{
     Error, MAX_VALUES, Particles, Region,
-    chart::Chart,
-    formula::Formula,
+    conjunction::formula::Formula,
+    estimate::smoothing::smooth,
     gaussian::{Gaussian, GaussianSum},
     kernels,
     particles::effective_size,
-    smoothing::smooth,
 };
 
 /// With more variables, adaptation would run for minutes and seldom succeed.
@@ -25,12 +25,16 @@ const MAX_ROUNDS: usize = 80;
 const SEARCH_ROUNDS: usize = 8;
 /// The efficiency (effective size over count) at which adaptation stops at once.
 const GOOD: f64 = 0.6;
+/// The efficiency from which one Gaussian will do for the shape.
+const CLOSE: f64 = 0.88;
 /// The efficiency below which another chart is tried.
 const FAIR: f64 = 0.2;
 /// The efficiency that tempering keeps.
 const TEMPERED: f64 = 0.15;
 /// The efficiency below which a proposal is not used.
 const POOR: f64 = 0.03;
+/// The share of the mean weight below which a final draw is dropped.
+const SLIGHT: f64 = 1e-4;
 /// The most isolated hits that proposals keep looking around.
 const MAX_LANDMARKS: usize = 48;
 
@@ -125,19 +129,44 @@ impl Sampler {
                 return Ok(Some((sampler, pilot)));
             }
             let wanted = (TEMPERED * count as f64).min(0.5 * alive as f64);
-            let guide = weigh(coordinates, &temper(&ln_ratios, wanted))?;
+            let beta = temper(&vec![0.0; count], &ln_ratios, wanted);
+            let tempered: Vec<_> = ln_ratios.iter().map(|ratio| beta * ratio).collect();
+            let guide = weigh(coordinates, &tempered)?;
             if alive < 8 * (d + 1) {
                 // Too few points for a covariance.
                 note(&mut landmarks, &guide);
                 sampler.proposal = opening.clone();
                 sampler.look_around(&landmarks, &scout, 0.7)?;
             } else {
+                if beta == 1.0
+                    && landmarks.is_empty()
+                    && let Some(pilot) = sampler.try_plainly(&guide, rng)?
+                {
+                    return Ok(Some((sampler, pilot)));
+                }
                 sampler.proposal = proposal_for(&guide)?;
                 // A piece that the fit has dropped then shows as weights too large to accept.
                 sampler.look_around(&landmarks, &scout, 0.2)?;
             }
         }
         Err(Error::Intractable)
+    }
+
+    /// Proposes from the outline of `guide`, and gives a pilot sample if that fits closely.
+    fn try_plainly(
+        &mut self,
+        guide: &Particles,
+        rng: &mut impl Rng,
+    ) -> Result<Option<Particles>, Error> {
+        let outline = guide.outline()?;
+        let wider = Gaussian::new(outline.mean.clone(), 6.0 * &outline.covariance)?;
+        self.proposal = GaussianSum(vec![(0.92, outline), (0.08, wider)]);
+        let batch = self.batch(self.pilot_count(), rng);
+        let pilot = weigh(batch.variables, &batch.ln_ratios).ok();
+        self.efficiency = pilot
+            .as_ref()
+            .map_or(0.0, |pilot| pilot.effective_size() / pilot.count() as f64);
+        Ok(pilot.filter(|_| self.efficiency >= CLOSE))
     }
 
     /// Gives a `share` of the proposal to the surroundings of the landmarks, at every scale.
@@ -250,8 +279,19 @@ impl Sampler {
             .find(|&times| times as f64 * self.efficiency >= 0.5)
             .unwrap_or(16);
         let room = MAX_VALUES / self.formula.region.dimension();
-        let batch = self.batch((count * surplus).max(self.pilot_count()).min(room), rng);
-        let mut particles = weigh(batch.variables, &batch.ln_ratios)?;
+        let draws = (count * surplus).max(self.pilot_count()).min(room);
+        let Batch {
+            variables,
+            mut ln_ratios,
+            ..
+        } = self.assess(self.proposal.draw_evenly(draws, rng));
+        // The far draws of a proposal count for nothing, but dynamics might not be defined there.
+        let least = kernels::normalise(&mut ln_ratios.clone(), &mut vec![0.0; draws])
+            + (SLIGHT / draws as f64).ln();
+        for ratio in ln_ratios.iter_mut().filter(|ratio| **ratio < least) {
+            *ratio = f64::NEG_INFINITY;
+        }
+        let mut particles = weigh(variables, &ln_ratios)?;
         if particles.effective_size() < (0.1 * POOR * particles.count() as f64).min(200.0) {
             return Err(Error::Intractable);
         }
@@ -294,14 +334,11 @@ fn weigh(mut columns: Vec<Vec<f64>>, ln_ratios: &[f64]) -> Result<Particles, Err
     Ok(particles)
 }
 
-/// β · `ln_ratios`, for about the largest β ≤ 1 that leaves an effective size of `wanted`.
-fn temper(ln_ratios: &[f64], wanted: f64) -> Vec<f64> {
+/// About the largest β ≤ 1 for which weights times ratiosᵝ have an effective size of `wanted`.
+pub(crate) fn temper(ln_weights: &[f64], ln_ratios: &[f64], wanted: f64) -> f64 {
     let scaled = |ln_beta: f64| {
-        let beta = ln_beta.exp();
-        ln_ratios
-            .iter()
-            .map(|ratio| beta * ratio)
-            .collect::<Vec<_>>()
+        let (beta, terms) = (ln_beta.exp(), ln_weights.iter().zip(ln_ratios));
+        terms.map(|(w, ratio)| w + beta * ratio).collect::<Vec<_>>()
     };
     let mut weights = vec![0.0; ln_ratios.len()];
     let (mut enough, mut too_sharp) = (-700.0, 0.0);
@@ -314,7 +351,7 @@ fn temper(ln_ratios: &[f64], wanted: f64) -> Vec<f64> {
             too_sharp = middle;
         }
     }
-    scaled(if too_sharp == 0.0 { 0.0 } else { enough })
+    if too_sharp == 0.0 { 1.0 } else { enough.exp() }
 }
 
 /// Adds the particles that have weight to `landmarks`, or an even choice of them if room is short.

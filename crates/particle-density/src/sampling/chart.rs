@@ -12,6 +12,9 @@ use crate::{Particles, bounds::Bounds};
 /// A bound this many times farther off than a seed is spread would only cost digits.
 const REMOTE: f64 = 1e6;
 
+/// A seed whose range is this many times that of its middle half has heavy tails. A normal has 4.5.
+const HEAVY: f64 = 8.0;
+
 /// A map from a free coordinate u to a variable x.
 #[derive(Clone, Copy)]
 enum Axis {
@@ -21,6 +24,8 @@ enum Axis {
     Ray { end: f64, direction: f64 },
     /// x = min + (max − min) / (1 + e⁻ᵘ).
     Segment { min: f64, max: f64 },
+    /// x = centre + scale · sinh u, which turns tails that fall as a power into exponential ones.
+    Wide { centre: f64, scale: f64 },
     /// x is fixed, and u is a standard normal that plays no part.
     Pinned(f64),
 }
@@ -48,6 +53,21 @@ impl Axis {
         }
     }
 
+    /// For a variable without bounds, given each seed's values of it.
+    fn unbounded(seeds: impl Iterator<Item = Vec<f64>>) -> Self {
+        let mut middles = Vec::new();
+        for mut values in seeds {
+            values.sort_unstable_by(f64::total_cmp);
+            let [min, low, high, max] = [0, 1, 3, 4].map(|k| values[k * (values.len() - 1) / 4]);
+            if !(low < high && max - min > HEAVY * (high - low)) {
+                return Self::Free;
+            }
+            middles.push((f64::midpoint(low, high), high - low));
+        }
+        let narrowest = middles.into_iter().min_by(|a, b| a.1.total_cmp(&b.1));
+        narrowest.map_or(Self::Free, |(centre, scale)| Self::Wide { centre, scale })
+    }
+
     /// x and ln |dx/du|.
     fn variable(self, u: f64) -> (f64, f64) {
         match self {
@@ -59,6 +79,7 @@ impl Axis {
                 let ln_slope = ((max - min) / (1.0 + odds).powi(2)).ln() - u.abs();
                 (if u < 0.0 { min + inset } else { max - inset }, ln_slope)
             }
+            Self::Wide { centre, scale } => (centre + scale * u.sinh(), (scale * u.cosh()).ln()),
             Self::Pinned(x) => (x, -0.5 * u * u - LN_SQRT_2PI),
         }
     }
@@ -69,6 +90,7 @@ impl Axis {
             Self::Free => x,
             Self::Ray { end, direction } => (direction * (x - end)).ln(),
             Self::Segment { min, max } => ((x - min) / (max - x)).ln(),
+            Self::Wide { centre, scale } => ((x - centre) / scale).asinh(),
             Self::Pinned(_) => f64::NAN,
         }
     }
@@ -81,13 +103,21 @@ impl Chart {
     pub(crate) fn new(bounds: &Bounds, seeds: &[Particles]) -> Self {
         let hulls: Vec<_> = seeds.iter().map(Particles::hull).collect();
         let axis =
-            |(k, &ends): (usize, _)| Axis::new(ends, hulls.iter().map(move |hull| hull.0[k]));
+            |(k, &ends): (usize, _)| match Axis::new(ends, hulls.iter().map(|hull| hull.0[k])) {
+                Axis::Free => Axis::unbounded(seeds.iter().map(|seed| seed.columns()[k].clone())),
+                bounded => bounded,
+            };
         Self(bounds.0.iter().enumerate().map(axis).collect())
     }
 
     /// The chart that leaves the variables as they are, if this one does not.
     pub(crate) fn straightened(&self) -> Option<Self> {
-        let is_curved = |axis: &Axis| matches!(axis, Axis::Ray { .. } | Axis::Segment { .. });
+        let is_curved = |axis: &Axis| {
+            matches!(
+                axis,
+                Axis::Ray { .. } | Axis::Segment { .. } | Axis::Wide { .. }
+            )
+        };
         let straighten = |axis: &Axis| if is_curved(axis) { Axis::Free } else { *axis };
         self.0
             .iter()

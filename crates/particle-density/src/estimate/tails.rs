@@ -2,6 +2,7 @@
 
 use nalgebra::DVector;
 
+use super::edges;
 use crate::{
     Distribution, Error, Particles,
     bounds::Bounds,
@@ -17,7 +18,7 @@ const CHANCE: f64 = 3.5;
 const MIN_SPREAD: f64 = 0.3;
 /// The particles that an estimate may expect where there are none, before it is refuted.
 pub(crate) const MISSING: f64 = 12.0;
-/// The outermost particles, whose spacing shows how abruptly a set ends.
+/// The outermost particles, beyond which a set is no longer plentiful.
 const OUTERMOST: usize = 30;
 
 /// How far out, in standard deviations, the tail of a bell in `dimension` variables is believed.
@@ -26,29 +27,54 @@ pub(crate) fn reach(dimension: usize, normality: f64) -> f64 {
     (dimension as f64).sqrt() + 2.3 * (1.0 + normality)
 }
 
-/// `kernels` drawn towards the fitted Gaussian as far as the particles allow, if they are close
-/// enough to a bell for that to give them tails.
+/// The least a by which the third moments about the mean can be scaled as a³, and the excess
+/// kurtosis as a⁴, without changing any by more than chance would. It is 0 for a normal sample.
+pub(crate) fn departure(particles: &Particles) -> Result<f64, Error> {
+    let size = particles.effective_size();
+    if size < MIN_SIZE {
+        return Ok(1.0);
+    }
+    let white = particles.whitened(&particles.outline()?);
+    let mean_of =
+        |x: &[f64], y: &[f64]| kernels::weighted_product(white.weights(), (x, 0.0), (y, 0.0));
+    let mut a = 0.0_f64;
+    let mut allow = |excess: f64, variance: f64, order: f64| {
+        let kept = 1.0 - CHANCE * (variance / size).sqrt() / excess.abs();
+        a = a.max(kept.max(0.0).powf(order.recip()));
+    };
+    for (i, z) in white
+        .columns()
+        .iter()
+        .enumerate()
+        .filter(|(_, z)| mean_of(z, z) > 0.5)
+    {
+        let squares: Vec<_> = z.iter().map(|z| z * z).collect();
+        allow(mean_of(&squares, &squares) - 3.0, 24.0, 4.0);
+        for (j, other) in white.columns().iter().enumerate() {
+            allow(
+                mean_of(&squares, other),
+                if i == j { 6.0 } else { 2.0 },
+                3.0,
+            );
+        }
+    }
+    Ok(a)
+}
+
+/// `kernels` drawn towards the Gaussian `frame`, if the particles are close enough
+/// to a bell for that to give them tails.
 ///
 /// Each kernel N(m, S) becomes N(μ + a (m − μ), a² S + (1 − a²) Σ), which keeps the mean μ and the
-/// covariance Σ, and scales the skewness by a³ and the excess kurtosis by a⁴. The least a is taken
-/// that changes neither by more than chance would, so a normal sample gets a = 0. Returns the
-/// kernels and their normality 1 − a².
+/// covariance Σ, and scales the higher moments as the [`departure`] a allows. Returns the kernels
+/// and their normality 1 − a².
 pub(crate) fn bell(
     kernels: &GaussianSum,
+    frame: &Gaussian,
+    a: f64,
     particles: &Particles,
 ) -> Result<Option<(GaussianSum, f64)>, Error> {
     let (d, size) = (particles.dimension(), particles.effective_size());
-    let frame = particles.outline()?;
-    let white = particles.whitened(&frame);
-    let mut a = 0.0_f64;
-    for axis in (0..d).filter(|&axis| white.moment(axis, 2) > 0.5) {
-        for (order, normal, variance) in [(3, 0.0, 6.0), (4, 3.0, 24.0)] {
-            let excess = (white.moment(axis, order) - normal).abs();
-            let kept = 1.0 - CHANCE * (variance / size).sqrt() / excess;
-            a = a.max(kept.max(0.0).powf(f64::from(order).recip()));
-        }
-    }
-    if size < MIN_SIZE || 1.0 - a * a < MIN_SPREAD {
+    if 1.0 - a * a < MIN_SPREAD {
         return Ok(None);
     }
     let pull = |(weight, kernel): &(f64, Gaussian)| {
@@ -73,6 +99,11 @@ pub(crate) fn bell(
 /// The box around the particles, opened on each side where `bell` is not refuted by their absence.
 pub(crate) fn opened(bell: &GaussianSum, particles: &Particles) -> Result<Bounds, Error> {
     let mut bounds = particles.hull();
+    let room = if bell.0.len() == 1 {
+        particles.support.clone()
+    } else {
+        edges::room(particles)
+    };
     for (axis, (min, max)) in bounds.0.iter_mut().enumerate() {
         let (mut below, mut above) = (0.0, 0.0);
         for (weight, kernel) in &bell.0 {
@@ -82,10 +113,10 @@ pub(crate) fn opened(bell: &GaussianSum, particles: &Particles) -> Result<Bounds
             above += weight * law.survival(*max);
         }
         if below * particles.effective_size() < MISSING {
-            *min = particles.support.0[axis].0;
+            *min = room.0[axis].0;
         }
         if above * particles.effective_size() < MISSING {
-            *max = particles.support.0[axis].1;
+            *max = room.0[axis].1;
         }
     }
     Ok(bounds)
@@ -107,7 +138,7 @@ impl Core {
                 *sum += z * z;
             }
         }
-        let ends = |values: &Vec<f64>| inner_ends(&mut white.heavier_than(floor, values));
+        let ends = |values: &Vec<f64>| inner_ends(values, white.weights(), floor);
         Self {
             sides: white.columns().iter().map(ends).collect(),
             radius: ends(&squares).1.sqrt(),
@@ -130,25 +161,34 @@ impl Core {
     }
 }
 
-/// The values that leave the outermost particles below and above them. `values` are reordered.
-pub(crate) fn inner_ends(values: &mut [f64]) -> (f64, f64) {
-    let (last, rank) = (values.len() - 1, OUTERMOST.min(values.len() / 50));
-    let mut nth = |n| *values.select_nth_unstable_by(n, f64::total_cmp).1;
-    (nth(rank), nth(last - rank))
-}
-
-/// A box beyond which the density is taken to vanish. It ends at the particles on a side where they
-/// stop abruptly, and well past them where they thin out.
-pub(crate) fn fringe(particles: &Particles) -> Result<Bounds, Error> {
-    let (mut bounds, covariance) = (particles.hull(), particles.covariance()?);
-    for (axis, (min, max)) in bounds.0.iter_mut().enumerate() {
-        let mut values = particles.heavier_than(0.0, &particles.columns()[axis]);
-        let (low, high) = inner_ends(&mut values);
-        // Three times the room that the outermost particles take up in a uniform sample.
-        let share = (OUTERMOST as f64 / values.len() as f64).min(0.02);
-        let abrupt = 10.0 * share * covariance[(axis, axis)].sqrt();
-        let margin = |gap: f64| if gap > abrupt { 3.0 * gap } else { 0.0 };
-        (*min, *max) = (*min - margin(low - *min), *max + margin(*max - high));
-    }
-    Ok(bounds)
+/// The values that leave the outermost particles below and above them, of those that weigh more
+/// than `floor`.
+pub(crate) fn inner_ends(values: &[f64], weights: &[f64], floor: f64) -> (f64, f64) {
+    let rank = OUTERMOST.min(
+        weights
+            .iter()
+            .filter(|&&w| w > floor)
+            .take(50 * OUTERMOST)
+            .count()
+            / 50,
+    );
+    let nth = |sign: f64| {
+        // Few values pass the bar, which is the last of the least so far.
+        let (mut least, mut bar) = (Vec::with_capacity(rank + 2), f64::INFINITY);
+        for (values, weights) in values.chunks(16).zip(weights.chunks(16)) {
+            // A pass with no early exit runs on vectors.
+            if values.iter().filter(|&x| sign * x < bar).count() == 0 {
+                continue;
+            }
+            for (x, &weight) in values.iter().zip(weights) {
+                if sign * x < bar && weight > floor {
+                    least.insert(least.partition_point(|&y| y < sign * x), sign * x);
+                    least.truncate(rank + 1);
+                    bar = least.get(rank).map_or(bar, |&last| last);
+                }
+            }
+        }
+        sign * bar
+    };
+    (nth(1.0), nth(-1.0))
 }

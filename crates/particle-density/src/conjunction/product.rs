@@ -4,14 +4,18 @@ use std::sync::Arc;
 
 use rand::Rng;
 
+use super::{
+    ancestry::Ancestry,
+    formula::Formula,
+    update::{HEALTHY, SUFFICIENT, update},
+};
 use crate::{
     Error, Particles, Region,
-    ancestry::Ancestry,
     bounds::Bounds,
-    component::{Component, Sample},
-    formula::Formula,
-    method::{Method, SEEDS},
-    update::{HEALTHY, SUFFICIENT, update},
+    density::component::{Component, Sample},
+    estimate::calibration::calibrate,
+    gaussian::Gaussian,
+    sampling::method::{Method, SEEDS},
 };
 
 /// The weight, in particles of mean weight, from which they have reached a region.
@@ -24,6 +28,8 @@ pub(crate) struct Product {
     /// The number of variables on which both operands are point masses.
     pub(crate) shared_atoms: usize,
     shape: Shape,
+    /// Whether it comes from an estimate whose particles do not bear it out.
+    pub(crate) is_doubtful: bool,
     pub(crate) ancestry: Ancestry,
 }
 
@@ -50,6 +56,7 @@ impl Product {
             ln_overlap,
             shared_atoms: 0,
             shape,
+            is_doubtful: false,
             ancestry: Ancestry::default(),
         }
     }
@@ -70,14 +77,29 @@ impl Product {
         let Some((support, _)) = f.support().product(&g.support()) else {
             return Ok(None);
         };
-        if let Some((sample, other)) = to_reweight(f, g)? {
-            let factor = other.formula()?;
-            if factor.bounds().flat_axes() == 0 {
-                return update(sample, &factor, &support, &[f, g], rng);
-            }
+        let (f, g) = if is_reweighted_by(g, f)? {
+            (g, f)
+        } else {
+            (f, g)
+        };
+        Self::with_factor(f, &g.formula()?, support, &[f, g], rng)
+    }
+
+    /// f · `factor`, or `None` if it vanishes. The `operands` are the components among the two.
+    pub(crate) fn with_factor(
+        f: &Component,
+        factor: &Formula,
+        support: Bounds,
+        operands: &[&Component],
+        rng: &mut impl Rng,
+    ) -> Result<Option<Self>, Error> {
+        if let Some(sample) = f.bare()
+            && factor.bounds().flat_axes() == 0
+        {
+            return update(sample, factor, &support, operands, rng);
         }
-        let product = Self::of_formulas(f.formula()?, g.formula()?, support, &[f, g], rng)?;
-        let sample = f.empirical().or(g.empirical());
+        let product = Self::of_formulas(f.formula()?, factor.clone(), support, operands, rng)?;
+        let sample = operands.iter().find_map(|f| f.empirical());
         let mut ancestry = sample.map_or_else(|| Ok(Ancestry::default()), Sample::ancestry)?;
         ancestry.redraw(false);
         product
@@ -118,9 +140,13 @@ impl Product {
     pub(crate) fn of_particles(
         (mut particles, ln_overlap): (Particles, f64),
         support: Bounds,
+        is_doubtful: bool,
     ) -> Self {
         particles.support = support;
-        Self::new(ln_overlap, Shape::Reweighted(particles))
+        Self {
+            is_doubtful,
+            ..Self::new(ln_overlap, Shape::Reweighted(particles))
+        }
     }
 
     /// a · b. The `operands` are the components that they describe, less any indicator.
@@ -171,7 +197,9 @@ impl Product {
             return Ok(None);
         };
         let ln_overlap = pilot.ln_evidence();
-        let shape = if formula.is_informed_about(&pilot) {
+        let is_informed = formula.is_informed_about(&pilot);
+        let is_doubtful = is_informed && !formula.is_borne_out(&pilot, rng)?;
+        let shape = if is_informed {
             Shape::Pending(Box::new(Pending {
                 formula,
                 method,
@@ -182,7 +210,32 @@ impl Product {
         } else {
             Shape::Unknown
         };
-        Ok(Some(Self::new(ln_overlap, shape)))
+        Ok(Some(Self {
+            is_doubtful,
+            ..Self::new(ln_overlap, shape)
+        }))
+    }
+
+    /// The product of these `operands`, with an overlap that is not too low a guess if it is unknown.
+    ///
+    /// Particles cannot rule out a small part of one more, anywhere on the scale of the two.
+    pub(crate) fn cautious(mut self, [f, g]: [&Component; 2]) -> Self {
+        let sizes = [f, g].map(|f| f.empirical().map(|own| own.particles.effective_size()));
+        if self.is_unknown()
+            && let Some(size) = sizes.into_iter().flatten().reduce(f64::min)
+            && let (Ok(mean), Ok(a), Ok(b)) = (f.mean(), f.covariance(), g.covariance())
+            && let Ok(both) = Gaussian::fitted(mean, a + b)
+        {
+            self.ln_overlap = self
+                .ln_overlap
+                .max((FORERUNNER / size).ln() - both.entropy());
+        }
+        self
+    }
+
+    /// Whether it can stand by itself.
+    pub(crate) fn is_sure(&self) -> bool {
+        !self.is_unknown() && !self.is_doubtful
     }
 
     pub(crate) fn is_unknown(&self) -> bool {
@@ -231,7 +284,13 @@ impl Product {
                     ln_overlap = ln_integral;
                 }
                 let mut formula = pending.formula;
+                let unsmoothed = formula.unsmoothed();
                 formula.ln_scale -= ln_overlap;
+                if let Some((seen, ln_seen)) = unsmoothed
+                    && calibrate(&mut particles, &seen)?
+                {
+                    ln_overlap = ln_seen;
+                }
                 (particles, Some(formula).filter(Formula::is_worth_keeping))
             }
         };
@@ -277,7 +336,7 @@ impl Product {
             let has_arrived = mass * particles.count() as f64 >= FORERUNNER;
             return Ok(has_arrived
                 && (mass * mass >= enough * squares
-                    || Self::within(f, region, rng)?.is_some_and(|p| !p.is_unknown())));
+                    || Self::within(f, region, rng)?.is_some_and(|p| p.is_sure())));
         }
         if region.is_box() && f.formula()?.region.is_box() {
             return Ok(f.support().restricted(&region.bounds).is_some());
@@ -288,16 +347,9 @@ impl Product {
     }
 }
 
-/// The operand whose bare particles are to be reweighted, if there is one, and the other operand.
-fn to_reweight<'a>(
-    f: &'a Component,
-    g: &'a Component,
-) -> Result<Option<(&'a Sample, &'a Component)>, Error> {
+/// Whether `f` has bare particles that are better reweighted by `g` than the other way round.
+fn is_reweighted_by(f: &Component, g: &Component) -> Result<bool, Error> {
     let spread = |f: &Component| f.covariance().map(|c| c.diagonal().map(f64::ln).sum());
-    Ok(match (f.bare(), g.bare()) {
-        // The wider set is the smoother, so its kernel estimate errs less.
-        (Some(_), Some(b)) if spread(g)? < spread(f)? => Some((b, f)),
-        (Some(a), _) => Some((a, g)),
-        (None, b) => b.map(|b| (b, f)),
-    })
+    // The wider set is the smoother, so its kernel estimate errs less.
+    Ok(f.bare().is_some() && (g.bare().is_none() || spread(f)? < spread(g)?))
 }

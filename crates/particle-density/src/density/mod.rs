@@ -1,13 +1,22 @@
 //! States of information.
 
+mod affine;
+pub(crate) mod component;
+mod disjunction;
+mod marginal;
+pub(crate) mod mixture;
+mod pieces;
+pub(crate) mod reduction;
+
 use std::sync::Arc;
 
 use nalgebra::{DMatrix, DVector};
 use rand::Rng;
 
+use self::{component::Component, mixture::Mixture};
 use crate::{
-    Distribution, Error, Particles, Region, component::Component, gaussian::Gaussian,
-    mixture::Mixture, particles::check_dimension, update::HEALTHY,
+    Distribution, Error, Particles, Region, conjunction::update::HEALTHY, gaussian::Gaussian,
+    particles::check_dimension,
 };
 
 /// A state of information: a degree of belief over any number of variables (Chiachío et al.,
@@ -143,7 +152,7 @@ impl Density {
     }
 
     /// The state as a density that integrates to 1, where that takes no sampling.
-    fn mixture(&self) -> Result<Arc<Mixture>, Error> {
+    pub(crate) fn mixture(&self) -> Result<Arc<Mixture>, Error> {
         match &self.0 {
             State::Empty => Err(Error::Empty),
             State::Mixture(mixture) => Ok(mixture.clone()),
@@ -222,7 +231,8 @@ impl Density {
     /// and +∞ on a point mass. For particles it is a weighted kernel estimate, built on first
     /// use, whose bandwidth follows their effective size and narrows where they are dense. It has
     /// at most 128 kernels, and only one below 16 (d + 1) effective particles in d variables. It
-    /// tends to the fitted Gaussian as far as the particles give no evidence against that.
+    /// tends to the fitted Gaussian as far as the particles give no evidence against that. It is
+    /// mirrored where they end abruptly, and a positive, skewed variable is smoothed as a power.
     ///
     /// # Errors
     /// If `point` has the wrong dimension or holds NaN, or a particle is not finite.
@@ -260,6 +270,7 @@ impl Density {
     ///
     /// If it is that many already, and a quarter of them are effective, nothing is drawn. Nothing
     /// is copied either, unless a clone of the state is alive or they are fresh from a conjunction.
+    /// A light component of a mixture gets more than its share of particles, with weights to match.
     /// Keep them in their order, by which later conjunctions trace where their results came from.
     ///
     /// # Errors
@@ -278,7 +289,8 @@ impl Density {
                 .filter_map(|(weight, f)| Some((weight, f.empirical()?)))
                 .max_by(|a, b| a.0.total_cmp(b.0));
             let ancestry = heaviest.map(|(_, sample)| sample.ancestry()).transpose()?;
-            let (particles, mut ancestry) = (self.draw(count, rng)?, ancestry.unwrap_or_default());
+            let particles = self.proper(count, rng)?.represent(count, rng)?;
+            let mut ancestry = ancestry.unwrap_or_default();
             ancestry.redraw(false);
             *self = Self::from_component(Component::descendant(particles, None, ancestry));
         }

@@ -1,15 +1,21 @@
 //! Weighted sums of components.
 
+use std::iter::repeat_n;
+
 use nalgebra::{DMatrix, DVector};
 use rand::Rng;
 
+use super::component::Component;
 use crate::{
     Error, Particles,
-    component::Component,
+    bounds::Bounds,
     kernels::LogSum,
     particles::{check_count, with_room},
     resampling::systematic_offspring,
 };
+
+/// The share of the particles that is divided evenly, if need be, among the components.
+const RESERVE: f64 = 0.1;
 
 /// Σ wₖ fₖ: at least one component, all of one dimension, with positive weights that sum to 1.
 #[derive(Clone, Debug, PartialEq)]
@@ -65,22 +71,52 @@ impl Mixture {
         Ok(sum.finish())
     }
 
+    /// A box that surely holds all the mass.
+    pub(crate) fn support(&self) -> Bounds {
+        let others = self.0[1..].iter();
+        others.fold(self.0[0].1.support(), |hull, (_, f)| {
+            hull.hull(&f.support())
+        })
+    }
+
     /// Equally weighted particles. Each component gives its share of them, to within one.
     pub(crate) fn draw(&self, count: usize, rng: &mut impl Rng) -> Result<Particles, Error> {
-        check_count(count, self.dimension())?;
         let weights: Vec<_> = self.0.iter().map(|term| term.0).collect();
-        let mut columns = with_room(count, self.dimension());
-        let mut support = self.0[0].1.support();
-        for ((_, component), share) in self
+        check_count(count, self.dimension())?;
+        Ok(self.draw_each(&systematic_offspring(&weights, count, rng), rng))
+    }
+
+    /// Weighted particles, of which even the lightest component has enough to be heard if later
+    /// evidence favours it.
+    pub(crate) fn represent(&self, count: usize, rng: &mut impl Rng) -> Result<Particles, Error> {
+        let least = RESERVE / self.0.len() as f64;
+        if least * (count as f64) < 2.0 || self.0.iter().all(|term| term.0 >= least) {
+            return self.draw(count, rng);
+        }
+        check_count(count, self.dimension())?;
+        let total: f64 = self.0.iter().map(|term| term.0.max(least)).sum();
+        let shares: Vec<_> = self
             .0
             .iter()
-            .zip(systematic_offspring(&weights, count, rng))
-        {
-            component.draw_onto(&mut columns, share, rng);
-            support = support.hull(&component.support());
+            .map(|term| term.0.max(least) / total)
+            .collect();
+        let counts = systematic_offspring(&shares, count, rng);
+        let each = |((weight, _), &n): (&(f64, _), _)| {
+            repeat_n((weight * count as f64 / n as f64).ln(), n)
+        };
+        let ln_weights: Vec<_> = self.0.iter().zip(&counts).flat_map(each).collect();
+        let mut particles = self.draw_each(&counts, rng);
+        particles.reweight(&ln_weights)?;
+        Ok(particles)
+    }
+
+    fn draw_each(&self, counts: &[usize], rng: &mut impl Rng) -> Particles {
+        let mut columns = with_room(counts.iter().sum(), self.dimension());
+        for ((_, component), &count) in self.0.iter().zip(counts) {
+            component.draw_onto(&mut columns, count, rng);
         }
         let mut particles = Particles::equally_weighted(columns);
-        particles.support = support;
-        Ok(particles)
+        particles.support = self.support();
+        particles
     }
 }

@@ -1,0 +1,88 @@
+//! Takes the bias of smoothing out of particles that were drawn from a kernel estimate.
+//!
+//! The reweighted particles are few but unbiased. The fresh ones are tilted by exp(λ · φ), the least
+//! change in relative entropy that gives some features φ the same means under both. Without that,
+//! each renewal would wear away a few per cent of the skewness.
+
+use nalgebra::{DMatrix, DVector};
+
+use crate::{Error, Particles, gaussian::Gaussian, kernels};
+
+/// The effective particles that each feature needs.
+const PER_FEATURE: f64 = 20.0;
+/// The effective size from which they err less than the estimate, even if they cannot refute it.
+const PRECISE: f64 = 1500.0;
+/// Features level off at this many standard deviations, so that no stray particle takes the weight.
+const CEILING: f64 = 4.0;
+/// Newton's method converges fast, since the tilt is slight.
+const STEPS: usize = 2;
+
+/// Tilts `fresh` to match `seen`, unless those are too few to improve on it. Returns whether it did.
+pub(crate) fn calibrate(fresh: &mut Particles, seen: &Particles) -> Result<bool, Error> {
+    let (d, size) = (seen.dimension(), seen.effective_size());
+    let count = (d * (d + 7) / 2) as f64;
+    if size.min(fresh.effective_size()) < PER_FEATURE * count {
+        return Ok(false);
+    }
+    let frame = fresh.outline()?;
+    let means = |features: &[Vec<f64>], set: &Particles| {
+        let mean = |values: &Vec<f64>| kernels::weighted_sum(set.weights(), values, 0.0);
+        DVector::from_iterator(features.len(), features.iter().map(mean))
+    };
+    let (target, own) = (
+        means(&features(seen, &frame), seen),
+        features(fresh, &frame),
+    );
+    for step in 0..STEPS {
+        let mean = means(&own, fresh);
+        let covariance = DMatrix::from_fn(own.len(), own.len(), |i, j| {
+            if i < j {
+                return 0.0;
+            }
+            let product =
+                kernels::weighted_product(fresh.weights(), (&own[i], mean[i]), (&own[j], mean[j]));
+            // The features of a variable with no spread of its own must stay as they are.
+            product + 1e-4 * f64::from(i == j)
+        });
+        let gap = &target - mean;
+        let Some(slopes) = covariance.cholesky().map(|root| root.solve(&gap)) else {
+            return Ok(step > 0);
+        };
+        let is_chance = size * slopes.dot(&gap) < count + 3.0 * (2.0 * count).sqrt();
+        if step == 0 && size < PRECISE && is_chance {
+            return Ok(false);
+        }
+        let mut tilt = vec![0.0; fresh.count()];
+        for (values, slope) in own.iter().zip(&slopes) {
+            tilt.iter_mut()
+                .zip(values)
+                .for_each(|(sum, value)| *sum += slope * value);
+        }
+        fresh.reweight(&tilt)?;
+    }
+    Ok(true)
+}
+
+/// The first four powers of each whitened variable, and the product of each pair.
+fn features(particles: &Particles, frame: &Gaussian) -> Vec<Vec<f64>> {
+    let level_off = |z: &f64| z / (1.0 + (z / CEILING).powi(2)).sqrt();
+    let white = particles.whitened(frame);
+    let scores: Vec<Vec<_>> = white
+        .columns()
+        .iter()
+        .map(|z| z.iter().map(level_off).collect())
+        .collect();
+    let times = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).collect::<Vec<_>>();
+    let mut features = Vec::new();
+    for (axis, z) in scores.iter().enumerate() {
+        let square = times(z, z);
+        features.extend(scores[..axis].iter().map(|other| times(z, other)));
+        features.extend([
+            z.clone(),
+            times(&square, z),
+            times(&square, &square),
+            square,
+        ]);
+    }
+    features
+}

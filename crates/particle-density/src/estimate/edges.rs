@@ -1,0 +1,137 @@
+//! How a set of particles ends on each side: at a wall, in a tail, or in between.
+
+use crate::{
+    Error, Particles,
+    bounds::Bounds,
+    gaussian::{Gaussian, GaussianSum},
+};
+
+/// The outermost particles, whose spacing shows how a set ends.
+const OUTERMOST: usize = 240;
+/// Fewer particles than this show nothing of the kind.
+const FEWEST: usize = 30;
+/// The first quarter of the outermost particles takes up a third as much room as the rest if they
+/// are uniform, as much if they thin out linearly, and twice as much in a normal tail.
+const WALL: f64 = 0.6;
+const TAIL: f64 = 1.6;
+
+/// One end of some values.
+#[derive(Clone, Copy)]
+enum Edge {
+    /// They stop here, as dense as they are behind.
+    Wall(f64),
+    /// They thin out, and another sample could well reach this far.
+    Open(f64),
+}
+
+impl Edge {
+    /// For values in order from the end inwards, of which there is at least one.
+    fn of<'a>(values: impl Iterator<Item = &'a f64>) -> Self {
+        let outer: Vec<_> = values.take(OUTERMOST).copied().collect();
+        let (end, quarter, last) = (outer[0], outer[outer.len() / 4], outer[outer.len() - 1]);
+        let (first, rest) = ((end - quarter).abs(), (quarter - last).abs());
+        match outer.len() {
+            FEWEST.. if first <= WALL * rest => Self::Wall(end),
+            OUTERMOST if first >= TAIL * rest => Self::Open(end + 0.5 * (end - quarter)),
+            _ => Self::Open(end),
+        }
+    }
+
+    fn wall(self) -> Option<f64> {
+        match self {
+            Self::Wall(x) => Some(x),
+            Self::Open(_) => None,
+        }
+    }
+
+    fn reach(self) -> f64 {
+        let (Self::Wall(x) | Self::Open(x)) = self;
+        x
+    }
+}
+
+fn sorted(particles: &Particles) -> impl Iterator<Item = Vec<f64>> {
+    particles.columns().iter().map(|column| {
+        let mut values = particles.heavier_than(0.0, column);
+        values.sort_unstable_by(f64::total_cmp);
+        values
+    })
+}
+
+/// The box at whose faces the particles end in a wall, and the box that their density may reach.
+pub(crate) fn walls_and_reach(particles: &Particles) -> (Bounds, Bounds) {
+    let sides = sorted(particles)
+        .zip(room(particles).0)
+        .map(|(values, (min, max))| {
+            let (low, high) = (Edge::of(values.iter()), Edge::of(values.iter().rev()));
+            (
+                (
+                    low.wall().unwrap_or(f64::NEG_INFINITY),
+                    high.wall().unwrap_or(f64::INFINITY),
+                ),
+                (low.reach().max(min), high.reach().min(max)),
+            )
+        });
+    let (walls, reach) = sides.unzip();
+    (Bounds(walls), Bounds(reach))
+}
+
+/// The known support, less the other sign of each variable that has only one, so that positive
+/// quantities stay positive.
+pub(crate) fn room(particles: &Particles) -> Bounds {
+    let sides = particles.hull().0.into_iter().zip(&particles.support.0);
+    let side = |((low, high), &(min, max)): ((f64, f64), &(f64, f64))| {
+        (
+            if low >= 0.0 { min.max(0.0) } else { min },
+            if high <= 0.0 { max.min(0.0) } else { max },
+        )
+    };
+    Bounds(sides.map(side).collect())
+}
+
+/// A box beyond which the density is taken to vanish: at a wall, or else where it is known to.
+pub(crate) fn limits(particles: &Particles) -> Bounds {
+    let walls = walls_and_reach(particles).0;
+    walls.intersection(&particles.support).unwrap_or(walls)
+}
+
+/// Whether on some variable the particles leave a gap around `bounds`, and end in a wall at it.
+pub(crate) fn shun(particles: &Particles, bounds: &Bounds) -> bool {
+    sorted(particles)
+        .zip(&bounds.0)
+        .any(|(values, &(min, max))| {
+            let (below, above) = values.split_at(values.partition_point(|&x| x < min));
+            above.first().is_none_or(|&x| x > max)
+                && (below.is_empty() || Edge::of(below.iter().rev()).wall().is_some())
+                && (above.is_empty() || Edge::of(above.iter()).wall().is_some())
+        })
+}
+
+/// Adds the mirror image of each kernel that spills over a wall, without which the estimate would
+/// fall to half the density there.
+pub(crate) fn mirror(kernels: &mut GaussianSum, walls: &Bounds) -> Result<(), Error> {
+    let originals = kernels.0.len();
+    for (axis, &(min, max)) in walls
+        .0
+        .iter()
+        .enumerate()
+        .filter(|(_, ends)| ends.0 < ends.1)
+    {
+        // Corners need images of images, but those multiply with the number of variables.
+        for index in 0..kernels.0.len().min(3 * originals) {
+            for wall in [min, max] {
+                let (weight, kernel) = &kernels.0[index];
+                let gap = wall - kernel.mean[axis];
+                if gap * gap < 6.0 * kernel.covariance[(axis, axis)] {
+                    let (mut mean, mut covariance) =
+                        (kernel.mean.clone(), kernel.covariance.clone());
+                    mean[axis] = wall + gap;
+                    covariance.row_mut(axis).neg_mut();
+                    covariance.column_mut(axis).neg_mut();
+                    kernels.0.push((*weight, Gaussian::new(mean, covariance)?));
+                }
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,94 @@
+//! Results from particles are right or refused, whatever the shape and the scale.
+
+use particle_density::{Density, Distribution, Error, Particles};
+use rand::RngExt;
+
+use crate::oracle::{
+    INF, N, Quadrature, and, assert_close, cloud, gamma, interval, lognormal, normal, or, rng,
+    uniform,
+};
+
+#[test]
+fn readings_along_a_tail_are_right_or_refused() {
+    let (rng, mut answered) = (&mut rng(), 0);
+    for law in [
+        Distribution::gamma(30.0, 1e-9),
+        Distribution::lognormal(1e9, 0.4),
+        Distribution::weibull(1.5, 1.0),
+        Distribution::exponential(1e3),
+        Distribution::student_t(5.0, 0.0, 1.0),
+    ] {
+        let law = law.unwrap();
+        let (prior, sd) = (Density::from(law.clone()), law.variance().sqrt());
+        let particles = cloud(&prior, rng);
+        for p in [0.9, 0.99, 0.999, 0.9999, 0.999_999] {
+            let (at, width) = (law.quantile(p), sd * rng.random_range(0.05..0.5));
+            let reading = normal(at, width);
+            let found = match particles.conjunction(&reading, N, rng) {
+                Err(Error::Uninformed) => continue,
+                found => found.unwrap().density,
+            };
+            let range = ((at - 12.0 * width).max(law.support().0), at + 12.0 * width);
+            // No result may be worth fewer than 150 draws.
+            Quadrature::of_product(&prior, &reading, range).assert_moments(&found, 0, 150.0);
+            answered += 1;
+        }
+    }
+    assert!(answered >= 12, "{answered}");
+}
+
+#[test]
+fn the_tail_of_a_skewed_positive_set_takes_a_sharp_reading() {
+    let (rng, prior, reading) = (&mut rng(), lognormal(1.0, 0.5), normal(7.0, 0.3));
+    let found = and(&cloud(&prior, rng), &reading, rng).density;
+    Quadrature::of_product(&prior, &reading, (4.0, 10.0)).assert_moments(&found, 0, 1000.0);
+}
+
+#[test]
+fn no_distance_past_a_gradual_end_makes_the_result_empty() {
+    let rng = &mut rng();
+    let modes = or(&[(1.0, &normal(0.0, 1.0)), (1.0, &normal(30.0, 1.0))]);
+    let particles = cloud(&modes, rng);
+    let others = [
+        interval(14.0, 16.0).into(),
+        interval(99.0, INF).into(),
+        cloud(&gamma(2.0, 1e-3), rng),
+    ];
+    for other in &others[..2] {
+        assert_eq!(particles.conjunction(other, N, rng), Err(Error::Uninformed));
+    }
+    let flat = cloud(&uniform(1.0, 2.0), rng);
+    assert_eq!(flat.conjunction(&others[2], N, rng), Err(Error::Uninformed));
+}
+
+#[test]
+fn the_density_does_not_sag_at_an_abrupt_end() {
+    let rng = &mut rng();
+    let flat = cloud(&uniform(0.0, 1.0), rng);
+    // A kernel spans some 1,000 particles, and an uncorrected one gives a half.
+    assert_close(flat.pdf(&[0.002]).unwrap(), 1.0, 0.25);
+    assert_eq!(flat.pdf(&[-0.01]), Ok(0.0));
+}
+
+#[test]
+fn a_curve_is_not_smeared_when_few_particles_survive() {
+    let rng = &mut rng();
+    let x = normal(0.0, 1.0).draw(N, rng).unwrap().columns()[0].clone();
+    let y = x.iter().map(|x| (8.0 * x).sin()).collect();
+    let curve = Density::from(Particles::new(vec![x, y]).unwrap());
+    let found = curve.update(|p: &[f64]| -0.5 * ((p[0] - 0.5) / 1e-3).powi(2), N, rng);
+    assert_eq!(found, Err(Error::Uninformed));
+}
+
+#[test]
+fn a_mode_lighter_than_one_particle_survives_a_move() {
+    let rng = &mut rng();
+    let mut state = or(&[(1.0, &normal(0.0, 1.0)), (1e-7, &normal(20.0, 1.0))]);
+    for x in state.particles_mut(N, rng).unwrap().columns_mut()[0].iter_mut() {
+        *x += 1.0;
+    }
+    let found = and(&state, &normal(21.0, 3.0), rng).density;
+    // The reading favours the light mode by exp(20), and 500 particles stand for it.
+    let share = 1.0 / (1.0 + 1e7 * (-20_f64).exp());
+    assert_close(1.0 - found.cdf(0, 11.0).unwrap(), share, 0.01);
+}
