@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use criterion::{BatchSize, Criterion, Throughput};
-use particle_density::{Density, Distribution, Error, kernels};
+use particle_density::{Density, Distribution, Error, Grid, Resampler, Scheme, kernels};
 use rand::SeedableRng;
 use rand_pcg::Pcg64Dxsm;
 
@@ -52,6 +52,28 @@ fn loops(criterion: &mut Criterion, rng: &mut Pcg64Dxsm) -> Result<(), Error> {
             BatchSize::NumIterations(1),
         );
     });
+    for scheme in [
+        Scheme::Systematic,
+        Scheme::Stratified,
+        Scheme::Multinomial,
+        Scheme::Residual,
+    ] {
+        let mut resampler = Resampler::new(scheme);
+        group.bench_function(format!("ancestors/{scheme:?}"), |b| {
+            b.iter(|| {
+                resampler
+                    .ancestors(particles.weights(), PARTICLES, rng)
+                    .map(|all| all[0])
+            });
+        });
+    }
+    group.bench_function("quantiles", |b| {
+        b.iter(|| black_box(&particles).quantiles(0, [0.05, 0.5, 0.95]));
+    });
+    let mut grid = Grid::new(-6.0, 6.0, 1024)?;
+    group.bench_function("kernel-density", |b| {
+        b.iter(|| particles.kernel_density(0).map(|f| f.onto(&mut grid)[0]));
+    });
     group.bench_function("resample", |b| {
         b.iter_batched_ref(
             || particles.clone(),
@@ -59,6 +81,45 @@ fn loops(criterion: &mut Criterion, rng: &mut Pcg64Dxsm) -> Result<(), Error> {
             BatchSize::NumIterations(1),
         );
     });
+    group.finish();
+    Ok(())
+}
+
+fn laws(criterion: &mut Criterion, rng: &mut Pcg64Dxsm) -> Result<(), Error> {
+    type Kernel = fn(&Distribution, &mut [f64]);
+    let mut group = criterion.benchmark_group("laws");
+    group.throughput(Throughput::Elements(PARTICLES as u64));
+    for (name, law) in [
+        ("normal", Distribution::normal(5.0, 1.0)?),
+        (
+            "truncated-normal",
+            Distribution::truncated_normal(1.0, 1.0, 0.0, 4.0)?,
+        ),
+        ("lognormal", Distribution::lognormal(5.0, 0.5)?),
+        ("gamma", Distribution::gamma(3.5, 2.0)?),
+        ("weibull", Distribution::weibull(1.5, 2.0)?),
+        ("beta", Distribution::beta(2.5, 3.5)?),
+        ("student", Distribution::student_t(4.5, 0.0, 1.0)?),
+    ] {
+        let mut values = vec![0.0; PARTICLES];
+        group.bench_function(format!("{name}/fill"), |b| {
+            b.iter(|| law.fill(black_box(&mut values), rng))
+        });
+        law.fill(&mut values, rng);
+        let kernels: [(_, Kernel); 2] = [
+            ("ln_pdf", Distribution::ln_pdf_each),
+            ("ln_cdf", Distribution::ln_cdf_each),
+        ];
+        for (function, kernel) in kernels {
+            group.bench_function(format!("{name}/{function}"), |b| {
+                b.iter_batched_ref(
+                    || values.clone(),
+                    |v| kernel(&law, v),
+                    BatchSize::NumIterations(1),
+                );
+            });
+        }
+    }
     group.finish();
     Ok(())
 }
@@ -113,6 +174,7 @@ fn main() -> Result<(), Error> {
     let mut criterion = Criterion::default().configure_from_args();
     let mut rng = Pcg64Dxsm::seed_from_u64(1);
     loops(&mut criterion, &mut rng)?;
+    laws(&mut criterion, &mut rng)?;
     conjunctions(&mut criterion, &mut rng)?;
     criterion.final_summary();
     Ok(())

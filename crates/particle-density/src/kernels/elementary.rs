@@ -37,26 +37,38 @@ pub fn ln(values: &mut [f64]) {
 
 #[inline(always)]
 pub(crate) fn exp_lanes<S: Simd>(x: Lanes<S>) -> Lanes<S> {
-    // Nearly every argument gives a normal number, which one power of two can scale.
-    if x.abs().simd_lt(708.0).all_true() {
-        let (mantissa, exponent) = exp_parts(x);
-        return mantissa * power_of_two(exponent);
-    }
-    let (low, high) = (Lanes::splat(x.simd, -746.0), Lanes::splat(x.simd, 710.0));
-    // Unlike min and max, a selection lets NaN through on every processor.
-    let (mantissa, exponent) =
-        exp_parts(x.simd_lt(low).select(low, x.simd_gt(high).select(high, x)));
-    let half = nearest_integer(exponent * 0.5);
-    mantissa * power_of_two(half) * power_of_two(exponent - half)
+    let (rest, power) = exp_reduced(x);
+    exp_near_zero(rest) * power
 }
 
-/// m and n with eˣ = m · 2ⁿ.
+/// r and p with eˣ = eʳ · p and |r| ≤ ½ ln 2.
+#[inline(always)]
+pub(super) fn exp_reduced<S: Simd>(x: Lanes<S>) -> (Lanes<S>, Lanes<S>) {
+    let splat = |value| Lanes::splat(x.simd, value);
+    // Nearly every argument gives a normal number, which one power of two can scale.
+    if x.abs().simd_lt(708.0).all_true() {
+        let (rest, exponent) = exp_parts(x);
+        return (rest, power_of_two(exponent));
+    }
+    std::hint::cold_path();
+    let (low, high) = (splat(-746.0), splat(710.0));
+    // Unlike min and max, a selection lets NaN through on every processor.
+    let (rest, exponent) = exp_parts(x.simd_lt(low).select(low, x.simd_gt(high).select(high, x)));
+    let half = nearest_integer(exponent * 0.5);
+    let whole = exp_near_zero(rest) * power_of_two(half) * power_of_two(exponent - half);
+    (splat(0.0), whole)
+}
+
+/// r and n with eˣ = eʳ · 2ⁿ.
 #[inline(always)]
 fn exp_parts<S: Simd>(x: Lanes<S>) -> (Lanes<S>, Lanes<S>) {
-    let n = nearest_integer(x * LOG2_E);
-    let r = n.mul_add(-LN_2_LOW, n.mul_add(-LN_2_HIGH, x));
-    let beyond_linear = polynomial(r, const { taylor::<12>(2, 1, 1.0) });
-    (beyond_linear.mul_add(r * r, r) + 1.0, n)
+    let n = x.mul_add(LOG2_E, 1.5 * INTEGERS) - 1.5 * INTEGERS;
+    (n.mul_add(-LN_2_LOW, n.mul_add(-LN_2_HIGH, x)), n)
+}
+
+#[inline(always)]
+pub(super) fn exp_near_zero<S: Simd>(r: Lanes<S>) -> Lanes<S> {
+    polynomial(r, const { taylor::<12>(2, 1, 1.0) }).mul_add(r * r, r) + 1.0
 }
 
 #[inline(always)]

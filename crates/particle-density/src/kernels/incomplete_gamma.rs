@@ -10,7 +10,7 @@ use super::lanes::Lanes;
 pub(crate) fn gamma_tail_ratio_lanes<S: Simd>(a: f64, y: Lanes<S>) -> Lanes<S> {
     let splat = |value| Lanes::splat(y.simd, value);
     let (lower, upper) = (y.simd_lt(a + 1.0), y.simd_ge(a + 1.0));
-    // A lane that has no use for a loop gets an argument at which it ends at once.
+    // A lane that has no use for a loop gets terms of zero in it.
     let (mut sum, mut term, mut order) = (splat(1.0), splat(1.0), a);
     let near = lower.select(y.max(0.0), splat(0.0));
     while term.simd_gt(sum * f64::EPSILON).any_true() {
@@ -19,13 +19,13 @@ pub(crate) fn gamma_tail_ratio_lanes<S: Simd>(a: f64, y: Lanes<S>) -> Lanes<S> {
         sum += term;
     }
     // Steed's method sums the differences between convergents.
-    let mut b = upper.select(y.min(1e300), splat(1e300)) + (1.0 - a);
-    let mut d = b.recip();
+    let mut b = y + (1.0 - a);
+    let mut d = upper.select(b.recip(), splat(0.0));
     let (mut fraction, mut step, mut n) = (d, d, 0.0);
     while step.abs().simd_gt(fraction * f64::EPSILON).any_true() {
         n += 1.0;
         b += 2.0;
-        let pull = d * (n * (n - a));
+        let pull = d * (n - a) * n;
         d = (b - pull).recip();
         step *= pull * d;
         fraction += step;

@@ -1,5 +1,7 @@
 //! Moving between slices of any length and whole vectors.
 
+use std::hint::cold_path;
+
 use fearless_simd::{f64x8, prelude::*};
 
 /// Two or more registers on most processors, which hides the latency of a polynomial.
@@ -28,26 +30,29 @@ pub(super) use vectorised;
 /// The values from index `at` on, with `padding` past the end.
 #[inline(always)]
 pub(super) fn load<S: Simd>(simd: S, values: &[f64], at: usize, padding: f64) -> Lanes<S> {
-    match values[at..].first_chunk() {
-        Some(whole) => Lanes::load_array_ref(simd, whole),
-        None => Lanes::load_array(simd, padded(&values[at..], padding)),
+    let rest = &values[at..];
+    if let Some(whole) = rest.first_chunk() {
+        return Lanes::load_array_ref(simd, whole);
     }
-}
-
-#[cold]
-fn padded(rest: &[f64], padding: f64) -> [f64; WIDTH] {
+    // A call here, even to copy a slice, would cost the whole loop its registers.
+    cold_path();
     let mut whole = [padding; WIDTH];
-    whole[..rest.len()].copy_from_slice(rest);
-    whole
+    for (lane, slot) in whole.iter_mut().enumerate() {
+        *slot = *rest.get(lane).unwrap_or(&padding);
+    }
+    Lanes::load_array(simd, whole)
 }
 
 /// Writes as many lanes as fit from index `at` on.
 #[inline(always)]
 pub(super) fn store<S: Simd>(lanes: Lanes<S>, values: &mut [f64], at: usize) {
     let rest = &mut values[at..];
-    match rest.first_chunk_mut() {
-        Some(whole) => lanes.store_array(whole),
-        None => rest.copy_from_slice(&lanes.to_array()[..rest.len()]),
+    if let Some(whole) = rest.first_chunk_mut() {
+        return lanes.store_array(whole);
+    }
+    cold_path();
+    for (lane, value) in lanes.to_array().into_iter().enumerate() {
+        *rest.get_mut(lane).unwrap_or(&mut 0.0) = value;
     }
 }
 

@@ -3,8 +3,8 @@
 use fearless_simd::prelude::*;
 
 use super::{
-    elementary::{exp_lanes, ln_lanes},
-    lanes::{Lanes, load, starts, store, vectorised},
+    elementary::{exp_lanes, exp_near_zero, exp_reduced, ln_lanes},
+    lanes::{Lanes, WIDTH, load, starts, store, vectorised},
 };
 
 const NOTHING: f64 = f64::NEG_INFINITY;
@@ -14,13 +14,12 @@ const NOTHING: f64 = f64::NEG_INFINITY;
 /// Returns the logarithm of the sum before the shift. Unless that is finite, the slices are left
 /// with nothing of use.
 pub(crate) fn normalise(ln_weights: &mut [f64], weights: &mut [f64]) -> f64 {
-    normalise_below(
-        peak(ln_weights, None).max(f64::MIN),
-        None,
-        ln_weights,
-        weights,
-    )
-    .0
+    let peak = peak(ln_weights, None).max(f64::MIN);
+    let (ln_sum, _) = shares_below(peak, None, ln_weights, weights);
+    for ln_weight in ln_weights {
+        *ln_weight -= ln_sum;
+    }
+    peak + ln_sum
 }
 
 /// The greatest of `terms`, each with its one of `others` added. It is NaN if any sum is.
@@ -40,32 +39,46 @@ pub(crate) fn peak(terms: &[f64], others: Option<&[f64]>) -> f64 {
     })
 }
 
-/// [`normalise`] when the `peak` is known, of `terms` in the place of `ln_weights` if they are
-/// given. Returns the effective sample size too.
-pub(crate) fn normalise_below(
+/// Lowers `ln_ratios`, or `terms` in their place, by their `peak`, and writes to `weights` the share
+/// of each exponential in their sum. Returns the logarithm of that sum and the effective size.
+pub(crate) fn shares_below(
     peak: f64,
     terms: Option<&[f64]>,
-    ln_weights: &mut [f64],
+    ln_ratios: &mut [f64],
     weights: &mut [f64],
 ) -> (f64, f64) {
-    vectorised!(simd, [peak, terms, ln_weights, weights] => {
+    const BLOCK: usize = 32 * WIDTH;
+    vectorised!(simd, [peak, terms, ln_ratios, weights] => {
         let (mut sum, mut squares) = (Lanes::splat(simd, 0.0), Lanes::splat(simd, 0.0));
-        let source = terms.unwrap_or(ln_weights);
-        for at in starts(weights.len()) {
-            let scaled = exp_lanes(load(simd, source, at, NOTHING) - peak);
-            store(scaled, weights, at);
-            sum += scaled;
-            squares = scaled.mul_add(scaled, squares);
+        let (mut rests, mut powers) = ([0.0; BLOCK], [0.0; BLOCK]);
+        for start in (0..weights.len()).step_by(BLOCK) {
+            let block = start..weights.len().min(start + BLOCK);
+            let terms = terms.map(|terms| &terms[block.clone()]);
+            let (ln_ratios, weights) = (&mut ln_ratios[block.clone()], &mut weights[block]);
+            // Two short loops, because the processor cannot overlap the iterations of one long one.
+            for at in starts(weights.len()) {
+                let ln_ratio = load(simd, terms.unwrap_or(ln_ratios), at, NOTHING) - peak;
+                let (rest, power) = exp_reduced(ln_ratio);
+                store(ln_ratio, ln_ratios, at);
+                store(rest, &mut rests, at);
+                store(power, &mut powers, at);
+            }
+            for at in starts(weights.len()) {
+                let ratio = exp_near_zero(load(simd, &rests, at, 0.0)) * load(simd, &powers, at, 0.0);
+                store(ratio, weights, at);
+                sum += ratio;
+                squares = ratio.mul_add(ratio, squares);
+            }
         }
         let sum = sum.reduce_sum();
-        let (scale, ln_sum) = (sum.recip(), sum.ln());
+        let scale = sum.recip();
         // Backwards, to start with what is still in the cache.
-        for at in starts(weights.len()).rev() {
-            store(load(simd, weights, at, 0.0) * scale, weights, at);
-            let term = load(simd, terms.unwrap_or(ln_weights), at, 0.0);
-            store(term - peak - ln_sum, ln_weights, at);
+        for block in weights.rchunks_mut(16 * BLOCK) {
+            for weight in block {
+                *weight *= scale;
+            }
         }
-        (peak + ln_sum, sum * sum / squares.reduce_sum())
+        (sum.ln(), sum * sum / squares.reduce_sum())
     })
 }
 

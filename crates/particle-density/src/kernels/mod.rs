@@ -27,7 +27,7 @@ pub(crate) use {
     gaussian::gaussian_ln_density,
     incomplete_gamma::{gamma_tail_ratio, gamma_tail_ratio_lanes},
     lanes::Lanes,
-    log_sum::{LogSum, normalise, normalise_below, peak},
+    log_sum::{LogSum, normalise, peak, shares_below},
     normal_tail::{ln_normal_cdf_lanes, mills_ratio},
     sums::{all_finite, total_weight, weighted_product, weighted_sum},
 };

@@ -128,12 +128,12 @@ impl Particles {
 
     /// The weights, which sum to 1.
     pub fn weights(&self) -> &[f64] {
-        &self.weighting.table().weights
+        self.weighting.weights()
     }
 
-    /// The logarithms of the weights.
+    /// The logarithms of the weights, which are written out on the first call after each change.
     pub fn ln_weights(&self) -> &[f64] {
-        &self.weighting.table().ln_weights
+        self.weighting.ln_weights()
     }
 
     /// The effective sample size 1 / Σ wᵢ², from 1 to the number of particles.
@@ -168,10 +168,8 @@ impl Particles {
     }
 
     pub(crate) fn survives(&self, ln_likelihoods: &[f64]) -> bool {
-        self.ln_weights()
-            .iter()
-            .zip(ln_likelihoods)
-            .any(|(w, l)| w + l != f64::NEG_INFINITY)
+        let mut terms = ln_likelihoods.iter().take(self.count()).enumerate();
+        terms.any(|(i, l)| self.weighting.ln_weight(i) + l != f64::NEG_INFINITY)
     }
 
     /// Replaces the particles by `count` equally weighted ones, by systematic resampling.
@@ -215,14 +213,16 @@ impl Particles {
             return None;
         }
         let gather = |values: &[f64]| kept.iter().map(|&i| values[i]).collect::<Vec<_>>();
-        let (weighting, ln_mass) = Weighting::normalised(gather(self.ln_weights()));
+        let ln_weights: Vec<_> = kept.iter().map(|&i| self.weighting.ln_weight(i)).collect();
+        let mut weighting = Weighting::even(kept.len());
+        let mass = weighting.multiply(&ln_weights).ok()?.exp() * kept.len() as f64;
         let subset = Self {
             columns: self.columns.iter().map(|column| gather(column)).collect(),
             weighting,
             ln_evidence: self.ln_evidence,
             support: self.support.clone(),
         };
-        Some((subset, ln_mass.exp()))
+        Some((subset, mass))
     }
 
     /// Σ wᵢ xᵢ. Costs O(particles × variables).

@@ -6,70 +6,63 @@ use crate::{Error, kernels};
 
 /// Weights that sum to 1, with their logarithms.
 ///
-/// A filter makes them equal at every step only to overwrite them, so equal weights are written
-/// out once, apart, and only if someone asks to see them.
+/// A filter's step is bound by memory, so what it never reads is written out only if someone asks
+/// to see it: equal weights, and the normalised logarithms.
+#[derive(Default)]
 pub(super) struct Weighting {
     count: usize,
-    is_even: bool,
-    even: OnceLock<Table>,
-    /// Stale while the weights are even, but kept for its memory.
-    uneven: Table,
     effective_size: f64,
-}
-
-#[derive(Clone, Default, PartialEq)]
-pub(super) struct Table {
-    pub(super) weights: Vec<f64>,
-    pub(super) ln_weights: Vec<f64>,
+    /// ln Σ exp(`ln_ratios`), or `None` while the weights are even. The two vectors are then
+    /// stale, but kept for their memory.
+    ln_sum: Option<f64>,
+    weights: Vec<f64>,
+    /// The logarithm of each weight over the greatest.
+    ln_ratios: Vec<f64>,
+    even_weights: OnceLock<Vec<f64>>,
+    ln_weights: OnceLock<Vec<f64>>,
 }
 
 impl Weighting {
     pub(super) fn even(count: usize) -> Self {
         Self {
             count,
-            is_even: true,
-            even: OnceLock::new(),
-            uneven: Table::default(),
             effective_size: count as f64,
+            ..Self::default()
         }
-    }
-
-    /// Weights in proportion to the exponentials of `ln_weights`, one of which is finite, and the
-    /// logarithm of their sum.
-    pub(super) fn normalised(mut ln_weights: Vec<f64>) -> (Self, f64) {
-        let mut weights = vec![0.0; ln_weights.len()];
-        let ln_total = kernels::normalise(&mut ln_weights, &mut weights);
-        let mut weighting = Self::even(weights.len());
-        weighting.is_even = false;
-        weighting.effective_size = super::effective_size(&weights);
-        weighting.uneven = Table {
-            weights,
-            ln_weights,
-        };
-        (weighting, ln_total)
     }
 
     /// Makes the weights even, and lends out the buffer that they leave free.
     pub(super) fn equalise(&mut self, count: usize) -> &mut Vec<f64> {
         if count != self.count {
-            self.even.take();
+            self.even_weights.take();
         }
-        (self.count, self.is_even, self.effective_size) = (count, true, count as f64);
-        &mut self.uneven.weights
+        self.ln_weights.take();
+        (self.count, self.ln_sum, self.effective_size) = (count, None, count as f64);
+        &mut self.weights
     }
 
     pub(super) fn effective_size(&self) -> f64 {
         self.effective_size
     }
 
-    pub(super) fn table(&self) -> &Table {
-        if !self.is_even {
-            return &self.uneven;
+    pub(super) fn weights(&self) -> &[f64] {
+        if self.ln_sum.is_some() {
+            return &self.weights;
         }
-        self.even.get_or_init(|| Table {
-            weights: vec![(self.count as f64).recip(); self.count],
-            ln_weights: vec![-(self.count as f64).ln(); self.count],
-        })
+        self.even_weights
+            .get_or_init(|| vec![(self.count as f64).recip(); self.count])
+    }
+
+    pub(super) fn ln_weight(&self, index: usize) -> f64 {
+        match self.ln_sum {
+            Some(ln_sum) => self.ln_ratios[index] - ln_sum,
+            None => -(self.count as f64).ln(),
+        }
+    }
+
+    pub(super) fn ln_weights(&self) -> &[f64] {
+        self.ln_weights
+            .get_or_init(|| (0..self.count).map(|i| self.ln_weight(i)).collect())
     }
 
     /// See [`Particles::reweight`](super::Particles::reweight).
@@ -82,11 +75,7 @@ impl Weighting {
             );
             return Err(Error::invalid("weights", cause));
         }
-        let Table {
-            weights,
-            ln_weights,
-        } = &mut self.uneven;
-        let peak = kernels::peak(ln_likelihoods, (!self.is_even).then_some(ln_weights));
+        let peak = kernels::peak(ln_likelihoods, self.ln_sum.map(|_| &self.ln_ratios[..]));
         if peak == f64::NEG_INFINITY {
             return Err(Error::invalid("weights", "all are zero"));
         } else if !peak.is_finite() {
@@ -95,32 +84,38 @@ impl Weighting {
                 "one is negative, infinite or NaN",
             ));
         }
-        weights.resize(self.count, 0.0);
-        ln_weights.resize(self.count, 0.0);
-        let (terms, ln_share) = if self.is_even {
-            (Some(ln_likelihoods), -(self.count as f64).ln())
-        } else {
-            for (w, l) in ln_weights.iter_mut().zip(ln_likelihoods) {
-                *w += l;
+        self.weights.resize(self.count, 0.0);
+        self.ln_ratios.resize(self.count, 0.0);
+        self.ln_weights.take();
+        let terms = if self.ln_sum.is_some() {
+            for (ln_ratio, term) in self.ln_ratios.iter_mut().zip(ln_likelihoods) {
+                *ln_ratio += term;
             }
-            (None, 0.0)
+            None
+        } else {
+            Some(ln_likelihoods)
         };
-        let (ln_total, size) = kernels::normalise_below(peak, terms, ln_weights, weights);
-        (self.is_even, self.effective_size) = (false, size);
-        Ok(ln_total + ln_share)
+        let (ln_sum, size) =
+            kernels::shares_below(peak, terms, &mut self.ln_ratios, &mut self.weights);
+        let before = self
+            .ln_sum
+            .replace(ln_sum)
+            .unwrap_or((self.count as f64).ln());
+        self.effective_size = size;
+        Ok(peak + (ln_sum - before))
     }
 }
 
 impl Clone for Weighting {
     fn clone(&self) -> Self {
-        let uneven = if self.is_even {
-            Table::default()
-        } else {
-            self.uneven.clone()
-        };
+        if self.ln_sum.is_none() {
+            return Self::even(self.count);
+        }
         Self {
-            even: OnceLock::new(),
-            uneven,
+            weights: self.weights.clone(),
+            ln_ratios: self.ln_ratios.clone(),
+            even_weights: OnceLock::new(),
+            ln_weights: OnceLock::new(),
             ..*self
         }
     }
@@ -128,6 +123,7 @@ impl Clone for Weighting {
 
 impl PartialEq for Weighting {
     fn eq(&self, other: &Self) -> bool {
-        self.table() == other.table()
+        self.count == other.count
+            && (0..self.count).all(|i| self.ln_weight(i) == other.ln_weight(i))
     }
 }

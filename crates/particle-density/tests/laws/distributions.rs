@@ -150,7 +150,7 @@ fn the_quantile_inverts_the_cdf_far_into_both_tails() {
 #[test]
 fn no_argument_or_parameter_in_range_gives_nan() {
     let sizes = [
-        1e-300, 1e-100, 1e-9, 0.5, 1.0, 40.0, 1e7, 1e16, 1e100, 1e300,
+        1e-300, 1e-100, 1e-9, 0.5, 1.0, 40.0, 1e7, 1e16, 1e100, 1e300, 1e305,
     ];
     let makers = [
         Distribution::uniform,
