@@ -103,7 +103,7 @@ fn laws(criterion: &mut Criterion, rng: &mut Pcg64Dxsm) -> Result<(), Error> {
     ] {
         let mut values = vec![0.0; PARTICLES];
         group.bench_function(format!("{name}/fill"), |b| {
-            b.iter(|| law.fill(black_box(&mut values), rng))
+            b.iter(|| law.fill(black_box(&mut values), rng));
         });
         law.fill(&mut values, rng);
         let kernels: [(_, Kernel); 2] = [
