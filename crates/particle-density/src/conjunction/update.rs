@@ -107,6 +107,12 @@ pub(crate) fn update(
                     from_estimate = Some(has_tails);
                     renewed
                 }
+                // The particles see only the tail of a factor whose peak lies beyond them.
+                (Ok(Some(renewed)), Some((_, ln_seen)))
+                    if has_tails && renewed.ln_overlap > ln_seen + 1.0 =>
+                {
+                    return Ok(Some(renewed));
+                }
                 (_, Some(result)) if size >= credible => keep(result),
                 (renewed, _) => return renewed,
             }

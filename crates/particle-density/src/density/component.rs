@@ -112,9 +112,11 @@ impl Sample {
         self.ancestry.after_move(&self.particles)
     }
 
-    /// The particles, which once changed no longer follow the formula or the summaries.
-    pub(crate) fn particles_mut(&mut self) -> &mut Particles {
-        self.ancestry.before_move(&self.particles);
+    fn note_bounds(&mut self) {
+        // A lone variable is lent out only to be moved.
+        if self.particles.dimension() == 1 {
+            return;
+        }
         let sides = self
             .support()
             .0
@@ -128,6 +130,12 @@ impl Sample {
             marks: marks(column),
         };
         self.bounded = bounded.map(note).collect();
+    }
+
+    /// The particles, which once changed no longer follow the formula or the summaries.
+    pub(crate) fn particles_mut(&mut self) -> &mut Particles {
+        self.ancestry.before_move(&self.particles);
+        self.note_bounds();
         self.formula = None;
         self.summaries = Summaries::default();
         &mut self.particles

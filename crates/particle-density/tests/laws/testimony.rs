@@ -92,3 +92,11 @@ fn a_mode_lighter_than_one_particle_survives_a_move() {
     let share = 1.0 / (1.0 + 1e7 * (-20_f64).exp());
     assert_close(1.0 - found.cdf(0, 11.0).unwrap(), share, 0.01);
 }
+
+#[test]
+fn a_heavy_tailed_reading_that_the_unseen_tail_explains_is_refused() {
+    let rng = &mut rng();
+    let reading = Distribution::student_t(8.0, 6.4, 0.04).unwrap().into();
+    let found = cloud(&normal(0.0, 1.0), rng).conjunction(&reading, N, rng);
+    assert_eq!(found, Err(Error::Uninformed));
+}
