@@ -24,13 +24,7 @@ impl Diagram {
             label: mean_delay(&place.delay, 4) + &tokens(place.tokens),
             marked: false,
         });
-        let others = if steady.is_tied() {
-            "s, which tie"
-        } else if steady.is_tied() {
-            " and others"
-        } else {
-            ""
-        };
+        let others = if steady.is_tied() { "s, which tie" } else { "" };
         let constant = graph.places().iter().all(|place| is_constant(&place.delay));
         let delays = if constant { "delays" } else { "mean delays" };
         let headline = match steady.cycle_time() {
