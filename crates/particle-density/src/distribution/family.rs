@@ -59,11 +59,13 @@ pub(super) trait Family {
 
     /// For 0 < p < 1.
     fn quantile(&self, p: f64) -> f64 {
-        self.search(p)
+        self.search(p, 0.0)
     }
 
     /// The quantile by bisection on the floats themselves, which ends within 64 steps.
-    fn search(&self, p: f64) -> f64 {
+    ///
+    /// An upper tail may exceed 1 − p by `rounding`.
+    fn search(&self, p: f64, rounding: f64) -> f64 {
         // Flipping the negative floats orders them all as integers, and flipping again undoes it.
         let flip = |bits: i64| bits ^ ((bits >> 63) & i64::MAX);
         let float = |rank: i64| f64::from_bits(flip(rank).cast_unsigned());
@@ -83,7 +85,7 @@ pub(super) trait Family {
                     if p < 0.9 {
                         below >= p * (1.0 - 2.0 * f64::EPSILON)
                     } else {
-                        above <= (1.0 - p) * (1.0 + 1e-13)
+                        above <= (1.0 - p) * (1.0 + 1e-13) + rounding
                     }
                 };
             if reached {

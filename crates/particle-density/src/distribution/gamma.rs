@@ -1,6 +1,6 @@
 //! The gamma law.
 
-use std::fmt;
+use std::{f64::consts::EULER_GAMMA, fmt};
 
 use fearless_simd::prelude::*;
 use rand::{Rng, RngExt};
@@ -8,7 +8,7 @@ use statrs::consts::LN_SQRT_2PI;
 
 use super::{
     family::{Family, exponentiated, ln_power, normal_or_nan},
-    special::{both_tails, deviance, digamma_gap, ln_ratio, stirling_error},
+    special::{both_tails, deviance, digamma_gap, ln_factorial_bend, ln_ratio, stirling_error},
 };
 use crate::{
     Error,
@@ -19,6 +19,8 @@ use crate::{
 
 /// Above this shape the series crawl near the mean, where an expansion has become accurate.
 const LARGE_SHAPE: f64 = 1e5;
+/// Below this shape the lower tail is so near 1 that the usual series loses the upper one.
+const SMALL_SHAPE: f64 = 1e-4;
 
 /// The parameters of [`Distribution::gamma`](super::Distribution::gamma).
 #[derive(Clone, Debug, PartialEq)]
@@ -114,6 +116,13 @@ impl Family for Gamma {
             };
             let ratio = mills_ratio((2.0 * deviance).sqrt()) + excess.signum() * skew / a.sqrt();
             return both_tails(ratio.ln() - deviance - LN_SQRT_2PI, excess < 0.0);
+        }
+        if a < SMALL_SHAPE && y < a + 1.0 {
+            // DLMF 8.7.1 in its alternating form, where every part of the logarithm is of order a.
+            let series = (1..=20).rev().map(f64::from);
+            let series = series.fold(0.0, |sum, n| (sum + (a + n).recip()) * -y / n);
+            let ln_front = a * (ln_ratio(x, self.scale) + EULER_GAMMA) - ln_factorial_bend(a);
+            return both_tails(ln_front + (a * series).ln_1p(), true);
         }
         both_tails(self.ln_front(x) + gamma_tail_ratio(a, y).ln(), y < a + 1.0)
     }

@@ -17,6 +17,8 @@ use crate::kernels::LogSum;
 pub struct Mixture {
     parts: Arc<[(f64, Distribution)]>,
     support: (f64, f64),
+    /// Where the parts that have a density start, in ascending order.
+    starts: Arc<[f64]>,
 }
 
 impl Mixture {
@@ -30,10 +32,21 @@ impl Mixture {
         let support = supports.fold((f64::INFINITY, f64::NEG_INFINITY), |hull, (min, max)| {
             (hull.0.min(min), hull.1.max(max))
         });
+        let dense = parts.iter().filter(|(_, law)| law.has_density());
+        let mut starts: Vec<_> = dense.map(|(_, law)| law.support().0).collect();
+        starts.sort_unstable_by(f64::total_cmp);
         Self {
+            starts: starts.into(),
             parts: parts.into(),
             support,
         }
+    }
+
+    /// The end of a part's density, if another's starts there and so takes that point over.
+    fn seam(&self, part: &Distribution) -> Option<f64> {
+        let end = part.support().1;
+        let next = self.starts.partition_point(|&start| start < end);
+        (part.has_density() && self.starts.get(next) == Some(&end)).then_some(end)
     }
 
     fn average(&self, f: impl Fn(&Distribution) -> f64) -> f64 {
@@ -49,16 +62,37 @@ impl Mixture {
     }
 
     /// [`ln_average`](Self::ln_average) over a slice, for a function that works in place.
-    pub(super) fn ln_average_each(&self, values: &mut [f64], ln_f: fn(&Distribution, &mut [f64])) {
-        let mut terms = [0.0; 512];
-        for block in values.chunks_mut(terms.len()) {
-            let (terms, mut sum) = (&mut terms[..block.len()], LogSum::new(block.len()));
+    fn ln_average_each(&self, values: &mut [f64], ln_f: impl Fn(&Distribution, &mut [f64])) {
+        const BLOCK: usize = 512;
+        let mut buffers = [[0.0; BLOCK]; 3];
+        for block in values.chunks_mut(BLOCK) {
+            let [terms, peaks, scaled] = buffers.each_mut().map(|all| &mut all[..block.len()]);
+            let mut sum = LogSum::within(peaks, scaled);
             for (weight, law) in self.parts() {
                 terms.copy_from_slice(block);
                 ln_f(law, terms);
                 sum.add(weight.ln(), terms);
             }
-            block.copy_from_slice(&sum.finish());
+            block.copy_from_slice(sum.finish());
+        }
+    }
+
+    pub(super) fn ln_pdf_each(&self, values: &mut [f64]) {
+        self.ln_average_each(values, |law, points| {
+            if let Some(seam) = self.seam(law) {
+                for x in &mut *points {
+                    *x = if *x == seam { f64::INFINITY } else { *x };
+                }
+            }
+            law.ln_pdf_each(points);
+        });
+    }
+
+    pub(super) fn ln_cdf_each(&self, values: &mut [f64]) {
+        self.ln_average_each(values, Distribution::ln_cdf_each);
+        // Rounding in the weights must not leave a probability above 1.
+        for value in values {
+            *value = if *value > 0.0 { 0.0 } else { *value };
         }
     }
 
@@ -127,7 +161,13 @@ impl Family for Mixture {
     }
 
     fn ln_pdf(&self, x: f64) -> f64 {
-        self.ln_average(|law| law.ln_pdf(x))
+        self.ln_average(|law| {
+            if self.seam(law) == Some(x) {
+                f64::NEG_INFINITY
+            } else {
+                law.ln_pdf(x)
+            }
+        })
     }
 
     fn tails(&self, x: f64) -> (f64, f64) {
@@ -145,6 +185,12 @@ impl Family for Mixture {
         } else {
             both_tails(self.ln_average(|law| law.ln_survival(x)), false)
         }
+    }
+
+    fn quantile(&self, p: f64) -> f64 {
+        // Near 1, the rounding of p alone can carry it past an atom and on to the next.
+        let has_atoms = self.starts.len() < self.parts.len();
+        self.search(p, if has_atoms { f64::EPSILON } else { 0.0 })
     }
 
     fn sample(&self, rng: &mut impl Rng) -> f64 {

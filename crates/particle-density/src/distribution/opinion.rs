@@ -26,7 +26,7 @@ impl Distribution {
     /// Between two of them it is the normal law that passes through both, and the outermost two
     /// such laws go on as its tails. A p of 0 or 1 sets a hard bound, up to which it is uniform.
     /// So give (0, 0) for a quantity that cannot be negative. The result is a
-    /// [`mixture`](Self::mixture) of those pieces.
+    /// [`mixture`](Self::mixture) of those pieces, whose density may jump where they meet.
     ///
     /// ```
     /// use particle_density::Distribution;

@@ -16,7 +16,7 @@ impl Distribution {
     /// ```
     pub fn ln_pdf_each(&self, values: &mut [f64]) {
         if let Self::Mixture(mixture) = self {
-            return mixture.ln_average_each(values, Self::ln_pdf_each);
+            return mixture.ln_pdf_each(values);
         }
         with_family!(self, family => {
             let curve = LnPdf { law: self, family, ln_scale: family.ln_scale() };
@@ -29,12 +29,7 @@ impl Distribution {
     /// It runs on vectors for all but the truncated normal, beta, Student and empirical laws.
     pub fn ln_cdf_each(&self, values: &mut [f64]) {
         if let Self::Mixture(mixture) = self {
-            mixture.ln_average_each(values, Self::ln_cdf_each);
-            // Rounding in the weights must not leave a probability above 1.
-            for value in values {
-                *value = if *value > 0.0 { 0.0 } else { *value };
-            }
-            return;
+            return mixture.ln_cdf_each(values);
         }
         with_family!(self, family => trace(&LnCdf { law: self, family }, family.support(), 0.0, values));
     }

@@ -1,6 +1,6 @@
 //! Special functions, in forms that keep their digits at large parameters and in far tails.
 
-use std::f64::consts::LN_2;
+use std::f64::consts::{EULER_GAMMA, LN_2, PI};
 
 use statrs::consts::LN_SQRT_2PI;
 
@@ -11,6 +11,17 @@ pub(super) fn stirling_error(a: f64) -> f64 {
     }
     let r = (a * a).recip();
     (1.0 / 12.0 - r * (1.0 / 360.0 - r * (1.0 / 1260.0 - r * (1.0 / 1680.0 - r / 1188.0)))) / a
+}
+
+/// ln Γ(1 + a) less its tangent at 0, −γa, for a ≥ 0 (DLMF 5.7.3).
+pub(super) fn ln_factorial_bend(a: f64) -> f64 {
+    /// ζ(3).
+    const APERY: f64 = 1.202_056_903_159_594;
+    if a < 1e-3 {
+        a * a * (PI * PI / 12.0 - a * (APERY / 3.0 - a * PI.powi(4) / 360.0))
+    } else {
+        libm::lgamma(1.0 + a) + EULER_GAMMA * a
+    }
 }
 
 /// ln a − ψ(a), for the digamma function ψ.

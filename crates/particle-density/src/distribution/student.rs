@@ -133,7 +133,7 @@ impl Family for StudentT {
         if p == 0.5 {
             self.location
         } else {
-            self.search(p)
+            self.search(p, 0.0)
         }
     }
 

@@ -1,9 +1,6 @@
 //! The Weibull law.
 
-use std::{
-    f64::consts::{EULER_GAMMA, PI},
-    fmt,
-};
+use std::{f64::consts::EULER_GAMMA, fmt};
 
 use fearless_simd::prelude::*;
 use rand::{Rng, RngExt};
@@ -11,12 +8,9 @@ use rand_distr::Exp1;
 
 use super::{
     family::{Family, ln_power, ln_tails_of_hazard, normal_or_nan, tails_of_hazard},
-    special::ln_ratio,
+    special::{ln_factorial_bend, ln_ratio},
 };
 use crate::kernels::{self, Lanes, exp_lanes, ln_1m_exp_lanes, ln_lanes};
-
-/// ζ(3).
-const APERY: f64 = 1.202_056_903_159_594;
 
 /// The parameters of [`Distribution::weibull`](super::Distribution::weibull).
 #[derive(Clone, Debug, PartialEq)]
@@ -38,7 +32,12 @@ impl Weibull {
 
     /// The cumulative hazard at `age`.
     fn hazard(&self, age: f64) -> f64 {
-        (age / self.scale).powf(self.shape)
+        let ratio = age / self.scale;
+        if ratio.is_normal() {
+            ratio.powf(self.shape)
+        } else {
+            (self.shape * ln_ratio(age, self.scale)).exp()
+        }
     }
 
     /// The age at which the cumulative hazard reaches `hazard`.
@@ -54,12 +53,7 @@ impl Family for Weibull {
 
     fn variance(&self) -> f64 {
         let r = self.shape.recip();
-        // The two log-gammas cancel for a large shape, where their series takes over.
-        let ln_ratio = if r < 1e-5 {
-            r * r * (PI * PI / 6.0 - 2.0 * APERY * r)
-        } else {
-            libm::lgamma(1.0 + 2.0 * r) - 2.0 * libm::lgamma(1.0 + r)
-        };
+        let ln_ratio = ln_factorial_bend(2.0 * r) - 2.0 * ln_factorial_bend(r);
         self.mean().powi(2) * ln_ratio.exp_m1()
     }
 
@@ -72,7 +66,10 @@ impl Family for Weibull {
         if hazard.is_infinite() {
             return f64::NEG_INFINITY;
         }
-        (self.shape / self.scale).ln() + ln_power(x / self.scale, self.shape - 1.0) - hazard
+        if x == 0.0 {
+            return self.ln_scale() + ln_power(x, self.shape - 1.0);
+        }
+        self.ln_scale() + (self.shape - 1.0) * ln_ratio(x, self.scale) - hazard
     }
 
     fn tails(&self, x: f64) -> (f64, f64) {

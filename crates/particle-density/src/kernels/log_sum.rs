@@ -83,23 +83,29 @@ pub(crate) fn shares_below(
 }
 
 /// ln Σₖ exp(termₖ) at each of many points, taking one term at a time with one exponential each.
-pub(crate) struct LogSum {
-    peaks: Vec<f64>,
+pub(crate) struct LogSum<Buffer = Vec<f64>> {
+    peaks: Buffer,
     /// The sums, divided by exp(peak).
-    scaled: Vec<f64>,
+    scaled: Buffer,
 }
 
 impl LogSum {
     pub(crate) fn new(points: usize) -> Self {
-        Self {
-            peaks: vec![f64::NEG_INFINITY; points],
-            scaled: vec![0.0; points],
-        }
+        Self::within(vec![0.0; points], vec![0.0; points])
+    }
+}
+
+impl<Buffer: AsMut<[f64]>> LogSum<Buffer> {
+    /// Empty sums, kept in two buffers of one length. The first gets the result.
+    pub(crate) fn within(mut peaks: Buffer, mut scaled: Buffer) -> Self {
+        peaks.as_mut().fill(NOTHING);
+        scaled.as_mut().fill(0.0);
+        Self { peaks, scaled }
     }
 
     /// Adds exp(`ln_weight` + `ln_terms[i]`) at each point i.
     pub(crate) fn add(&mut self, ln_weight: f64, ln_terms: &[f64]) {
-        let (peaks, scaled) = (self.peaks.as_mut_slice(), self.scaled.as_mut_slice());
+        let (peaks, scaled) = (self.peaks.as_mut(), self.scaled.as_mut());
         vectorised!(simd => for at in starts(peaks.len()) {
             let term = load(simd, ln_terms, at, 0.0) + ln_weight;
             let (peak, sum) = (load(simd, peaks, at, 0.0), load(simd, scaled, at, 0.0));
@@ -112,12 +118,12 @@ impl LogSum {
         });
     }
 
-    pub(crate) fn finish(self) -> Vec<f64> {
-        let Self { mut peaks, scaled } = self;
+    pub(crate) fn finish(mut self) -> Buffer {
+        let (peaks, scaled) = (self.peaks.as_mut(), self.scaled.as_mut());
         vectorised!(simd => for at in starts(peaks.len()) {
-            let total = load(simd, &peaks, at, 0.0) + ln_lanes(load(simd, &scaled, at, 1.0));
-            store(total, &mut peaks, at);
+            let total = load(simd, peaks, at, 0.0) + ln_lanes(load(simd, scaled, at, 1.0));
+            store(total, peaks, at);
         });
-        peaks
+        self.peaks
     }
 }

@@ -106,3 +106,45 @@ fn a_refusal_says_what_to_change() {
         assert!(found.starts_with(message), "{found}");
     }
 }
+
+#[test]
+fn pieces_that_meet_do_not_both_count_where_they_do() {
+    let bars = [(1.0, -1.0, 0.0), (3.0, -0.0, 1.0), (4.0, 1.0, 3.0)];
+    let bars = D::mixture(bars.map(|(w, min, max)| (w, D::uniform(min, max).unwrap()))).unwrap();
+    let opinion = D::from_quantiles([(0.05, 6.0), (0.5, 10.0), (0.95, 16.0)]).unwrap();
+    for (law, x, height) in [
+        (&bars, -1.0, 0.125),
+        (&bars, 0.0, 0.375),
+        (&bars, 1.0, 0.25),
+        (&bars, 3.0, 0.25),
+        (&opinion, 10.0, opinion.pdf(10.0 + 1e-9)),
+    ] {
+        let mut each = [x];
+        law.ln_pdf_each(&mut each);
+        assert_close(law.pdf(x), height, 1e-12);
+        assert_close(each[0].exp(), height, 1e-12);
+    }
+}
+
+#[test]
+fn the_level_that_an_atom_reaches_gives_that_atom() {
+    for rest in [1e-2, 1e-4, 1e-6, 1e-9, 1e-12] {
+        let atoms = [(0.5, 0.0), (0.5 - rest, 1.0), (rest, 2.0)];
+        let law = D::mixture(atoms.map(|(w, x)| (w, D::constant(x).unwrap()))).unwrap();
+        assert_eq!(law.quantile(law.cdf(1.0)), 1.0);
+        assert_eq!(law.quantile(1.0 - 0.5 * rest), 2.0);
+    }
+}
+
+#[test]
+fn a_mixture_goes_over_a_slice_without_allocating() {
+    let law = D::from_quantiles([(0.0, 0.0), (0.5, 10.0), (0.95, 16.0)]).unwrap();
+    let mut values = [[3.0; 1000]; 2];
+    let allocations = allocation_counter::measure(|| {
+        law.ln_pdf_each(&mut values[0]);
+        law.ln_cdf_each(&mut values[1]);
+    });
+    assert_eq!(allocations.count_total, 0);
+    assert_close(values[0][999].exp(), 0.05, 1e-15);
+    assert_close(values[1][999].exp(), 0.15, 1e-15);
+}

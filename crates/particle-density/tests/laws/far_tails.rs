@@ -68,3 +68,36 @@ fn heavy_tails_say_which_moments_they_lack() {
     let mixed = D::mixture([(1.0, t(1.0)), (9.0, t(30.0))]).unwrap();
     assert!(!mixed.has_mean() && mixed.variance() == INF);
 }
+
+#[test]
+fn a_tiny_gamma_shape_keeps_its_upper_tail() {
+    // P(X > x)/shape tends to the exponential integral E₁(x), from Abramowitz and Stegun, Table 5.1.
+    for shape in [1e-10, 1e-20, 1e-100] {
+        let law = D::gamma(shape, 1.0).unwrap();
+        for (x, integral) in [
+            (0.5, 0.559_773_595),
+            (1.0, 0.219_383_934),
+            (2.0, 0.048_900_511),
+        ] {
+            assert_close(law.survival(x) / shape, integral, 1e-9);
+        }
+    }
+    let [below, above] = [1e-4_f64.next_down(), 1e-4].map(|a| D::gamma(a, 1.0).unwrap());
+    assert_close(below.ln_survival(0.7), above.ln_survival(0.7), 1e-9);
+}
+
+#[test]
+fn a_weibull_law_holds_where_the_age_over_the_scale_underflows() {
+    let ln_age = -400.0 * 10_f64.ln();
+    for shape in [0.5, 1.0, 3.0] {
+        let law = D::weibull(shape, 1e100).unwrap();
+        let expected = (shape / 1e100).ln() + (shape - 1.0) * ln_age;
+        assert_close(law.ln_pdf(1e-300), expected, 1e-9);
+        assert_close(law.ln_cdf(1e-300), shape * ln_age, 1e-9);
+    }
+    assert_close(
+        D::weibull(0.5, 1e100).unwrap().cdf(1e-300) * 1e200,
+        1.0,
+        1e-9,
+    );
+}
