@@ -4,7 +4,7 @@ use statrs::consts::SQRT_2PI;
 
 use crate::{
     Error, kernels,
-    particles::{check_finite, effective_size},
+    particles::{check_values, effective_size},
     weights::Weights,
 };
 
@@ -45,7 +45,9 @@ impl<'a> KernelDensity<'a> {
         let weights = &estimate.weights;
         let mean = weights.mean(values);
         let sd = weights.variance_about(values, mean).sqrt();
-        check_finite(&[sd])?;
+        if !sd.is_finite() {
+            return Err(Error::invalid("kernel density", "the variance overflows"));
+        }
         if sd > 0.0 {
             let range = estimate.interquartile_range(mean, sd);
             let spread = range.map_or(sd, |range| sd.min(range / 1.34));
@@ -71,7 +73,7 @@ impl<'a> KernelDensity<'a> {
         if values.is_empty() {
             return Err(Error::invalid("kernel density", "there are no values"));
         }
-        check_finite(values)?;
+        check_values("kernel density", "the value", values)?;
         let weights = Weights::for_each_of(values.len(), weights)?;
         Ok(Self {
             values,

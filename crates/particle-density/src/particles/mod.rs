@@ -59,8 +59,12 @@ impl Particles {
     pub fn new(columns: Vec<Vec<f64>>) -> Result<Self, Error> {
         let count = columns.first().map_or(0, Vec::len);
         check_count(count, columns.len())?;
-        if columns.iter().any(|column| column.len() != count) {
-            return Err(Error::invalid("particles", "the columns differ in length"));
+        if let Some(variable) = columns.iter().position(|column| column.len() != count) {
+            let cause = format!(
+                "the columns differ in length: {count} for variable 0, and {} for variable {variable}",
+                columns[variable].len()
+            );
+            return Err(Error::invalid("particles", cause));
         }
         let particles = Self::equally_weighted(columns);
         particles.check_finite()?;
@@ -73,6 +77,7 @@ impl Particles {
     /// As [`new`](Self::new), or unless each has a finite weight ≥ 0 and one is above 0.
     pub fn weighted(columns: Vec<Vec<f64>>, weights: &[f64]) -> Result<Self, Error> {
         let mut particles = Self::new(columns)?;
+        Weights::for_each_of(particles.count(), weights)?;
         let mut ln_weights = weights.to_vec();
         kernels::ln(&mut ln_weights);
         particles.reweight(&ln_weights)?;
@@ -236,7 +241,7 @@ impl Particles {
         };
         let mean = |x: &Vec<f64>| weights.mean(x);
         let mean = DVector::from_iterator(self.dimension(), self.columns.iter().map(mean));
-        check_finite(mean.as_slice())?;
+        self.check_moment("mean", mean.as_slice())?;
         Ok(mean)
     }
 
@@ -259,7 +264,7 @@ impl Particles {
             }
         }
         covariance.fill_upper_triangle_with_lower_triangle();
-        check_finite(covariance.as_slice())?;
+        self.check_moment("covariance", covariance.as_slice())?;
         Ok(covariance)
     }
 
@@ -285,9 +290,27 @@ impl Particles {
     }
 
     pub(crate) fn check_finite(&self) -> Result<(), Error> {
-        self.columns
-            .iter()
-            .try_for_each(|column| check_finite(column))
+        (0..self.dimension()).try_for_each(|variable| self.finite_column(variable).map(drop))
+    }
+
+    fn finite_column(&self, variable: usize) -> Result<&[f64], Error> {
+        let column = self.columns.get(variable).ok_or_else(|| {
+            let cause = format!(
+                "there is no variable {variable} among {}, counting from 0",
+                self.dimension()
+            );
+            Error::invalid("particles", cause)
+        })?;
+        check_values("particles", format_args!("variable {variable}"), column)?;
+        Ok(column)
+    }
+
+    fn check_moment(&self, name: &str, entries: &[f64]) -> Result<(), Error> {
+        if kernels::all_finite(entries) {
+            return Ok(());
+        }
+        self.check_finite()?;
+        Err(Error::invalid("particles", format!("the {name} overflows")))
     }
 
     /// The smallest box around the particles that have weight.
@@ -354,13 +377,19 @@ pub(crate) fn check_count(count: usize, dimension: usize) -> Result<(), Error> {
     }
 }
 
-pub(crate) fn check_finite(values: &[f64]) -> Result<(), Error> {
+/// Refuses the first of `values` that is not finite, under this `name`.
+pub(crate) fn check_values(
+    subject: &'static str,
+    name: impl fmt::Display,
+    values: &[f64],
+) -> Result<(), Error> {
     if kernels::all_finite(values) {
-        Ok(())
-    } else {
-        Err(Error::invalid(
-            "particles",
-            "a value or a moment is infinite or NaN",
-        ))
+        return Ok(());
     }
+    let index = values.iter().take_while(|x| x.is_finite()).count();
+    let cause = format!(
+        "{name} at index {index} ({}) is infinite or NaN",
+        values[index]
+    );
+    Err(Error::invalid(subject, cause))
 }

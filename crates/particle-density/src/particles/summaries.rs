@@ -56,18 +56,6 @@ impl Particles {
     pub fn kernel_density(&self, variable: usize) -> Result<KernelDensity<'_>, Error> {
         KernelDensity::new(self.finite_column(variable)?, self.weights())
     }
-
-    fn finite_column(&self, variable: usize) -> Result<&[f64], Error> {
-        let column = self.columns().get(variable).ok_or_else(|| {
-            let cause = format!(
-                "there is no variable {variable} among {}, counting from 0",
-                self.dimension()
-            );
-            Error::invalid("particles", cause)
-        })?;
-        crate::particles::check_finite(column)?;
-        Ok(column)
-    }
 }
 
 /// The weighted quantile of (value, weight) pairs, which are left in another order.

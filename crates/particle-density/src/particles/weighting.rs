@@ -1,6 +1,9 @@
 //! The weights of a set of particles.
 
-use std::sync::OnceLock;
+use std::{
+    iter, mem,
+    sync::{Mutex, OnceLock},
+};
 
 use crate::{Error, kernels};
 
@@ -18,8 +21,33 @@ pub(super) struct Weighting {
     weights: Vec<f64>,
     /// The logarithm of each weight over the greatest.
     ln_ratios: Vec<f64>,
-    even_weights: OnceLock<Vec<f64>>,
-    ln_weights: OnceLock<Vec<f64>>,
+    even_weights: Box<OnDemand>,
+    ln_weights: Box<OnDemand>,
+}
+
+/// Values that are written out when first read, into the memory of the ones before.
+#[derive(Default)]
+struct OnDemand {
+    values: OnceLock<Vec<f64>>,
+    spare: Mutex<Vec<f64>>,
+}
+
+impl OnDemand {
+    fn get(&self, values: impl Iterator<Item = f64>) -> &[f64] {
+        self.values.get_or_init(|| {
+            let spare = self.spare.lock().map(|mut spare| mem::take(&mut *spare));
+            let mut buffer = spare.unwrap_or_default();
+            buffer.clear();
+            buffer.extend(values);
+            buffer
+        })
+    }
+
+    fn forget(&mut self) {
+        if let Some(values) = self.values.take() {
+            self.spare = Mutex::new(values);
+        }
+    }
 }
 
 impl Weighting {
@@ -34,9 +62,9 @@ impl Weighting {
     /// Makes the weights even, and lends out the buffer that they leave free.
     pub(super) fn equalise(&mut self, count: usize) -> &mut Vec<f64> {
         if count != self.count {
-            self.even_weights.take();
+            self.even_weights.forget();
         }
-        self.ln_weights.take();
+        self.ln_weights.forget();
         (self.count, self.ln_sum, self.effective_size) = (count, None, count as f64);
         &mut self.weights
     }
@@ -50,7 +78,7 @@ impl Weighting {
             return &self.weights;
         }
         self.even_weights
-            .get_or_init(|| vec![(self.count as f64).recip(); self.count])
+            .get(iter::repeat_n((self.count as f64).recip(), self.count))
     }
 
     pub(super) fn ln_weight(&self, index: usize) -> f64 {
@@ -62,7 +90,7 @@ impl Weighting {
 
     pub(super) fn ln_weights(&self) -> &[f64] {
         self.ln_weights
-            .get_or_init(|| (0..self.count).map(|i| self.ln_weight(i)).collect())
+            .get((0..self.count).map(|i| self.ln_weight(i)))
     }
 
     /// See [`Particles::reweight`](super::Particles::reweight).
@@ -79,14 +107,19 @@ impl Weighting {
         if peak == f64::NEG_INFINITY {
             return Err(Error::invalid("weights", "all are zero"));
         } else if !peak.is_finite() {
-            return Err(Error::invalid(
-                "weights",
-                "one is negative, infinite or NaN",
-            ));
+            let index = ln_likelihoods
+                .iter()
+                .take_while(|&&l| l < f64::INFINITY)
+                .count();
+            let cause = format!(
+                "the logarithm at index {index} ({}) is neither finite nor −∞",
+                ln_likelihoods[index]
+            );
+            return Err(Error::invalid("weights", cause));
         }
         self.weights.resize(self.count, 0.0);
         self.ln_ratios.resize(self.count, 0.0);
-        self.ln_weights.take();
+        self.ln_weights.forget();
         let terms = if self.ln_sum.is_some() {
             for (ln_ratio, term) in self.ln_ratios.iter_mut().zip(ln_likelihoods) {
                 *ln_ratio += term;
@@ -114,8 +147,8 @@ impl Clone for Weighting {
         Self {
             weights: self.weights.clone(),
             ln_ratios: self.ln_ratios.clone(),
-            even_weights: OnceLock::new(),
-            ln_weights: OnceLock::new(),
+            even_weights: Box::default(),
+            ln_weights: Box::default(),
             ..*self
         }
     }

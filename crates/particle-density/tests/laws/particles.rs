@@ -174,3 +174,52 @@ fn particles_without_spread_are_a_point_mass() {
         assert_eq!((state.pdf(&[1.0]), state.pdf(&[2.0])), (Ok(INF), Ok(0.0)));
     }
 }
+
+#[test]
+fn reading_the_weights_at_every_step_allocates_only_at_first() {
+    let mut particles = Particles::new(vec![vec![1.0, 2.0]]).unwrap();
+    for step in 1..5 {
+        let allocations = allocation_counter::measure(|| {
+            particles.reweight(&[0.0, 1.0]).unwrap();
+            let ln_weights = particles.ln_weights();
+            assert_close(ln_weights[1] - ln_weights[0], f64::from(step), 1e-14);
+        });
+        assert_eq!(allocations.count_total > 0, step == 1);
+    }
+}
+
+#[test]
+fn a_refusal_names_the_particle_at_fault() {
+    let pair = || vec![vec![1.0, 2.0]];
+    let mut moved = Particles::new(vec![vec![0.0; 3]; 2]).unwrap();
+    moved.columns_mut()[1][2] = INF;
+    let wide = Particles::new(vec![vec![-1e200, 1e200]]).unwrap();
+    for (error, message) in [
+        (
+            Particles::new(vec![vec![1.0], vec![1.0, 2.0]]).err(),
+            "1 for variable 0, and 2 for variable 1",
+        ),
+        (
+            Particles::new(vec![vec![1.0, f64::NAN]]).err(),
+            "variable 0 at index 1 (NaN)",
+        ),
+        (moved.mean().err(), "variable 1 at index 2 (inf)"),
+        (wide.covariance().err(), "the covariance overflows"),
+        (
+            wide.kernel_density(0).err(),
+            "kernel density: the variance overflows",
+        ),
+        (
+            Particles::weighted(pair(), &[1.0, -3.0]).err(),
+            "index 1 (-3)",
+        ),
+        (
+            moved.reweight(&[-INF, f64::NAN, 0.0]).err(),
+            "index 1 (NaN)",
+        ),
+        (moved.reweight(&[0.0, 0.0, INF]).err(), "index 2 (inf)"),
+    ] {
+        let found = error.unwrap().to_string();
+        assert!(found.contains(message), "{found}");
+    }
+}
