@@ -48,6 +48,15 @@ pub enum Error {
     /// The order of a moment bound is unusable.
     #[error("the order of a moment bound must be from 1 to 31, not {0}")]
     Order(u8),
+    /// A saved state is not whole.
+    #[error("this is not a saved state, or it is damaged or from another release")]
+    DamagedState,
+    /// A saved state belongs to another estimator.
+    #[error("this state was saved with another model, method or setting")]
+    ForeignState,
+    /// An estimator from another crate does not save its state.
+    #[error("this estimator cannot save or restore its state")]
+    NoState,
     /// The inversion of the expectation failed.
     #[error(transparent)]
     Inversion(#[from] interval_contractor::Error),

@@ -10,16 +10,60 @@ pub trait Estimator {
     /// A row of the wrong length, or with a stamp that is NaN or beyond ±1e100, is refused and
     /// leaves the estimator as it was.
     fn step(&mut self, stamps: &[Option<f64>]) -> Result<&Estimate, Error>;
+
+    /// How many later rows can revise a row. It is 0 unless the estimator is a smoother.
+    fn lag(&self) -> usize {
+        0
+    }
+
+    /// The row that came `back` rows before the last one, in the light of all stamps so far.
+    ///
+    /// It is `Some` for `back` from 1 to [`lag`](Self::lag), once there is such a row.
+    fn revised(&mut self, _back: usize) -> Option<&Estimate> {
+        None
+    }
+
+    /// The probability that an event of the last row comes after `deadline`, if the estimator has
+    /// a distribution for it. For a row to come, first step a clone through rows with no stamps.
+    fn probability_after(&self, _event: usize, _deadline: f64) -> Option<f64> {
+        None
+    }
+
+    /// The state as bytes, for [`restore`](Self::restore). They are the same on every machine, but
+    /// another release may refuse them.
+    ///
+    /// # Errors
+    /// None for this crate's estimators.
+    fn save(&self) -> Result<Vec<u8>, Error> {
+        Err(Error::NoState)
+    }
+
+    /// Goes on from a saved state, exactly as the estimator that saved it would have.
+    ///
+    /// # Errors
+    /// A state that is damaged, or that comes from another graph, method or setting, is refused
+    /// and leaves the estimator as it was.
+    fn restore(&mut self, _state: &[u8]) -> Result<(), Error> {
+        Err(Error::NoState)
+    }
 }
 
 /// What is known about one row.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Estimate {
     pub(crate) events: Vec<Option<EventTime>>,
+    /// Empty unless the estimator was asked to follow the places.
+    pub(crate) places: Vec<Option<PlaceDelay>>,
     pub(crate) relaxation: f64,
 }
 
 impl Estimate {
+    /// What is known about the delay of the token that this row took from a place, by its number.
+    /// `None` if the token has no time, or the estimator does not follow the places.
+    pub fn place(&self, place: usize) -> Option<PlaceDelay> {
+        self.places.get(place).copied().flatten()
+    }
+
     /// What is known about an event, by its number. `None` is ε: it has no past, and no later
     /// stamp of its row needs it.
     pub fn event(&self, event: usize) -> Option<EventTime> {
@@ -36,6 +80,17 @@ impl Estimate {
     pub fn relaxation(&self) -> f64 {
         self.relaxation
     }
+}
+
+/// What a place did in one row.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PlaceDelay {
+    /// The best estimate of its delay.
+    pub delay: f64,
+    /// The probability that it was the one that its event waited for. These add up to 1 over the
+    /// places into an event.
+    pub binding: f64,
 }
 
 /// When an event happened.
@@ -82,6 +137,8 @@ pub enum Status {
     Observed,
     /// It was worked out from other stamps.
     Estimated,
+    /// Its stamp was impossible and was set aside, so it was worked out from other stamps.
+    Outlier,
 }
 
 impl Status {
@@ -90,6 +147,7 @@ impl Status {
         match self {
             Self::Observed => "observed",
             Self::Estimated => "estimated",
+            Self::Outlier => "outlier",
         }
     }
 }

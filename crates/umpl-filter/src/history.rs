@@ -2,6 +2,7 @@
 
 use maxplus_core::Place;
 
+use crate::state::{Persist, Tape};
 use crate::{Error, EventGraph};
 
 /// The most firings that a [`History`] holds: 128 MiB.
@@ -99,5 +100,14 @@ impl History {
     pub(crate) fn set(&mut self, event: usize, time: f64) {
         let slot = self.slot(event, 0);
         self.times[slot] = time;
+    }
+}
+
+impl Persist for History {
+    fn persist(&mut self, tape: &mut Tape) {
+        for ring in &mut self.rings {
+            tape.index(&mut ring.head, ring.len);
+        }
+        tape.floats(&mut self.times);
     }
 }

@@ -33,10 +33,11 @@ mod limits;
 mod moment;
 mod moments;
 mod simulator;
+mod state;
 mod unseen;
 
 pub use error::Error;
-pub use estimator::{Estimate, Estimator, EventTime, Status};
+pub use estimator::{Estimate, Estimator, EventTime, PlaceDelay, Status};
 pub use expectation::{ExpectationFilter, MomentBound, Offset, RandomMax, tune_factors};
 pub use maxplus_core::EventGraph;
 pub use moment::MomentFilter;

@@ -3,6 +3,7 @@
 
 use crate::history::{EPSILON, History};
 use crate::moments::Moments;
+use crate::state::{Persist, Tape};
 use crate::{Distribution, EventGraph};
 
 /// How many standard deviations late a time may be and still count as explained.
@@ -176,6 +177,29 @@ impl Unseen {
                     .or(Some(due));
                 outlook.needed |= needed;
             }
+        }
+    }
+}
+
+impl Persist for Unseen {
+    fn persist(&mut self, tape: &mut Tape) {
+        tape.word(&mut self.row);
+        for &source in &self.sources {
+            let pace = &mut self.events[source].pace;
+            let (mut is_seen, (mut row, mut stamp)) =
+                (pace.last.is_some(), pace.last.unwrap_or_default());
+            tape.flag(&mut is_seen);
+            tape.word(&mut row);
+            for value in [
+                &mut stamp,
+                &mut pace.gaps,
+                &mut pace.rows,
+                &mut pace.drift,
+                &mut pace.squares,
+            ] {
+                tape.float(value);
+            }
+            pace.last = is_seen.then_some((row, stamp));
         }
     }
 }

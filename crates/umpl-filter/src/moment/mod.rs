@@ -48,7 +48,7 @@ impl MomentFilter {
             precedence: Precedence::new(graph),
             estimate: Estimate {
                 events: vec![None; graph.events().len()],
-                relaxation: 0.0,
+                ..Estimate::default()
             },
         })
     }
