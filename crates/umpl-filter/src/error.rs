@@ -45,6 +45,14 @@ pub enum Error {
         /// The most that is allowed in all.
         limit: u64,
     },
+    /// There are no particles, or too many to fit in memory.
+    #[error("a particle filter of this graph takes from 1 to {most} particles, not {particles}")]
+    ParticleCount {
+        /// How many were asked for.
+        particles: usize,
+        /// The most that is allowed.
+        most: u64,
+    },
     /// The order of a moment bound is unusable.
     #[error("the order of a moment bound must be from 1 to 31, not {0}")]
     Order(u8),

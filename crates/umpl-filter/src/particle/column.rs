@@ -1,0 +1,183 @@
+//! One quantity in every particle, and its summaries.
+
+use crate::history::EPSILON;
+use crate::state::{Persist, Tape};
+
+/// Independent accumulators, so that a reduction runs on vectors.
+const LANES: usize = 8;
+
+/// The values of equally weighted particles. Either all are ε or none is.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Column {
+    pub(super) values: Vec<f64>,
+    /// Bounds on the values. Resampling leaves them true, though no longer tight.
+    pub(super) low: f64,
+    pub(super) high: f64,
+}
+
+impl Column {
+    pub(super) fn new(value: f64, particles: usize) -> Self {
+        Self {
+            values: vec![value; particles],
+            low: value,
+            high: value,
+        }
+    }
+
+    pub(super) fn fill(&mut self, value: f64) {
+        self.values.fill(value);
+        (self.low, self.high) = (value, value);
+    }
+
+    pub(super) fn is_timed(&self) -> bool {
+        self.high > EPSILON
+    }
+
+    /// Whether the particles can differ.
+    pub(super) fn is_uncertain(&self) -> bool {
+        self.low < self.high
+    }
+
+    /// Finds the bounds after the values have changed.
+    pub(super) fn bound(&mut self) {
+        self.low = reduce(&self.values, f64::INFINITY, |x| x, lesser);
+        self.high = reduce(&self.values, EPSILON, |x| x, greater);
+    }
+
+    pub(super) fn mean(&self) -> f64 {
+        if !self.is_uncertain() {
+            return self.low;
+        }
+        // Offsets keep the digits of times near 10⁹.
+        let anchor = self.values[0];
+        anchor + average(&self.values, |x| x - anchor)
+    }
+
+    pub(super) fn deviation(&self) -> f64 {
+        if !self.is_uncertain() {
+            return 0.0;
+        }
+        let mean = self.mean();
+        average(&self.values, |x| (x - mean) * (x - mean)).sqrt()
+    }
+
+    /// The standard deviation of a normal law with the quartiles of the first particles. A rare
+    /// long delay does not inflate it.
+    pub(super) fn spread(&self, scratch: &mut [f64]) -> f64 {
+        let sample = &mut scratch[..self.values.len().min(128)];
+        sample.copy_from_slice(&self.values[..sample.len()]);
+        let (lower, upper) = from_each_end(sample, sample.len() / 4);
+        (upper - lower) / 1.349
+    }
+
+    /// The 5% and 95% points, exactly, in linear time.
+    ///
+    /// As in Floyd and Rivest, *Expected time bounds for selection*, a sample gives two fences that
+    /// nearly always leave both points outside, and only the values outside are searched.
+    pub(super) fn interval(&self, scratch: &mut [f64]) -> (f64, f64) {
+        if !self.is_uncertain() {
+            return (self.low, self.low);
+        }
+        let (count, rank) = (self.values.len(), self.values.len() / 20);
+        if count >= 256 {
+            let sample = &mut scratch[..4 * count.isqrt()];
+            for (slot, chunk) in sample.iter_mut().zip(self.values.chunks(count.isqrt() / 4)) {
+                *slot = chunk[0];
+            }
+            let expected = sample.len() / 20;
+            let (below, above) = from_each_end(sample, expected + (6 * expected).isqrt() + 1);
+            let mut outside = 0;
+            for &value in &self.values {
+                scratch[outside] = value;
+                outside += usize::from((value <= below) | (value >= above));
+            }
+            if outside > 2 * rank {
+                let (lower, upper) = from_each_end(&mut scratch[..outside], rank);
+                if lower <= below && upper >= above {
+                    return (lower, upper);
+                }
+            }
+        }
+        scratch.copy_from_slice(&self.values);
+        from_each_end(scratch, rank)
+    }
+}
+
+impl Persist for Column {
+    fn persist(&mut self, tape: &mut Tape) {
+        tape.floats(&mut self.values);
+        tape.float(&mut self.low);
+        tape.float(&mut self.high);
+    }
+}
+
+/// The values with `rank` others below and above them, for a rank under half the length.
+fn from_each_end(values: &mut [f64], rank: usize) -> (f64, f64) {
+    let (_, &mut lower, rest) = values.select_nth_unstable_by(rank, f64::total_cmp);
+    match rest.len().checked_sub(rank + 1) {
+        Some(index) => (lower, *rest.select_nth_unstable_by(index, f64::total_cmp).1),
+        None => (lower, lower),
+    }
+}
+
+/// The mean of `term` over the values.
+#[inline]
+pub(super) fn average(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
+    reduce(values, 0.0, term, |a, b| a + b) / values.len() as f64
+}
+
+#[inline]
+fn reduce(
+    values: &[f64],
+    start: f64,
+    term: impl Fn(f64) -> f64,
+    join: impl Fn(f64, f64) -> f64,
+) -> f64 {
+    let (chunks, rest) = values.as_chunks::<LANES>();
+    let mut lanes = [start; LANES];
+    for chunk in chunks {
+        for (lane, &value) in lanes.iter_mut().zip(chunk) {
+            *lane = join(*lane, term(value));
+        }
+    }
+    let rest = rest.iter().map(|&value| term(value));
+    lanes.into_iter().chain(rest).fold(start, join)
+}
+
+/// One instruction, where [`f64::max`] takes three to mind NaN.
+#[inline]
+pub(super) fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+#[inline]
+pub(super) fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn the_interval_is_that_of_the_sorted_values() {
+        let mut rng = rand_pcg::Pcg64Dxsm::seed_from_u64(1);
+        for count in (1..40).chain(250..700) {
+            let levels = [2, 10, 1 << 30][count % 3];
+            let mut column = Column::new(0.0, count);
+            column
+                .values
+                .fill_with(|| rng.random_range(0..levels).into());
+            column.bound();
+            let found = column.interval(&mut vec![0.0; count]);
+            column.values.sort_by(f64::total_cmp);
+            let rank = count / 20;
+            assert_eq!(
+                found,
+                (column.values[rank], column.values[count - 1 - rank])
+            );
+        }
+    }
+}

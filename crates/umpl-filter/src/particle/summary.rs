@@ -1,0 +1,96 @@
+//! From particles to an [`Estimate`].
+
+use super::cloud::Cloud;
+use super::plan::Plan;
+use crate::{Estimate, EventTime, PlaceDelay, Status};
+
+#[derive(Clone, Debug)]
+pub(super) struct Summary {
+    pub(super) estimate: Estimate,
+    /// By event, the latest time that the stamps downstream allow.
+    latest: Vec<f64>,
+}
+
+impl Summary {
+    pub(super) fn new(plan: &Plan) -> Self {
+        let places = usize::from(plan.follows_places) * plan.graph.places().len();
+        Self {
+            estimate: Estimate {
+                events: vec![None; plan.order.len()],
+                places: vec![None; places],
+                ..Estimate::default()
+            },
+            latest: vec![0.0; plan.order.len()],
+        }
+    }
+
+    /// Sums up the row that came `back` rows before the last.
+    pub(super) fn write(&mut self, plan: &Plan, cloud: &Cloud, back: usize, scratch: &mut [f64]) {
+        for (event, known) in self.estimate.events.iter_mut().enumerate() {
+            let firing = cloud.firing(event, back);
+            let time = if firing.status == Status::Observed {
+                Some(EventTime::observed(firing.stamp))
+            } else {
+                let (mean, (lower, upper)) = (firing.times.mean(), firing.times.interval(scratch));
+                // A rare long delay can pull the mean past the 95% point.
+                EventTime::estimated(mean, Some((lower.min(mean), upper.max(mean))))
+            };
+            *known = time.map(|time| EventTime {
+                status: firing.status,
+                surprise: Some(firing.surprise).filter(|score| !score.is_nan()),
+                ..time
+            });
+            let Some(waits) = cloud.waits(event, back) else {
+                continue;
+            };
+            for ((index, link), delays) in (0..).zip(&plan.links[event]).zip(&waits.delays) {
+                let bound = waits.binders.iter().filter(|&&binder| binder == index);
+                self.estimate.places[link.place] = delays.is_timed().then(|| PlaceDelay {
+                    delay: delays.mean(),
+                    binding: bound.count() as f64 / plan.particles as f64,
+                });
+            }
+        }
+        self.keep_order(plan);
+    }
+
+    /// Particles that were moved onto a stamp can break precedence. This pulls each estimate back
+    /// before the stamps downstream, and then pushes it after its causes.
+    fn keep_order(&mut self, plan: &Plan) {
+        let events = &mut self.estimate.events;
+        let causes = |event: usize| plan.links[event].iter().filter(|link| link.tokens == 0);
+        self.latest.fill(f64::INFINITY);
+        for &event in plan.order.iter().rev() {
+            let Some(known) = &mut events[event] else {
+                continue;
+            };
+            if known.status == Status::Observed {
+                self.latest[event] = known.time;
+            }
+            let latest = self.latest[event];
+            adjust(known, |point| point.min(latest));
+            for link in causes(event) {
+                self.latest[link.from] = self.latest[link.from].min(latest - link.delay.least);
+            }
+        }
+        for &event in &plan.order {
+            let ready = causes(event)
+                .filter_map(|link| events[link.from].map(|cause| cause.time + link.delay.least));
+            let earliest = ready.fold(f64::NEG_INFINITY, f64::max);
+            if let Some(known) = &mut events[event]
+                && known.status != Status::Observed
+                && known.time < earliest
+            {
+                let time = known.time;
+                adjust(known, |point| earliest + (point - time));
+            }
+        }
+    }
+}
+
+fn adjust(known: &mut EventTime, point: impl Fn(f64) -> f64) {
+    known.time = point(known.time);
+    known.interval = known
+        .interval
+        .map(|(lower, upper)| (point(lower), point(upper)));
+}
