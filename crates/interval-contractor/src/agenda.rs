@@ -7,9 +7,6 @@ use crate::network::is_first;
 /// The members that wait, served as a lift serves floors.
 #[derive(Debug)]
 pub(crate) struct Agenda {
-    order: Vec<usize>,
-    /// By member, its position in `order`.
-    ranks: Vec<usize>,
     is_waiting: Vec<bool>,
     /// The distances from the end of this sweep, and of the next, so that the greatest is due.
     sweeps: [BinaryHeap<usize>; 2],
@@ -25,21 +22,15 @@ pub(crate) struct Agenda {
 }
 
 impl Agenda {
-    pub(crate) fn new(order: Vec<usize>, slots: usize) -> Self {
-        let mut ranks = vec![0; order.len()];
-        for (rank, &member) in order.iter().enumerate() {
-            ranks[member] = rank;
-        }
+    pub(crate) fn new(members: usize, slots: usize) -> Self {
         Self {
-            is_waiting: vec![false; order.len()],
-            sweeps: [(); 2].map(|()| BinaryHeap::with_capacity(order.len())),
+            is_waiting: vec![false; members],
+            sweeps: [(); 2].map(|()| BinaryHeap::with_capacity(members)),
             called: vec![0; slots],
             repeated: Vec::with_capacity(slots),
             is_repeated: vec![false; slots],
             sweep: 1,
             distance: 0,
-            order,
-            ranks,
         }
     }
 
@@ -51,13 +42,13 @@ impl Agenda {
         self.is_repeated.fill(false);
         self.sweep = 1;
         self.sweeps.iter_mut().for_each(BinaryHeap::clear);
-        self.sweeps[0].extend((0..self.order.len()).rev());
+        self.sweeps[0].extend((0..self.is_waiting.len()).rev());
     }
 
-    /// Turns a rank into a distance from the end of this sweep, and back.
+    /// Turns a member into a distance from the end of this sweep, and back.
     fn oriented(&self, position: usize) -> usize {
         if self.sweep % 2 == 1 {
-            self.order.len() - 1 - position
+            self.is_waiting.len() - 1 - position
         } else {
             position
         }
@@ -77,11 +68,11 @@ impl Agenda {
             if !is_first(&mut self.is_waiting[member]) {
                 continue;
             }
-            let distance = self.oriented(self.ranks[member]);
+            let distance = self.oriented(member);
             if distance < self.distance {
                 self.sweeps[0].push(distance);
             } else {
-                self.sweeps[1].push(self.order.len() - 1 - distance);
+                self.sweeps[1].push(self.is_waiting.len() - 1 - distance);
             }
         }
     }
@@ -97,7 +88,7 @@ impl Agenda {
             self.sweep += 1;
         }
         self.distance = self.sweeps[0].pop()?;
-        let member = self.order[self.oriented(self.distance)];
+        let member = self.oriented(self.distance);
         self.is_waiting[member] = false;
         Some(member)
     }
@@ -106,6 +97,6 @@ impl Agenda {
 /// A derived clone would lose the room of the heaps, and so allocate while it contracts.
 impl Clone for Agenda {
     fn clone(&self) -> Self {
-        Self::new(self.order.clone(), self.called.len())
+        Self::new(self.is_waiting.len(), self.called.len())
     }
 }

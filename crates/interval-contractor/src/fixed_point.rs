@@ -3,6 +3,7 @@
 use crate::agenda::Agenda;
 use crate::contractor::{contract_by_narrowing, is_empty};
 use crate::error::{check_dimension, check_tolerance};
+use crate::network::Network;
 use crate::{Combination, Contractor, Error, Interval, sequence};
 
 /// The default budget, in contractions for each member.
@@ -12,7 +13,7 @@ const VISITS: usize = 1000;
 ///
 /// The members are put in breadth-first order along their shared variables, and those that wait are
 /// swept forward and backward in turn. So a chain or a tree settles in a few sweeps, however it was
-/// listed.
+/// listed, and so does a chain whose links all share a parameter.
 ///
 /// ```
 /// use interval_contractor::{FixedPoint, Interval, Stop, variables};
@@ -64,9 +65,10 @@ impl<C: Contractor> FixedPoint<C> {
     /// # Errors
     /// As [`sequence`].
     pub fn new(members: impl IntoIterator<Item = C>) -> Result<Self, Error> {
-        let all = sequence(members)?;
+        let listed = Network::new(members.into_iter().collect())?;
+        let all = sequence(listed.into_breadth_first())?;
         Ok(Self {
-            agenda: Agenda::new(all.network.breadth_first(), all.network.variables.len()),
+            agenda: Agenda::new(all.network.members.len(), all.network.variables.len()),
             announced: all.network.saved.clone(),
             tolerance: 0.0,
             budget: all.network.members.len().saturating_mul(VISITS),

@@ -68,24 +68,35 @@ impl<C: Contractor> Network<C> {
     }
 
     /// The members, breadth first along the variables that they share.
-    pub(crate) fn breadth_first(&self) -> Vec<usize> {
-        let mut order = Vec::with_capacity(self.members.len());
-        let mut is_listed = vec![false; self.members.len()];
+    ///
+    /// A variable that very many of them use, such as a common parameter, says nothing of which
+    /// are neighbours. It is followed only when no other leads on, and to one user at a time.
+    pub(crate) fn into_breadth_first(self) -> impl Iterator<Item = C> {
+        let count = self.members.len();
+        let mut order = Vec::with_capacity(count);
+        let mut is_listed = vec![false; count];
         let mut is_followed = vec![false; self.variables.len()];
+        let mut roots: Vec<_> = (0..count).rev().collect();
         let mut next = 0;
-        for root in 0..self.members.len() {
+        while let Some(root) = roots.pop() {
             order.extend(is_first(&mut is_listed[root]).then_some(root));
             while let Some(&member) = order.get(next) {
                 next += 1;
                 for &slot in &self.slots[member] {
-                    if is_first(&mut is_followed[slot]) {
-                        let users = self.users[slot].iter();
+                    if !is_first(&mut is_followed[slot]) {
+                        continue;
+                    }
+                    let users = self.users[slot].iter();
+                    if users.len() > count.isqrt() {
+                        roots.extend(users.rev());
+                    } else {
                         order.extend(users.filter(|&&user| is_first(&mut is_listed[user])));
                     }
                 }
             }
         }
-        order
+        let mut members: Vec<_> = self.members.into_iter().map(Some).collect();
+        order.into_iter().filter_map(move |k| members[k].take())
     }
 }
 
