@@ -39,7 +39,7 @@ pub(super) fn check(dir: &Path) -> Result<()> {
             if name == "testcase" {
                 is_bare = !line.contains("_dec_");
             } else if is_bare
-                && line.ends_with(';')
+                && line.contains('=')
                 && !NOT_OFFERED.split(' ').any(|other| other == name)
             {
                 let error =
