@@ -63,7 +63,8 @@ pub trait Contractor {
         On::new(self, dimension, variables.into_iter().collect())
     }
 
-    /// The contractor for the points that are not solutions.
+    /// The contractor for the points that are not solutions. It removes what
+    /// [`narrow_complement`](Self::narrow_complement) does, which for a closure is nothing.
     fn complement(self) -> Complement<Self>
     where
         Self: Sized,

@@ -53,7 +53,13 @@ pub enum Error {
     /// A paving may hold no box.
     #[error("a paving needs a budget of at least one box")]
     Budget,
-    /// The tolerance of a search or a fixed point, or the precision of a paving, is unusable.
+    /// The precision of a paving is unusable.
+    #[error("the precision ({0}) must be positive and finite")]
+    Precision(f64),
+    /// A number in an expression is NaN or infinite.
+    #[error("the constant {0} in the constraint is not finite")]
+    Constant(f64),
+    /// The tolerance of a search or a fixed point is unusable.
     #[error("the tolerance ({0}) must be positive and finite")]
     Tolerance(f64),
     /// The constraint's function has no value at a point.
@@ -63,6 +69,14 @@ pub enum Error {
         row: usize,
         /// Where it was evaluated.
         point: Vec<f64>,
+    },
+    /// A function that must never decrease does.
+    #[error("row {row} of the function falls as variable {variable} rises, so it is not isotone")]
+    NotIsotone {
+        /// The row that was evaluated.
+        row: usize,
+        /// The variable in which it falls.
+        variable: usize,
     },
     /// A coordinate of a guess is NaN.
     #[error("coordinate {0} of the guess is NaN")]

@@ -32,7 +32,8 @@
 //! | Max-plus bounds | [`IntervalMatrix`], [`cycle_time`] | |
 //! | Max-plus constraints | [`contract_product`], [`MaxOfSums`] | |
 //!
-//! Every contractor is also a separator, so one object gives both kinds of box. Contractors of
+//! Formulas, isotone functions and their combinations are also separators, so one object gives
+//! both kinds of box. A closure or a [`MaxOfSums`] gives boundary boxes only. Contractors of
 //! different types combine once they are [`boxed`](Contractor::boxed). The example `paving` draws
 //! its result as SVG.
 //!

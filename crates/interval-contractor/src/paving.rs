@@ -51,7 +51,13 @@ impl Boxes {
 }
 
 impl Paving {
-    /// The boxes of which every point is a solution, their faces included.
+    /// All the boxes, the inner ones first.
+    pub fn boxes(&self) -> impl Iterator<Item = &[Interval]> + Clone {
+        self.inner().chain(self.boundary())
+    }
+
+    /// The boxes of which every point is a solution, their faces included. They may be flat: a
+    /// root that is found exactly is an inner box.
     pub fn inner(&self) -> impl ExactSizeIterator<Item = &[Interval]> + Clone {
         self.inner.iter()
     }
@@ -99,6 +105,9 @@ pub fn pave(
 /// step removes is inner, and the rest is halved across its widest side. Boxes are taken breadth
 /// first, so a budget that runs out leaves an evenly coarser boundary, and loses no solution.
 ///
+/// Where a formula overflows on both sides of a difference, as x³ − x² does beyond 10¹⁵⁴, no box
+/// can be decided, and those boxes use up the budget. Start such a formula from a bounded box.
+///
 /// # Errors
 /// The precision must be positive and finite, the budget positive, and the box of the contractor's
 /// dimension. An error of the contractor is passed on.
@@ -109,7 +118,7 @@ pub fn pave_within(
     budget: usize,
 ) -> Result<Paving, Error> {
     check_dimension(contractor.dimension(), bounds.len())?;
-    check_tolerance(precision)?;
+    check_tolerance(precision).map_err(|_| Error::Precision(precision))?;
     if budget == 0 {
         return Err(Error::Budget);
     }
@@ -195,8 +204,8 @@ fn split(side: Interval, at: f64) -> Option<[Interval; 2]> {
 pub(crate) fn split_point(low: f64, high: f64, stride: f64) -> f64 {
     match (low.is_finite(), high.is_finite()) {
         (true, true) => low.midpoint(high),
-        (true, false) => low + low.abs().max(stride),
-        (false, true) => high - high.abs().max(stride),
+        (true, false) => (low + low.abs().max(stride)).min(f64::MAX),
+        (false, true) => (high - high.abs().max(stride)).max(f64::MIN),
         (false, false) => 0.0,
     }
 }

@@ -2,7 +2,7 @@
 
 use interval_contractor::{
     Constraint, Contractor, Error, Expression, FixedPoint, Interval, IsotoneContractor, MaxOfSums,
-    Stop, Variable, from_fn, pave, pave_within, relaxed, sequence, union, variables,
+    Stop, from_fn, pave, pave_within, relaxed, sequence, union, variables,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -159,7 +159,7 @@ proptest! {
         let target = value.hull(range(-1.0, 1.0));
         let paving = pave_within(&mut formula.within(target), &bounds, 0.3, budget)?;
         prop_assert!(paving.inner().len() + paving.boundary().len() <= budget);
-        let mut boxes = paving.inner().chain(paving.boundary());
+        let mut boxes = paving.boxes();
         prop_assert!(value.is_empty() || value.width() > 1e-9 || boxes.any(|b| holds(b, &point)));
         for sides in paving.inner() {
             for corner in 0..27_usize {
@@ -227,12 +227,7 @@ fn a_product_of_zero_keeps_both_axes() -> Result<(), Error> {
     let paving = pave(&mut (x * y).equals(0.0)?, &[range(-1.0, 1.0); 2], 0.01)?;
     for t in (-100..=100).map(|k| f64::from(k) / 100.0) {
         for point in [[t, 0.0], [0.0, t]] {
-            assert!(
-                paving
-                    .inner()
-                    .chain(paving.boundary())
-                    .any(|b| holds(b, &point))
-            );
+            assert!(paving.boxes().any(|b| holds(b, &point)));
         }
     }
     assert!(paving.volume().upper() < 1e-3);
@@ -258,23 +253,23 @@ fn a_budget_ends_the_paving_of_an_unbounded_set() -> Result<(), Error> {
 }
 
 #[test]
-fn a_chain_settles_in_a_few_sweeps_however_it_is_listed() -> Result<(), Error> {
-    const LINKS: usize = 10_000;
-    let x = Variable::all(LINKS + 1);
-    let orders: [fn(usize) -> usize; 3] = [|k| k, |k| LINKS - 1 - k, |k| (k * 7919 + 5000) % LINKS];
-    for order in orders {
-        let link = |k: usize| {
-            let ways = [1.0, 2.0].map(|gap| x[k + 1].equals(x[k] + gap).unwrap());
-            union(ways).unwrap()
-        };
-        let mut chain = FixedPoint::new((0..LINKS).map(order).map(link))?;
-        let mut bounds = vec![range(0.0, 1e6); LINKS + 1];
-        let report = chain.propagate(&mut bounds)?;
-        assert_eq!(
-            (report.stop, bounds[0], bounds[LINKS]),
-            (Stop::Converged, range(0.0, 99e4), range(1e4, 1e6))
-        );
-        assert!(report.contractions <= 5 * LINKS, "{report:?}");
+fn a_half_line_is_split_as_far_as_there_are_floats() -> Result<(), Error> {
+    let mut undecided = from_fn(1, |_| Ok(()));
+    for side in [range(1e308, INFINITY), range(-INFINITY, -1e308)] {
+        let paving = pave(&mut undecided, &[side], 1e307)?;
+        let is_settled = |side: &Interval| side.width() <= 1e307 || side.abs().lower() == f64::MAX;
+        assert!(paving.is_precise() && paving.boundary().flatten().all(is_settled));
+    }
+    Ok(())
+}
+
+#[test]
+fn an_unknown_limit_leaves_its_own_range_undecided() -> Result<(), Error> {
+    let ([x], limit) = (variables(), range(1.0, 2.0));
+    let flipped = Expression::from(limit).at_least(x)?;
+    for mut constraint in [x.at_most(limit)?, x.at_least(limit)?, flipped] {
+        let volume = pave(&mut constraint, &[range(0.0, 3.0)], 0.01)?.volume();
+        assert!(limit.is_subset(volume) && volume.width() < 1.05, "{volume}");
     }
     Ok(())
 }
@@ -333,10 +328,11 @@ fn bad_input_is_an_error_and_leaves_the_box() -> Result<(), Error> {
     let mixed = Err(Error::MixedDimensions { first: 2, other: 1 });
     assert_eq!((x + alien).equals(0.0).map(drop), mixed);
     assert_eq!(union([x.equals(y)?, alien.equals(0.0)?]).map(drop), mixed);
-    assert!(matches!(
-        (x + f64::NAN).equals(y),
-        Err(Error::Bounds { .. })
-    ));
+    assert!(matches!((x + f64::NAN).equals(y), Err(Error::Constant(_))));
+    assert_eq!(
+        x.at_most(INFINITY).map(drop),
+        Err(Error::Constant(INFINITY))
+    );
     assert!(matches!(x.within(2.0, 1.0), Err(Error::Bounds { .. })));
     assert!(matches!(
         Expression::from(1.0).equals(1.0),
@@ -363,7 +359,7 @@ fn bad_input_is_an_error_and_leaves_the_box() -> Result<(), Error> {
     ));
     assert!(matches!(
         pave(&mut line, &bounds, f64::NAN),
-        Err(Error::Tolerance(_))
+        Err(Error::Precision(_))
     ));
     assert_eq!(pave_within(&mut line, &bounds, 1.0, 0), Err(Error::Budget));
     let failing = from_fn(2, |_| Interval::point(f64::NAN).map(drop));

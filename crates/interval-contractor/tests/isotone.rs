@@ -230,8 +230,10 @@ fn bad_arguments_are_errors() {
             found: 1
         })
     );
+    let mut root =
+        IsotoneContractor::new(2, |_, x: &[f64]| x[0].sqrt(), [point(1.0)], 0.1).unwrap();
     assert!(matches!(
-        sum.contract(&mut bounds),
+        root.contract(&mut bounds),
         Err(Error::NotANumber { row: 0, .. })
     ));
     assert_eq!(sum.invert(&bounds, &[0.0, f64::NAN]), Err(Error::Guess(1)));
@@ -239,6 +241,42 @@ fn bad_arguments_are_errors() {
         sum.invert(&[Interval::EMPTY; 2], &[0.0; 2]),
         Err(Error::Empty)
     );
+}
+
+#[test]
+fn a_sum_is_contracted_and_inverted_on_an_unbounded_box() -> Result<(), Error> {
+    let total = |_, x: &[f64]| x.iter().sum();
+    let mut sum = IsotoneContractor::new(3, total, [point(1.0)], TOLERANCE)?;
+    let start = Interval::new(0.0, f64::INFINITY)?;
+    let mut bounds = [start, Interval::ENTIRE, start];
+    let allocations = allocation_counter::measure(|| sum.contract(&mut bounds).unwrap());
+    assert_eq!((allocations.count_total, bounds[0]), (0, start));
+    assert!(bounds[1].contains(1.0) && bounds[1].upper() < 1.0 + 2.0 * TOLERANCE);
+    let inversion = sum.invert(&[Interval::ENTIRE; 3], &[4.0, 5.0, 6.0])?;
+    assert!((total(0, &inversion.point) - 1.0).abs() < 6.0 * TOLERANCE);
+    Ok(())
+}
+
+#[test]
+fn a_wrong_sign_is_not_taken_for_an_empty_set() -> Result<(), Error> {
+    let slips: [fn(usize, &[f64]) -> f64; 2] = [|_, x| -x[1], |_, x| x[0] - x[1]];
+    for slip in slips {
+        let start = [Interval::new(-5.0, 5.0)?; 2];
+        let mut bounds = start;
+        let outcome =
+            IsotoneContractor::new(2, slip, [point(0.0)], TOLERANCE)?.contract(&mut bounds);
+        assert_eq!(
+            (outcome, bounds),
+            (
+                Err(Error::NotIsotone {
+                    row: 0,
+                    variable: 1
+                }),
+                start
+            )
+        );
+    }
+    Ok(())
 }
 
 #[test]

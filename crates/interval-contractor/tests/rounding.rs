@@ -1,6 +1,6 @@
 //! Bounds against exact integer arithmetic, over the whole range of floats.
 
-use interval_contractor::Interval;
+use interval_contractor::{Interval, IntervalMatrix, MaxPlusInterval, cycle_time};
 use num_bigint::BigInt;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -109,6 +109,29 @@ proptest! {
     }
 
     #[test]
+    fn a_cycle_time_holds_the_exact_greatest_mean(
+        arcs in prop_oneof![
+            prop::array::uniform9(float()),
+            prop::array::uniform9((-9..9).prop_map(|tenths| f64::from(tenths) / 10.0)),
+            prop::array::uniform9((0..4_u64).prop_map(|k| f64::from_bits(0.3_f64.to_bits() + k))),
+        ],
+        present in prop::array::uniform9(any::<bool>()),
+    ) {
+        let arc = |k: usize| if present[k] { arcs[k] } else { f64::NEG_INFINITY };
+        let a = IntervalMatrix::from_fn(3, 3, |i, j| MaxPlusInterval::new(arc(3 * i + j), arc(3 * i + j)).unwrap());
+        let circuits: [&[usize]; 8] = [&[0], &[4], &[8], &[1, 3], &[2, 6], &[5, 7], &[1, 5, 6], &[2, 3, 7]];
+        let whole = circuits.into_iter().filter(|circuit| circuit.iter().all(|&k| present[k]));
+        let six_means = whole.map(|circuit| circuit.iter().map(|&k| exact(arcs[k])).sum::<BigInt>() * (6 / circuit.len()));
+        if let Some(greatest) = six_means.max() {
+            let found = cycle_time(&a)?;
+            let (lower, upper) = (found.lower().get(), found.upper().get());
+            prop_assert!(lower == f64::NEG_INFINITY || exact(lower) * 6 <= greatest);
+            prop_assert!(upper == f64::INFINITY || greatest <= exact(upper) * 6);
+            prop_assert!(upper <= lower.next_up().next_up());
+        }
+    }
+
+    #[test]
     fn exp_and_ln_keep_their_stated_error(x in prop_oneof![-760.0..720.0, -1.0..1.0], y in prop_oneof![float(), 0.5..2.0]) {
         prop_assert!(encloses(point(x).exp(), 3, exact, &exponential(x)));
         prop_assume!(y != 0.0 && y.abs() != 1.0);
@@ -133,4 +156,12 @@ fn extreme_powers_end() {
         let roots = x.powi_rev(n, Interval::new(5e-324, f64::MAX).unwrap());
         assert!(roots.contains(1.0) && roots.width() < 1e-5);
     }
+}
+
+#[test]
+fn extreme_bounds_are_shown_with_an_exponent() {
+    let shown = |lower, upper| Interval::new(lower, upper).unwrap().to_string();
+    assert_eq!(shown(-1e-300, 1.5e300), "[-1e-300, 1.5e300]");
+    assert_eq!(shown(-0.0, 0.25), "[0, 0.25]");
+    assert_eq!(shown(f64::NEG_INFINITY, 3.0), "[-inf, 3]");
 }

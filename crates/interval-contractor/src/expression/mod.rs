@@ -90,7 +90,10 @@ impl Expression {
     /// The constraint that `self − other` lies in `gap`.
     fn compare(self, other: Self, gap: Interval) -> Result<Constraint, Error> {
         match &other.0.kind {
-            Kind::Constant(value) => Constraint::new(&self, value.clone()? + gap),
+            // An interval is the target of an equation, but an unknown limit in an inequality.
+            &Kind::Constant(Ok(value)) if gap == Interval::ZERO || value.width() == 0.0 => {
+                Constraint::new(&self, value + gap)
+            }
             _ => Constraint::new(&(self - other), gap),
         }
     }
@@ -104,7 +107,8 @@ impl From<Variable> for Expression {
 
 impl From<f64> for Expression {
     fn from(value: f64) -> Self {
-        Self::new(Kind::Constant(Interval::point(value)), Vec::new())
+        let point = Interval::point(value).map_err(|_| Error::Constant(value));
+        Self::new(Kind::Constant(point), Vec::new())
     }
 }
 
@@ -165,7 +169,7 @@ macro_rules! methods {
                 Expression::from($self).compare(other.into(), Interval::ZERO)
             }
 
-            /// The constraint self ≤ `other`.
+            /// The constraint self ≤ `other`, where an interval is an unknown limit.
             ///
             /// # Errors
             /// As [`within`](Self::within).
@@ -173,7 +177,7 @@ macro_rules! methods {
                 Expression::from($self).compare(other.into(), -Interval::NON_NEGATIVE)
             }
 
-            /// The constraint self ≥ `other`.
+            /// The constraint self ≥ `other`, where an interval is an unknown limit.
             ///
             /// # Errors
             /// As [`within`](Self::within).

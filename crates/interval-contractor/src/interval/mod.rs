@@ -163,10 +163,16 @@ fn greater(a: f64, b: f64) -> f64 {
 impl fmt::Display for Interval {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         if self.is_empty() {
-            f.write_str("∅")
-        } else {
-            // Adding 0 turns −0 into 0.
-            write!(f, "[{}, {}]", self.lower + 0.0, self.upper + 0.0)
+            return f.write_str("∅");
         }
+        // Adding 0 turns −0 into 0.
+        for (before, bound) in [("[", self.lower + 0.0), (", ", self.upper + 0.0)] {
+            if bound == 0.0 || (1e-9..1e16).contains(&bound.abs()) {
+                write!(f, "{before}{bound}")?;
+            } else {
+                write!(f, "{before}{bound:e}")?;
+            }
+        }
+        f.write_str("]")
     }
 }

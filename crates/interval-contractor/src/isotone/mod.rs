@@ -13,6 +13,9 @@ pub use inversion::Inversion;
 /// Two nearly parallel constraints trade tiny gains almost for ever. Stopping loses no solution.
 const MAX_SWEEPS: usize = 64;
 
+/// A fall below this share of the function's value may be its rounding.
+const NOISE: f64 = 1e-6;
+
 /// The contractor of Algorithm 1, for `f(row, x) ∈ targets[row]`, where each row of `f` is
 /// continuous and never decreases in any coordinate.
 ///
@@ -21,9 +24,14 @@ const MAX_SWEEPS: usize = 64;
 /// most. A bound stops at the last multiple of the tolerance that is refuted, so no solution is
 /// lost, also where `f` is flat. The guarantee is for `f` as it is computed, rounding included.
 ///
-/// `f` is evaluated at the corners of the box, so for an unbounded box it must take infinities. A
-/// bound is found by secants, in a few evaluations where `f` is smooth and never in many more than
-/// the log₂(width / tolerance) of bisection. A sweep seeks two bounds for each row and variable.
+/// Before a box is called empty, `f` is tried along each edge at its greatest corner, and a clear
+/// fall is an [`Error::NotIsotone`]. That catches a wrong sign, but is no proof that `f` rises.
+///
+/// `f` is evaluated at the corners of the box, so for an unbounded box it must take infinities. It
+/// may be NaN, as a sum is, where they have both signs.
+///
+/// A bound is found by secants, in a few evaluations where `f` is smooth and never in many more
+/// than the log₂(width / tolerance) of bisection. A sweep seeks two bounds per row and variable.
 #[derive(Clone, Debug)]
 pub struct IsotoneContractor<F> {
     function: F,
@@ -75,6 +83,23 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
             .any(|interval| interval.is_empty()))
     }
 
+    /// Refuses a function that falls along an edge at the greatest corner of the loaded box.
+    fn check_isotone(&mut self) -> Result<(), Error> {
+        let Corners { lower, upper } = &mut self.corners;
+        for row in 0..self.targets.len() {
+            let top = (self.function)(row, upper);
+            for (variable, &least) in lower.iter().enumerate() {
+                let greatest = std::mem::replace(&mut upper[variable], least);
+                let fall = (self.function)(row, upper) - top;
+                upper[variable] = greatest;
+                if fall > (NOISE * top.abs().min(f64::MAX)).max(self.tolerance) {
+                    return Err(Error::NotIsotone { row, variable });
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Contracts the loaded box against the widened targets, and says whether any of it is left.
     /// Sweeps end when no side loses more than the share `negligible` of its width.
     fn sweep(&mut self, relaxation: f64, negligible: f64) -> Result<bool, Error> {
@@ -83,12 +108,17 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
             let mut moved = false;
             for (row, target) in self.targets.iter().enumerate() {
                 let target = target.widened(relaxation);
-                let mut value = |point: &[f64]| evaluate(&mut self.function, row, point);
-                let short = miss(target.lower(), value(upper)?);
-                let over = miss(value(lower)?, target.upper());
+                let function = &mut self.function;
+                let short = miss(target.lower(), evaluate(function, row, upper)?);
+                let over = miss(evaluate(function, row, lower)?, target.upper());
                 if short > 0.0 || over > 0.0 {
                     return Ok(false);
                 }
+                let mut value = |point: &[f64]| match function(row, point) {
+                    // ∞ − ∞ refutes nothing, and no more does the NaN of its miss.
+                    value if value.is_nan() && has_both_infinities(point) => Ok(value),
+                    value => checked(value, row, point),
+                };
                 for j in 0..lower.len() {
                     let below = |point: &[f64]| Ok(miss(target.lower(), value(point)?));
                     let rise = tighten(&mut lower[j], (upper, short), j, self.tolerance, below)?;
@@ -110,13 +140,19 @@ fn evaluate(
     row: usize,
     point: &[f64],
 ) -> Result<f64, Error> {
-    match function(row, point) {
-        value if value.is_nan() => Err(Error::NotANumber {
-            row,
-            point: point.to_vec(),
-        }),
-        value => Ok(value),
+    checked(function(row, point), row, point)
+}
+
+fn checked(value: f64, row: usize, point: &[f64]) -> Result<f64, Error> {
+    if value.is_nan() {
+        let point = point.to_vec();
+        return Err(Error::NotANumber { row, point });
     }
+    Ok(value)
+}
+
+fn has_both_infinities(point: &[f64]) -> bool {
+    point.contains(&f64::INFINITY) && point.contains(&f64::NEG_INFINITY)
 }
 
 /// How far `low` is above `high`, also for like infinities.
@@ -173,6 +209,9 @@ impl<F: FnMut(usize, &[f64]) -> f64> Contractor for IsotoneContractor<F> {
                 *interval = Interval::new(self.corners.lower[j], self.corners.upper[j])?;
             }
         } else {
+            if self.load(bounds)? {
+                self.check_isotone()?;
+            }
             bounds.fill(Interval::EMPTY);
         }
         Ok(())

@@ -19,7 +19,7 @@ pub use cycle_time::cycle_time;
 /// A product or a star holds that of every choice of entries, and runs on the vector kernel, once
 /// for each bound. A bound of a product is at most one float from the tightest, and is exact for
 /// whole numbers below 2⁵³. A star diverges if that of the upper bounds does, and the error carries
-/// their circuit.
+/// their circuit; as there, a weight within the rounding of a circuit's arcs counts as 0.
 ///
 /// Its product with a vector of points is Eq. 3:
 ///
