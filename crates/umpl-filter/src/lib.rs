@@ -25,6 +25,7 @@
 //! forms of Uncertain Max-plus linear systems*, whose equation and algorithm numbers these pages
 //! cite.
 
+mod enclosure;
 mod error;
 mod estimator;
 mod expectation;
@@ -37,6 +38,7 @@ mod simulator;
 mod state;
 mod unseen;
 
+pub use enclosure::Enclosure;
 pub use error::Error;
 pub use estimator::{Estimate, Estimator, EventTime, PlaceDelay, Status};
 pub use expectation::{ExpectationFilter, MomentBound, Offset, RandomMax, tune_factors};
