@@ -159,6 +159,20 @@ fn the_bounds_are_those_found_by_hand() {
     );
 }
 
+/// x2 comes at least 1 after x1, so z is x2 plus 2 to 4 even where x1 is the one that it waited for.
+#[test]
+fn a_sensor_on_two_events_bounds_the_later_one_from_an_unknown_start() {
+    let graph = EventGraph::builder()
+        .place("x1", "x2", 0, uniform(1.0, 2.0))
+        .place("x2", "x2", 1, uniform(6.0, 12.0))
+        .place("x1", "z", 0, uniform(1.0, 4.0))
+        .place("x2", "z", 0, uniform(2.0, 4.0));
+    let mut enclosure = Enclosure::new(&graph.build().unwrap()).unwrap();
+    let estimate = enclosure.step(&[None, None, Some(50.0)]).unwrap();
+    assert_bounds(estimate, 0, (f64::NEG_INFINITY, 47.0));
+    assert_bounds(estimate, 1, (46.0, 48.0));
+}
+
 #[test]
 fn unbounded_delays_give_infinite_bounds_and_times_at_the_means() {
     let graph = EventGraph::builder()
@@ -233,12 +247,11 @@ fn a_wrong_stamp_that_shows_only_later_does_not_poison_the_rows_after_that() {
         for (row, truth) in (1..).zip(simulate(&graph, 30, seed)) {
             let mut stamps = show_only(&truth, &[3]);
             stamps[3] = stamps[3].map(|t| if row == 10 { t + error } else { t });
-            let is_known = enclosure.first_contradiction().is_some();
+            let is_known = enclosure
+                .first_contradiction()
+                .is_some_and(|first| row > first + 1);
             let estimate = enclosure.step(&stamps).unwrap();
-            assert!(
-                !is_known || row < 13 || holds(estimate, &truth),
-                "{seed} {row}"
-            );
+            assert!(!is_known || holds(estimate, &truth), "{seed} {row}");
         }
         shown_later += usize::from(enclosure.first_contradiction() > Some(10));
     }
@@ -259,7 +272,8 @@ fn a_lasting_delay_is_followed_from_its_third_stamp() {
                 if !(12..12 + 2 * every).contains(&row) {
                     assert!(holds(estimate, &truth), "{delay} {row}");
                     assert_eq!(outliers(estimate, 4), []);
-                    assert!((estimate.time(1).unwrap() - truth[1].unwrap()).abs() < 60.0);
+                    let (lower, upper) = estimate.event(1).unwrap().interval.unwrap();
+                    assert!(row % every > 0 || upper - lower < 2.001, "{delay} {row}");
                 }
             }
         }

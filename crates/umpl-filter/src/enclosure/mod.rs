@@ -1,5 +1,6 @@
 //! Intervals that are sure to hold the true times.
 
+mod followers;
 mod points;
 mod window;
 
@@ -10,6 +11,10 @@ use crate::state::{self, Persist, Tape};
 use crate::{Distribution, Error, Estimate, Estimator, EventGraph};
 use points::{Firing, Points};
 use window::{Window, conceded};
+
+/// A sum rounded to nearest, and a time read from decimals, are each off by a quarter of this
+/// share of their size at most.
+const ROUNDING: f64 = 2.0 * f64::EPSILON;
 
 /// The rows that an online enclosure contracts, the last one included.
 const ONLINE_DEPTH: usize = 4;
@@ -46,9 +51,11 @@ const PATIENCE: usize = 3;
 ///
 /// # Method
 /// Each firing is a [`MaxOfSums`](interval_contractor::MaxOfSums). A step applies those of the new
-/// row, and then sweeps back and forth over a window of rows. Bounds are rounded outward, and each
-/// delay gets a few floats of play, since the sums in a log were rounded too. A step allocates
-/// nothing and costs O(places + tokens), with a factor of log(events) for some impossible stamps.
+/// row, and then sweeps back and forth over a window of rows. Where it is open which place held an
+/// event up, a firing that waits for all the candidates is still raised. Bounds are rounded outward,
+/// and each delay gets a few floats of play, since the sums in a log were rounded too. A step
+/// allocates nothing and costs O(places + tokens), and up to log(events) times that for each
+/// impossible stamp.
 ///
 /// The [`time`](crate::EventTime::time) is the centre of the interval, or follows the mean delays
 /// if that is unbounded.

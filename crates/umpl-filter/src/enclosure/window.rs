@@ -4,12 +4,10 @@ use std::collections::BTreeMap;
 
 use interval_contractor::{Contractor, Interval, MaxOfSums};
 
+use super::ROUNDING;
+use super::followers::{Follower, followers};
 use crate::state::{Persist, Tape};
 use crate::{Distribution, Error, EventGraph};
-
-/// A sum rounded to nearest, and a time read from decimals, are each off by half this share of
-/// their size at most. The rest is margin.
-const ROUNDING: f64 = 2.0 * f64::EPSILON;
 
 /// How many earlier stamps of a row are tried as the one cause of several impossible ones.
 const SUSPECTS: usize = 8;
@@ -28,6 +26,7 @@ pub(super) struct Window {
     order: Vec<usize>,
     /// By event; `None` if it has no incoming place.
     equations: Vec<Option<Equation>>,
+    followers: Vec<Vec<Follower>>,
     /// By event, where its cells begin. They run from the last row into the past.
     starts: Vec<usize>,
     cells: Vec<Interval>,
@@ -70,6 +69,9 @@ impl Window {
         Ok(Self {
             order: graph.firing_order().into(),
             equations,
+            followers: (0..starts.len())
+                .map(|event| followers(graph, event))
+                .collect(),
             rejected: vec![false; starts.len()],
             starts,
             prior: cells.clone(),
@@ -190,7 +192,8 @@ impl Window {
         }
         for back in 0..self.rows {
             for position in (0..self.order.len()).rev() {
-                if !self.narrow(self.order[position], back)? {
+                let event = self.order[position];
+                if !(self.raise_followers(event, back) && self.narrow(event, back)?) {
                     return Ok(false);
                 }
             }
@@ -203,6 +206,21 @@ impl Window {
             }
         }
         Ok(true)
+    }
+
+    /// Says whether each follower of a firing has a time left.
+    fn raise_followers(&mut self, event: usize, back: usize) -> bool {
+        let lower = self.bounds(event, back).lower();
+        let lower = lower - 2.0 * ROUNDING * lower.abs();
+        self.followers[event].iter().all(|follower| {
+            let row = back.checked_add_signed(follower.lag);
+            row.filter(|&row| row < self.rows).is_none_or(|row| {
+                let later = Interval::new(lower + follower.gap, f64::INFINITY);
+                let cell = &mut self.cells[self.starts[follower.event] + row];
+                *cell = cell.intersection(later.unwrap_or(Interval::ENTIRE));
+                !cell.is_empty()
+            })
+        })
     }
 
     /// Applies the equation of one firing. If it has no solution, the box stays as it was.
