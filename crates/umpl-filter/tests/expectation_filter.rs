@@ -2,12 +2,48 @@
 
 mod common;
 
-use common::{mean_and_error, paper_example, seeded, show_only, simulate, uniform};
+use common::{any_graph, mean_and_error, paper_example, seeded, show_only, simulate, uniform};
 use proptest::prelude::*;
-use umpl_filter::{Estimator, EventGraph, ExpectationFilter, RandomMax, tune_factors};
+use umpl_filter::{
+    Distribution, Error, Estimator, EventGraph, ExpectationFilter, MomentBound, RandomMax,
+    tune_factors,
+};
+
+fn filters(graph: &common::Graph) -> [ExpectationFilter; 3] {
+    [
+        ExpectationFilter::new(graph),
+        ExpectationFilter::explicit(graph, &vec![1.1; graph.events().len()]),
+        ExpectationFilter::with_bound(graph, MomentBound::default()),
+    ]
+    .map(Result::unwrap)
+}
 
 proptest! {
     #![proptest_config(seeded(128))]
+
+    #[test]
+    fn a_restored_filter_goes_on_exactly_and_one_sensor_allocates_nothing(
+        graph in any_graph(),
+        rows in prop::collection::vec((0..6_usize, 0.0..30.0), 10),
+    ) {
+        let starts = filters(&graph);
+        for (method, start) in starts.iter().enumerate() {
+            let mut filter = start.clone();
+            for (row, &(event, late)) in (0..).zip(&rows) {
+                let mut stamps = [None; 6];
+                stamps[event] = Some(10.0 * f64::from(row) + late);
+                let mut resumed = start.clone();
+                resumed.restore(&filter.save()?)?;
+                let expected = filter.step(&stamps)?;
+                let allocations = allocation_counter::measure(|| {
+                    assert_eq!(resumed.step(&stamps), Ok(expected));
+                });
+                prop_assert_eq!(allocations.count_total, 0);
+            }
+            let mut other = starts[(method + 1) % 3].clone();
+            prop_assert_eq!(other.restore(&filter.save()?), Err(Error::ForeignState));
+        }
+    }
 
     /// The prediction shifted by z − E[z | prediction] is an exact minimiser of Eq. 14.
     #[test]
@@ -85,6 +121,43 @@ fn the_errors_on_the_papers_example_match_an_independent_implementation() {
                 "x{}: {rmse} ± {error}",
                 event + 1
             );
+        }
+    }
+}
+
+#[test]
+fn a_stamp_is_met_behind_delays_of_any_family() {
+    let laws = [
+        Distribution::constant(2.0),
+        Distribution::uniform(1.0, 3.0),
+        Distribution::triangular(0.0, 1.0, 5.0),
+        Distribution::normal(2.0, 0.5),
+        Distribution::lognormal(2.0, 0.4),
+        Distribution::gamma(0.7, 3.0),
+        Distribution::exponential(0.5),
+        Distribution::weibull(1.5, 2.0),
+    ]
+    .map(Result::unwrap);
+    for (first, second) in laws.iter().flat_map(|a| laws.iter().map(move |b| (a, b))) {
+        let graph = EventGraph::builder()
+            .place("start", "a", 0, first.clone())
+            .place("start", "b", 0, second.clone())
+            .place("a", "z", 0, second.clone())
+            .place("b", "z", 0, first.clone());
+        let (graph, sensor) = (graph.build().unwrap(), RandomMax::new([second, first]));
+        for (method, mut filter) in filters(&graph).into_iter().enumerate() {
+            for stamp in [1.0, 4.5, 5.5, 30.0] {
+                let estimate = filter.step(&[Some(0.0), None, None, Some(stamp)]).unwrap();
+                let x = [1, 2].map(|event| estimate.time(event).unwrap());
+                let met = match method {
+                    2 => sensor.upper_bound(&x, &MomentBound::default()),
+                    _ => sensor.expectation(&x),
+                };
+                assert!(
+                    (met.unwrap() - stamp).abs() < 1e-5,
+                    "{first} {second} {method} {stamp}"
+                );
+            }
         }
     }
 }

@@ -57,20 +57,34 @@ impl MomentBound {
         }
     }
 
-    pub(super) fn evaluate(&self, max: &RandomMax, times: &[f64]) -> f64 {
-        let least = max
-            .delays
-            .iter()
-            .zip(times)
-            .map(|(delay, time)| delay.least + time);
+    /// The order and the offset, in words.
+    pub(super) fn settings(&self) -> String {
+        format!("{} {:?}", self.order, self.offset)
+    }
+
+    /// The power of its overlap with which a uniform term begins to raise the bound.
+    pub(super) fn onset(&self) -> f64 {
+        f64::from(self.order + 1)
+    }
+
+    /// L, which is ε if every time is. A term that ends below it has no effect.
+    pub(super) fn offset(&self, max: &RandomMax, times: &[f64]) -> f64 {
+        let terms = max.delays.iter().zip(times);
+        let least = terms.map(|(delay, time)| delay.least + time);
         let greatest = least.clone().fold(EPSILON, f64::max);
-        let offset = match self.offset {
-            _ if greatest == EPSILON => return EPSILON,
+        match self.offset {
             Offset::GreatestLowerBound => greatest,
             Offset::LeastLowerBound => least
                 .fold(greatest, f64::min)
                 .max(greatest - 2.0 * max.widest),
-        };
+        }
+    }
+
+    pub(super) fn evaluate(&self, max: &RandomMax, times: &[f64]) -> f64 {
+        let offset = self.offset(max, times);
+        if offset == EPSILON {
+            return EPSILON;
+        }
         // Powers are taken in units of the whole range, so that they cannot overflow.
         let unit = max
             .terms(times)

@@ -1,8 +1,10 @@
 use super::MomentBound;
+use super::equations::Equations;
 use super::prediction::Predictor;
-use super::update::Equations;
+use super::update::Solver;
 use crate::history::EPSILON;
 use crate::limits::{check_length, check_number, check_stamps};
+use crate::state::{self, Persist, Tape};
 use crate::unseen::Unseen;
 use crate::{Distribution, Error, Estimate, Estimator, EventGraph, EventTime};
 
@@ -14,17 +16,22 @@ use crate::{Distribution, Error, Estimate, Estimator, EventGraph, EventTime};
 /// both counts. When no state meets all stamps, they are relaxed by the least amount that leaves a
 /// solution, which [`Estimate::relaxation`] reports.
 ///
-/// They are made for bounded delays. With a long tail, an early stamp sends an event far down it,
-/// and a moment bound is biased by many standard deviations.
+/// They take every family of delay (Remark 3), but are made for bounded ones. With a long tail, an
+/// early stamp sends an event far down it, and a moment bound is biased by many standard deviations.
 ///
-/// An inversion takes some hundreds of expectations for a sensor fed by two events, and some
-/// thousands when sensors that share events contradict each other. It grows with the cube of the
-/// number of such events.
+/// For a sensor that shares no unstamped event with another, each contraction has a closed form or
+/// is one search in one variable. An inversion then takes about ten expectations for two events,
+/// and a step allocates nothing. Sensors that do share events go through
+/// [`IsotoneContractor::invert`](interval_contractor::IsotoneContractor::invert), which allocates
+/// and takes hundreds of expectations, or thousands when they contradict each other. Either cost
+/// grows with the cube of the number of events that are inverted together.
 #[derive(Clone, Debug)]
 pub struct ExpectationFilter {
+    owner: u64,
     scheme: Scheme,
     predictor: Predictor,
     equations: Equations,
+    solver: Solver,
     unseen: Unseen,
     predictions: Vec<f64>,
     relaxations: Vec<f64>,
@@ -81,14 +88,24 @@ impl ExpectationFilter {
     }
 
     fn with_scheme(graph: &EventGraph<Distribution>, scheme: Scheme) -> Result<Self, Error> {
+        let (predictor, count) = (Predictor::new(graph)?, graph.events().len());
+        let settings = match &scheme {
+            Scheme::Implicit(bound) => bound.as_ref().map(MomentBound::settings),
+            Scheme::Explicit(factors) => Some(format!("{factors:?}")),
+        };
         Ok(Self {
+            owner: state::owner(&format!("expectation {settings:?}"), graph),
             scheme,
-            predictor: Predictor::new(graph)?,
-            equations: Equations::default(),
+            equations: Equations::new(graph),
+            solver: Solver::new(&predictor),
+            predictor,
             unseen: Unseen::new(graph),
-            predictions: vec![EPSILON; graph.events().len()],
-            relaxations: Vec::new(),
-            estimate: Estimate::default(),
+            predictions: vec![EPSILON; count],
+            relaxations: vec![0.0; count],
+            estimate: Estimate {
+                events: vec![None; count],
+                ..Estimate::default()
+            },
         })
     }
 
@@ -107,7 +124,7 @@ impl ExpectationFilter {
                 .fix(event, stamp.or_else(guess).unwrap_or(EPSILON));
         }
         self.predictions.fill(EPSILON);
-        self.relaxations.resize(self.equations.groups.len(), 0.0);
+        self.relaxations.fill(0.0);
     }
 
     fn update(&mut self, group: usize) -> Result<(), Error> {
@@ -115,8 +132,12 @@ impl ExpectationFilter {
             Scheme::Implicit(bound) => bound.as_ref(),
             Scheme::Explicit(_) => None,
         };
-        self.relaxations[group] =
-            self.equations.groups[group].solve(&mut self.predictor, &self.predictions, bound)?;
+        self.relaxations[group] = self.solver.solve(
+            self.equations.group(group),
+            &mut self.predictor,
+            &self.predictions,
+            bound,
+        )?;
         Ok(())
     }
 }
@@ -135,7 +156,7 @@ impl Estimator for ExpectationFilter {
             }
             let (factor, group) = match &self.scheme {
                 // An event that feeds no sensor keeps its guess, and leaves the others as they are.
-                Scheme::Implicit(_) => (1.0, self.equations.group_of[event]),
+                Scheme::Implicit(_) => (1.0, self.equations.group_of(event)),
                 Scheme::Explicit(factors) => (factors[event], None),
             };
             self.predictions[event] = self
@@ -144,21 +165,34 @@ impl Estimator for ExpectationFilter {
             group.map_or(Ok(()), |group| self.update(group))?;
         }
         if let Scheme::Explicit(_) = self.scheme {
-            (0..self.relaxations.len()).try_for_each(|group| self.update(group))?;
+            (0..self.equations.groups()).try_for_each(|group| self.update(group))?;
             self.predictor.drop_surcharges();
         }
-        self.estimate.events.clear();
         for (event, stamp) in stamps.iter().enumerate() {
             if stamp.is_none() && self.predictor.is_output(event) {
                 self.predictor
                     .predict(event, 1.0, || self.unseen.guess(event).mean);
             }
             let estimated = || EventTime::estimated(self.predictor.history.get(event, 0), None);
-            self.estimate
-                .events
-                .push(stamp.map(EventTime::observed).or_else(estimated));
+            self.estimate.events[event] = stamp.map(EventTime::observed).or_else(estimated);
         }
         self.estimate.relaxation = self.relaxations.iter().copied().fold(0.0, f64::max);
         Ok(&self.estimate)
+    }
+
+    fn save(&self) -> Result<Vec<u8>, Error> {
+        Ok(state::save(self, self.owner))
+    }
+
+    fn restore(&mut self, state: &[u8]) -> Result<(), Error> {
+        let owner = self.owner;
+        state::restore(self, owner, state)
+    }
+}
+
+impl Persist for ExpectationFilter {
+    fn persist(&mut self, tape: &mut Tape) {
+        self.predictor.history.persist(tape);
+        self.unseen.persist(tape);
     }
 }

@@ -1,7 +1,9 @@
 //! The paper's filters, which invert the conditional expectation of the stamps.
 
 mod bound;
+mod equations;
 mod filter;
+mod lone_sensor;
 mod prediction;
 mod random_max;
 mod tuning;

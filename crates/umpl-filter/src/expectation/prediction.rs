@@ -25,7 +25,7 @@ impl Predictor {
             history: History::new(graph, "the expectation filter")?,
             waits: (0..count).map(wait).collect(),
             surcharges: vec![0.0; count],
-            times: Vec::new(),
+            times: vec![EPSILON; graph.places().len()],
         })
     }
 
@@ -37,20 +37,19 @@ impl Predictor {
         factor: f64,
         fallback: impl FnOnce() -> f64,
     ) -> f64 {
-        self.times.clear();
-        self.times.extend(self.graph.incoming(event).map(|place| {
-            let surcharge = if place.tokens == 0 {
-                self.surcharges[place.from]
-            } else {
-                0.0
-            };
-            self.history.entered(place) + surcharge
-        }));
-        let last_token = self.times.iter().copied().fold(EPSILON, f64::max);
+        let places = self.graph.incoming(event);
+        let times = &mut self.times[..places.len()];
+        for (time, place) in times.iter_mut().zip(places) {
+            *time = self.history.entered(place);
+            if place.tokens == 0 {
+                *time += self.surcharges[place.from];
+            }
+        }
+        let last_token = times.iter().copied().fold(EPSILON, f64::max);
         if last_token == EPSILON {
             self.fix(event, fallback());
         } else {
-            let expected = self.waits[event].expected(&self.times);
+            let expected = self.waits[event].expected(times);
             self.history.set(event, expected);
             self.surcharges[event] = (factor - 1.0) * (expected - last_token);
         }

@@ -13,6 +13,12 @@ const TAIL_CUTS: [f64; 8] = [1e-14, 1e-10, 1e-7, 1e-5, 1e-3, 0.02, 0.15, 0.35];
 /// Nodes of the quadrature on each piece of a smooth distribution.
 const SMOOTH_NODES: usize = 8;
 
+/// The most overlapping uniform terms whose product is expanded as a polynomial.
+const MAX_RAMPS: usize = 6;
+
+/// 1 / (degree + 1), which integrates a power.
+const RECIPROCALS: [f64; MAX_RAMPS + 1] = [1.0, 0.5, 1.0 / 3.0, 0.25, 0.2, 1.0 / 6.0, 1.0 / 7.0];
+
 /// z = maxⱼ(mⱼ + xⱼ), for independent random delays mⱼ and given times xⱼ (Eq. 15).
 ///
 /// A time of −∞ is ε, and drops its term.
@@ -44,6 +50,8 @@ pub(super) struct Delay {
     /// Ascending, from `least` to `most`.
     pub(super) knots: Vec<f64>,
     degree: Option<usize>,
+    /// The density, if it is uniform.
+    slope: Option<f64>,
 }
 
 impl Delay {
@@ -54,6 +62,7 @@ impl Delay {
             mean: law.mean(),
             least: knots[0],
             most: knots[knots.len() - 1],
+            slope: matches!(law, Distribution::Uniform(_)).then(|| (knots[1] - knots[0]).recip()),
             knots,
             degree,
         }
@@ -150,9 +159,68 @@ impl RandomMax {
         self.check(times).map(|()| bound.evaluate(self, times))
     }
 
+    /// Eq. 18, by the quickest exact way.
+    pub(super) fn expected(&self, times: &[f64]) -> f64 {
+        self.expanded(times)
+            .unwrap_or_else(|| self.integrated(times))
+    }
+
+    /// Eq. 18 in closed form, if the terms that can be the greatest are a few uniform ones.
+    ///
+    /// They have all begun by the least value of z, so Eq. 17 gains one linear factor at the end of
+    /// each, going down. Their coefficients are positive, so the product loses no digits.
+    fn expanded(&self, times: &[f64]) -> Option<f64> {
+        let later = |a: f64, b: f64| if b > a { b } else { a };
+        let origin = times.iter().copied().fold(EPSILON, later);
+        if origin == EPSILON {
+            return Some(EPSILON);
+        }
+        let shifted = || {
+            self.delays
+                .iter()
+                .zip(times.iter().map(|time| time - origin))
+        };
+        let floor = shifted()
+            .map(|(delay, shift)| delay.least + shift)
+            .fold(EPSILON, later);
+
+        // The end of each ramp past the floor, and its slope, with the last end first.
+        let (mut ramps, mut count) = ([(0.0, 0.0); MAX_RAMPS + 1], 0);
+        for (delay, shift) in shifted() {
+            let end = (delay.most + shift) - floor;
+            if end > 0.0 {
+                let (slope, mut slot) = (delay.slope.filter(|_| count < MAX_RAMPS)?, count);
+                while slot > 0 && ramps[slot - 1].0 < end {
+                    ramps[slot] = ramps[slot - 1];
+                    slot -= 1;
+                }
+                ramps[slot] = (end, slope);
+                count += 1;
+            }
+        }
+
+        let (mut product, mut area) = ([0.0; MAX_RAMPS + 1], 0.0);
+        product[0] = 1.0;
+        for k in 0..count {
+            let ((to, slope), from) = (ramps[k], ramps[k + 1].0);
+            let start = 1.0 - to * slope;
+            let (mut high, mut low) = (0.0, 0.0);
+            for degree in (0..k + 2).rev() {
+                let carried = if degree > 0 { product[degree - 1] } else { 0.0 };
+                product[degree] = product[degree] * start + carried * slope;
+                let term = product[degree] * RECIPROCALS[degree];
+                (high, low) = ((high + term) * to, (low + term) * from);
+            }
+            area += high - low;
+        }
+        // The powers of the slopes overflow in an extreme unit of time.
+        let is_safe = count == 0 || (1e-40..1e40).contains(&ramps[0].0) && area.is_finite();
+        is_safe.then_some(origin + (floor + (ramps[0].0 - area)))
+    }
+
     /// Eq. 18 in the form E\[w\] + ∫ F (1 − Π others' F), where w is the term of the greatest mean.
     /// The integral vanishes exactly when the others are dominated, so a plateau is truly flat.
-    pub(super) fn expected(&self, times: &[f64]) -> f64 {
+    fn integrated(&self, times: &[f64]) -> f64 {
         let mean = |j: usize| self.delays[j].mean + times[j];
         let leader = (0..times.len()).max_by(|&i, &j| mean(i).total_cmp(&mean(j)));
         let Some(leader) = leader.filter(|&j| times[j] > EPSILON) else {

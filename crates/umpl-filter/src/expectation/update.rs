@@ -4,6 +4,8 @@
 use interval_contractor::{Interval, IsotoneContractor};
 
 use super::MomentBound;
+use super::equations::Group;
+use super::lone_sensor::{LoneSensor, Term};
 use super::prediction::Predictor;
 use crate::Error;
 use crate::history::EPSILON;
@@ -15,169 +17,167 @@ const TOLERANCE: f64 = 1e-8;
 /// From four on, a term at its edge has no effect on the expectation or on either bound.
 const REACH: f64 = 8.0;
 
-/// Stamped events, and the unstamped events that feed them, which no other stamp's equation shares.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Group {
-    sensors: Vec<usize>,
-    /// In firing order, which decides ties.
-    variables: Vec<usize>,
-    /// For each sensor and each of its incoming places, the variable that fills the place.
-    columns: Vec<Vec<Option<usize>>>,
+/// Room for the inversions of a graph.
+#[derive(Clone, Debug)]
+pub(super) struct Solver {
+    /// By variable: the guess, and then the solution.
+    point: Vec<f64>,
+    /// By incoming place of a sensor.
+    times: Vec<f64>,
+    terms: Vec<Term>,
 }
 
-/// The equations z = E\[z | x\] of a row, split into groups that can be solved apart.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Equations {
-    stamped: Vec<bool>,
-    pub(super) groups: Vec<Group>,
-    /// By event, the group in which it is a variable.
-    pub(super) group_of: Vec<Option<usize>>,
-}
-
-impl Equations {
-    /// Regroups, if this row stamps other events than the last one did.
-    pub(super) fn arrange(&mut self, predictor: &Predictor, stamps: &[Option<f64>]) {
-        if stamps
-            .iter()
-            .map(Option::is_some)
-            .eq(self.stamped.iter().copied())
-        {
-            return;
+impl Solver {
+    pub(super) fn new(predictor: &Predictor) -> Self {
+        let places = predictor.graph.places().len();
+        Self {
+            point: vec![EPSILON; predictor.waits.len()],
+            times: vec![EPSILON; places],
+            terms: vec![None; places],
         }
-        let graph = &predictor.graph;
-        let stamped: Vec<_> = stamps.iter().map(Option::is_some).collect();
-        let (mut groups, mut group_of) = (Vec::<Group>::new(), vec![None; stamps.len()]);
-        let is_variable = |event: usize| !stamped[event] && !predictor.is_source(event);
-        let links = |event: usize| {
-            let causes = graph.incoming(event).map(|place| (place, place.from));
-            let effects = graph.outgoing(event).map(|place| (place, place.to));
-            let linked = causes.chain(effects).filter(|(place, _)| {
-                place.tokens == 0 && is_variable(place.from) && stamped[place.to]
-            });
-            linked.map(|(_, other)| other)
-        };
-        for first in (0..stamps.len()).filter(|&event| links(event).next().is_some()) {
-            if group_of[first].is_none() {
-                let mut reached = vec![first];
-                while let Some(event) = reached.pop() {
-                    if group_of[event].replace(groups.len()).is_none() {
-                        reached.extend(links(event));
-                    }
-                }
-                groups.push(Group::default());
-            }
-        }
-        let mut column_of = vec![None; stamps.len()];
-        for &event in graph.firing_order() {
-            let Some(group) = group_of[event].map(|group| &mut groups[group]) else {
-                continue;
-            };
-            if stamped[event] {
-                let columns = graph
-                    .incoming(event)
-                    .map(|place| column_of[place.from].filter(|_| place.tokens == 0));
-                group.columns.push(columns.collect());
-                group.sensors.push(event);
-                group_of[event] = None;
-            } else {
-                column_of[event] = Some(group.variables.len());
-                group.variables.push(event);
-            }
-        }
-        *self = Self {
-            stamped,
-            groups,
-            group_of,
-        };
     }
-}
 
-impl Group {
-    /// Moves the variables from their `predictions` to a solution (Algorithm 3), and returns the
-    /// relaxation. With a `bound`, that stands in for the expectation.
+    /// Moves a group's variables from their `predictions` to a solution (Algorithm 3), and returns
+    /// the relaxation. With a `bound`, that stands in for the expectation.
     pub(super) fn solve(
-        &self,
+        &mut self,
+        group: Group,
         predictor: &mut Predictor,
         predictions: &[f64],
         bound: Option<&MomentBound>,
     ) -> Result<f64, Error> {
-        let Predictor {
-            graph,
-            waits,
-            history,
-            ..
-        } = &*predictor;
         // Working from a stamp makes the result the same for any origin of time.
-        let origin = history.get(self.sensors[0], 0);
-        let stamp = |sensor| history.get(sensor, 0) - origin;
-        let guess: Vec<_> = self
-            .variables
-            .iter()
-            .map(|&event| predictions[event] - origin)
-            .collect();
-
-        let (mut scale, mut least, mut most) = (0.0_f64, f64::INFINITY, EPSILON);
-        for &sensor in &self.sensors {
-            scale = scale.max(waits[sensor].widest);
-            for delay in &waits[sensor].delays {
-                // The mean stands in for the range of a constant, which has none.
-                scale = scale.max(1e-6 * delay.mean.abs());
-                least = least.min(stamp(sensor) - delay.mean);
-                most = most.max(stamp(sensor) - delay.mean);
-            }
+        let origin = predictor.history.get(group.sensors[0], 0);
+        let point = &mut self.point[..group.variables.len()];
+        for (x, &event) in point.iter_mut().zip(group.variables) {
+            *x = predictions[event] - origin;
         }
-        let scale = scale.max(1e-6 * (most - least)).max(1e-30);
-        let (floor, ceiling) = (least - REACH * scale, most + REACH * scale);
-        let side = |&guess: &f64| {
-            Interval::new(
-                if guess == EPSILON {
-                    floor
-                } else {
-                    floor.min(guess)
-                },
-                ceiling,
-            )
-        };
-        let bounds = guess.iter().map(side).collect::<Result<Vec<_>, _>>()?;
-
-        let entered = |&sensor: &usize| {
-            graph
-                .incoming(sensor)
-                .map(|place| history.entered(place) - origin)
-                .collect()
-        };
-        let mut times: Vec<Vec<f64>> = self.sensors.iter().map(entered).collect();
-        let expected = |row: usize, x: &[f64]| {
-            let (wait, times) = (&waits[self.sensors[row]], &mut times[row]);
-            for (time, column) in times.iter_mut().zip(&self.columns[row]) {
-                *time = column.map_or(*time, |column| x[column]);
+        let frame = Frame::new(group, predictor, origin);
+        let relaxation = if let [sensor] = *group.sensors {
+            let places = predictor.graph.incoming(sensor);
+            let (times, terms) = (
+                &mut self.times[..places.len()],
+                &mut self.terms[..places.len()],
+            );
+            for (k, place) in places.enumerate() {
+                terms[k] = group.column(place);
+                times[k] = match terms[k] {
+                    Some(_) => EPSILON,
+                    None => predictor.history.entered(place) - origin,
+                };
             }
-            bound.map_or_else(|| wait.expected(times), |bound| bound.evaluate(wait, times))
+            let lone = LoneSensor {
+                wait: &predictor.waits[sensor],
+                bound,
+                times,
+                terms,
+                play: TOLERANCE / 2.0 * frame.scale,
+            };
+            lone.invert(point)
+        } else {
+            frame.invert(group, predictor, bound, point)?
         };
-        let targets = self
-            .sensors
-            .iter()
-            .map(|&sensor| Interval::point(stamp(sensor)))
-            .collect::<Result<Vec<_>, _>>()?;
-        let found = IsotoneContractor::new(guess.len(), expected, targets, TOLERANCE * scale)?
-            .invert(&bounds, &guess)?;
 
-        for ((&event, &x), &guess) in self.variables.iter().zip(&found.point).zip(&guess) {
-            let unmoved = x == guess || (guess == EPSILON && x == floor);
+        for (&event, &x) in group.variables.iter().zip(&*point) {
+            let is_unmoved = x == predictions[event] - origin;
             predictor.fix(
                 event,
-                if unmoved {
+                if is_unmoved {
                     predictions[event]
                 } else {
                     origin + x
                 },
             );
         }
-        let rounding = 4.0 * (TOLERANCE * scale + f64::EPSILON * origin.abs());
-        Ok(if found.relaxation > rounding {
-            found.relaxation
+        let rounding = 4.0 * (TOLERANCE * frame.scale + f64::EPSILON * origin.abs());
+        Ok(if relaxation > rounding {
+            relaxation
         } else {
             0.0
         })
+    }
+}
+
+/// The origin, the scale and the starting box of an inversion.
+struct Frame {
+    origin: f64,
+    scale: f64,
+    floor: f64,
+    ceiling: f64,
+}
+
+impl Frame {
+    fn new(group: Group, predictor: &Predictor, origin: f64) -> Self {
+        let (mut scale, mut least, mut most) = (0.0_f64, f64::INFINITY, EPSILON);
+        for &sensor in group.sensors {
+            let stamp = predictor.history.get(sensor, 0) - origin;
+            let wait = &predictor.waits[sensor];
+            scale = scale.max(wait.widest);
+            for delay in &wait.delays {
+                // The mean stands in for the range of a constant, which has none.
+                scale = scale.max(1e-6 * delay.mean.abs());
+                least = least.min(stamp - delay.mean);
+                most = most.max(stamp - delay.mean);
+            }
+        }
+        let scale = scale.max(1e-6 * (most - least)).max(1e-30);
+        Self {
+            origin,
+            scale,
+            floor: least - REACH * scale,
+            ceiling: most + REACH * scale,
+        }
+    }
+
+    /// Algorithm 3 for sensors that share events, which may contradict each other.
+    fn invert(
+        &self,
+        group: Group,
+        predictor: &Predictor,
+        bound: Option<&MomentBound>,
+        point: &mut [f64],
+    ) -> Result<f64, Error> {
+        let Predictor {
+            graph,
+            waits,
+            history,
+            ..
+        } = predictor;
+        let side = |&guess: &f64| {
+            let lower = if guess == EPSILON {
+                self.floor
+            } else {
+                self.floor.min(guess)
+            };
+            Interval::new(lower, self.ceiling)
+        };
+        let bounds = point.iter().map(side).collect::<Result<Vec<_>, _>>()?;
+        let terms_of = |&sensor: &usize| {
+            let places = graph.incoming(sensor);
+            places
+                .map(|place| (history.entered(place) - self.origin, group.column(place)))
+                .unzip()
+        };
+        let mut rows: Vec<(Vec<f64>, Vec<Term>)> = group.sensors.iter().map(terms_of).collect();
+        let expected = |row: usize, x: &[f64]| {
+            let (wait, (times, terms)) = (&waits[group.sensors[row]], &mut rows[row]);
+            for (time, term) in times.iter_mut().zip(&*terms) {
+                *time = term.map_or(*time, |column| x[column]);
+            }
+            bound.map_or_else(|| wait.expected(times), |bound| bound.evaluate(wait, times))
+        };
+        let targets = group
+            .sensors
+            .iter()
+            .map(|&sensor| Interval::point(history.get(sensor, 0) - self.origin))
+            .collect::<Result<Vec<_>, _>>()?;
+        let found = IsotoneContractor::new(point.len(), expected, targets, TOLERANCE * self.scale)?
+            .invert(&bounds, point)?;
+        for (guess, &x) in point.iter_mut().zip(&found.point) {
+            if *guess > EPSILON || x != self.floor {
+                *guess = x;
+            }
+        }
+        Ok(found.relaxation)
     }
 }
