@@ -193,7 +193,7 @@ impl Density {
         Ok(uniform)
     }
 
-    /// E\[x\].
+    /// E\[x\]. A Student law that has no mean counts at its centre.
     ///
     /// # Errors
     /// If the state is empty, improper or a region with a predicate, or a particle is not finite.

@@ -97,10 +97,32 @@ fn pieces(law: &Distribution) -> Result<Vec<(f64, Distribution)>, Error> {
         Distribution::Mixture(law) => {
             let mut all = Vec::new();
             for (weight, part) in law.parts() {
-                all.extend(pieces(part)?.into_iter().map(|(w, law)| (weight * w, law)));
+                for (share, piece) in pieces(part)? {
+                    all.push((weight * share, short_of(law.seam(&piece), piece)));
+                }
             }
             Ok(all)
         }
         _ => Ok(vec![(1.0, law.clone())]),
     }
+}
+
+/// The piece without its last point, where the next takes over. An atom there would meet both.
+fn short_of(seam: Option<f64>, piece: Distribution) -> Distribution {
+    let start = piece.support().0;
+    let shortened = seam
+        .map(f64::next_down)
+        .filter(|&end| start < end)
+        .and_then(|end| match &piece {
+            Distribution::Uniform(_) => Distribution::uniform(start, end).ok(),
+            Distribution::Triangular(law) => {
+                Distribution::triangular(start, law.mode().min(end), end).ok()
+            }
+            Distribution::TruncatedNormal(law) => {
+                let (mean, sd) = law.parent();
+                Distribution::truncated_normal(mean, sd, start, end).ok()
+            }
+            _ => None,
+        });
+    shortened.unwrap_or(piece)
 }

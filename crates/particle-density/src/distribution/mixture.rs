@@ -43,7 +43,7 @@ impl Mixture {
     }
 
     /// The end of a part's density, if another's starts there and so takes that point over.
-    fn seam(&self, part: &Distribution) -> Option<f64> {
+    pub(crate) fn seam(&self, part: &Distribution) -> Option<f64> {
         let end = part.support().1;
         let next = self.starts.partition_point(|&start| start < end);
         (part.has_density() && self.starts.get(next) == Some(&end)).then_some(end)

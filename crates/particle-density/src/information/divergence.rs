@@ -129,8 +129,13 @@ fn sticks_out(bounds: &Bounds, terms: &[&(f64, Component)]) -> bool {
     bounds.0.iter().enumerate().any(|(axis, &(min, max))| {
         let mut sides: Vec<_> = supports.iter().map(|support| support.0[axis]).collect();
         sides.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let extend =
-            |end: f64, &(low, high): &(f64, f64)| if low <= end { end.max(high) } else { end };
+        let extend = |end: f64, &(low, high): &(f64, f64)| {
+            if low <= end.next_up() {
+                end.max(high)
+            } else {
+                end
+            }
+        };
         sides.iter().fold(min, extend) < max
     })
 }

@@ -1,4 +1,4 @@
-use particle_density::Distribution as D;
+use particle_density::{Density, Distribution as D};
 
 use crate::oracle::{INF, assert_close, rng};
 
@@ -147,4 +147,22 @@ fn a_mixture_goes_over_a_slice_without_allocating() {
     assert_eq!(allocations.count_total, 0);
     assert_close(values[0][999].exp(), 0.05, 1e-15);
     assert_close(values[1][999].exp(), 0.15, 1e-15);
+}
+
+#[test]
+fn an_atom_where_two_pieces_meet_is_weighed_once() {
+    let rng = &mut rng();
+    let bars = [0.0, 1.0].map(|start| (1.0 + start, D::uniform(start, start + 1.0).unwrap()));
+    let opinion = D::from_quantiles([(0.05, -3.0), (0.5, 1.0), (0.95, 7.0)]).unwrap();
+    for law in [D::mixture(bars).unwrap(), opinion] {
+        let [whole, atom, flat] = [
+            law.clone(),
+            D::constant(1.0).unwrap(),
+            D::uniform(0.0, 2.0).unwrap(),
+        ]
+        .map(Density::from);
+        let found = whole.conjunction(&atom, 100, rng).unwrap();
+        assert_close(found.ln_overlap, law.ln_pdf(1.0 + 1e-12), 1e-9);
+        assert!(flat.kl_divergence(&whole, 100, rng).unwrap().is_finite());
+    }
 }
