@@ -147,3 +147,14 @@ fn the_wording_fits_the_graph() {
         folder.run("analyze m.json").assert_refused(cause);
     }
 }
+
+#[test]
+fn a_delay_with_no_mean_is_refused_by_its_place() {
+    let with = |delay: &str| graph_file(&[("a", "b", 1, 7.5)]).replace("7.5", delay);
+    let cauchy = r#"{"student_t": {"dof": 1, "location": 5}}"#;
+    let mixed = format!(r#"{{"mixture": [{{"density": 4}}, {{"density": {cauchy}}}]}}"#);
+    for delay in [cauchy, &mixed] {
+        let outcome = Folder::with(&[("m.json", &with(delay))]).run("analyze m.json");
+        outcome.assert_refused("m.json: the delay from `a` to `b` has no mean");
+    }
+}

@@ -407,3 +407,35 @@ fn the_net_in_the_docs_runs() {
         .unwrap();
     assert_eq!(run(net, &[]).column("replaced").pop().unwrap(), "1");
 }
+
+#[test]
+fn a_place_holds_any_law() {
+    for (law, mean) in [
+        (r#"{"pert": {"min": 2, "mode": 3, "max": 10}}"#, 4.0),
+        (r#"{"beta": {"alpha": 1, "beta": 3}}"#, 0.25),
+        (r#"{"student_t": {"dof": 5, "location": 3}}"#, 3.0),
+        (
+            r#"{"truncated_normal": {"mean": 2, "sd": 1, "min": 0, "max": 4}}"#,
+            2.0,
+        ),
+        (
+            r#"{"empirical": {"values": [1, 5], "weights": [3, 1]}}"#,
+            2.0,
+        ),
+        (
+            r#"{"quantiles": [{"p": 0.1, "value": 2}, {"p": 0.9, "value": 8}]}"#,
+            5.0,
+        ),
+    ] {
+        let net = model(&format!(
+            r#""variables": ["x"],
+               "places": [{{"name": "s", "tokens": 1}}, {{"name": "p", "density": {law}}},
+                          {{"name": "q", "density": "empty"}}],
+               "transitions": [{{"name": "t", "inputs": {{"s": 1, "p": 1}}, "outputs": {{"q": 1}}}}]"#
+        ));
+        let outcome = run(&net, &["--steps", "1"]);
+        assert_eq!(outcome.column("fired"), ["t", ""]);
+        let moved: f64 = outcome.column("q.x.mean")[1].parse().unwrap();
+        assert!((moved - mean).abs() < 1e-6, "{law}: {moved}");
+    }
+}
