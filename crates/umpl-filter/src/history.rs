@@ -43,24 +43,12 @@ impl History {
     ) -> Result<Self, Error> {
         let ring_length = |event| graph.outgoing(event).map(&length).fold(1, u64::max);
         let lengths: Vec<_> = (0..graph.events().len()).map(ring_length).collect();
-        let needed = lengths.iter().sum();
-        let events = || graph.events().iter().zip(lengths.iter().copied());
-        if needed > limit
-            && let Some((event, most)) = events().max_by_key(|&(_, length)| length)
-        {
-            return Err(Error::TooLarge {
-                method,
-                needed,
-                event: event.name().into(),
-                most,
-                limit,
-            });
-        }
+        check_total(graph, method, limit, &lengths)?;
         let mut history = Self {
             rings: Vec::new(),
             times: Vec::new(),
         };
-        for (event, length) in events() {
+        for (event, length) in graph.events().iter().zip(lengths) {
             let start = history.times.len();
             history
                 .times
@@ -100,6 +88,27 @@ impl History {
     pub(crate) fn set(&mut self, event: usize, time: f64) {
         let slot = self.slot(event, 0);
         self.times[slot] = time;
+    }
+}
+
+/// The sum of the firings that a method must remember of each event, if it is within `limit`.
+pub(crate) fn check_total<D>(
+    graph: &EventGraph<D>,
+    method: &'static str,
+    limit: u64,
+    counts: &[u64],
+) -> Result<u64, Error> {
+    let needed = counts.iter().copied().fold(0, u64::saturating_add);
+    let events = graph.events().iter().zip(counts.iter().copied());
+    match events.max_by_key(|&(_, count)| count) {
+        Some((event, most)) if needed > limit => Err(Error::TooLarge {
+            method,
+            needed,
+            event: event.name().into(),
+            most,
+            limit,
+        }),
+        _ => Ok(needed),
     }
 }
 

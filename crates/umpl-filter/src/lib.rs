@@ -33,6 +33,7 @@ mod history;
 mod limits;
 mod moment;
 mod moments;
+mod pace;
 mod particle;
 mod simulator;
 mod state;

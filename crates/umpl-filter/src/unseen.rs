@@ -1,8 +1,11 @@
 //! First guesses for the events that have nothing to be predicted from: an input with no stamp, or
 //! an event whose past is all ε.
 
+use maxplus_core::Place;
+
 use crate::history::{EPSILON, History};
 use crate::moments::Moments;
+use crate::pace::Pace;
 use crate::state::{Persist, Tape};
 use crate::{Distribution, EventGraph};
 
@@ -33,6 +36,8 @@ struct Outlook {
     due: Option<Moments>,
     /// Whether a stamp here or downstream comes too late for `unaided`.
     needed: bool,
+    /// Its time at its pace.
+    usual: Moments,
     pace: Pace,
 }
 
@@ -44,6 +49,7 @@ impl Unseen {
             unaided: Moments::EPSILON,
             due: None,
             needed: false,
+            usual: Moments::EPSILON,
             pace: Pace::default(),
         };
         Self {
@@ -66,31 +72,52 @@ impl Unseen {
                 None => complete = false,
             }
         }
-        if !complete
-            || self
-                .graph
-                .places()
-                .iter()
-                .any(|place| history.entered(place) == EPSILON)
-        {
+        let is_untimed = |place| history.entered(place) == EPSILON;
+        if !complete || self.graph.places().iter().any(is_untimed) {
             for outlook in &mut self.events {
-                outlook.placed = false;
+                outlook.usual = outlook.pace.forecast(self.row);
             }
-            loop {
-                self.look_forward(stamps, history);
-                self.look_back(stamps);
-                let Some(event) = self.likeliest_cause(stamps) else {
-                    break;
-                };
-                self.events[event].placed = true;
-            }
+            self.place(stamps, |place| Moments::exact(history.entered(place)));
+        }
+    }
+
+    /// Looks over a row for a filter that keeps the paces itself. `usual` is an event's time at its
+    /// pace, and `entered` that of the token in a place that has any.
+    pub(crate) fn explain(
+        &mut self,
+        stamps: &[Option<f64>],
+        usual: impl Fn(usize) -> Moments,
+        entered: impl Fn(&Place<Moments>) -> Moments,
+    ) {
+        for &source in &self.sources {
+            self.events[source].usual = usual(source);
+        }
+        self.place(stamps, entered);
+    }
+
+    /// Whether a stamp of the surveyed row came too late to be explained without this event.
+    pub(crate) fn is_placed(&self, event: usize) -> bool {
+        self.events[event].placed
+    }
+
+    fn place(&mut self, stamps: &[Option<f64>], entered: impl Fn(&Place<Moments>) -> Moments) {
+        for outlook in &mut self.events {
+            outlook.placed = false;
+        }
+        loop {
+            self.look_forward(stamps, &entered);
+            self.look_back(stamps);
+            let Some(event) = self.likeliest_cause(stamps) else {
+                break;
+            };
+            self.events[event].placed = true;
         }
     }
 
     /// The guess for an event of the surveyed row that has no stamp and no prediction.
     pub(crate) fn guess(&self, event: usize) -> Moments {
         let outlook = &self.events[event];
-        let usual = outlook.pace.forecast(self.row);
+        let usual = outlook.usual;
         let Some(due) = outlook.due else { return usual };
         let widened = Moments {
             variance: WIDENING * due.variance,
@@ -116,7 +143,7 @@ impl Unseen {
             let outlook = &self.events[event];
             let is_open = stamps[event].is_none() && outlook.unaided.mean == EPSILON;
             let due = outlook.due.filter(|_| is_open && outlook.needed)?;
-            let usual = outlook.pace.forecast(self.row);
+            let usual = outlook.usual;
             Some((
                 event,
                 if usual.mean == EPSILON {
@@ -131,11 +158,15 @@ impl Unseen {
             .map(|(event, _)| event)
     }
 
-    fn look_forward(&mut self, stamps: &[Option<f64>], history: &History) {
+    fn look_forward(
+        &mut self,
+        stamps: &[Option<f64>],
+        entered: impl Fn(&Place<Moments>) -> Moments,
+    ) {
         for &event in self.graph.firing_order() {
             let ready = self.graph.incoming(event).map(|place| match place.tokens {
                 0 => self.events[place.from].unaided + place.delay,
-                _ => Moments::exact(history.entered(place)) + place.delay,
+                _ => entered(place) + place.delay,
             });
             let unaided = ready
                 .max_by(|a, b| a.mean.total_cmp(&b.mean))
@@ -185,21 +216,7 @@ impl Persist for Unseen {
     fn persist(&mut self, tape: &mut Tape) {
         tape.word(&mut self.row);
         for &source in &self.sources {
-            let pace = &mut self.events[source].pace;
-            let (mut is_seen, (mut row, mut stamp)) =
-                (pace.last.is_some(), pace.last.unwrap_or_default());
-            tape.flag(&mut is_seen);
-            tape.word(&mut row);
-            for value in [
-                &mut stamp,
-                &mut pace.gaps,
-                &mut pace.rows,
-                &mut pace.drift,
-                &mut pace.squares,
-            ] {
-                tape.float(value);
-            }
-            pace.last = is_seen.then_some((row, stamp));
+            self.events[source].pace.persist(tape);
         }
     }
 }
@@ -207,42 +224,4 @@ impl Persist for Unseen {
 /// The distance between two times, in standard deviations.
 fn surprise(a: Moments, b: Moments) -> f64 {
     (a.mean - b.mean).abs() / (a.variance + b.variance).max(f64::MIN_POSITIVE).sqrt()
-}
-
-/// A source's stamps as a random walk with drift.
-#[derive(Clone, Debug, Default)]
-struct Pace {
-    last: Option<(u64, f64)>,
-    gaps: f64,
-    rows: f64,
-    drift: f64,
-    squares: f64,
-}
-
-impl Pace {
-    /// Welford's update, with each gap weighted by the rows that it spans.
-    fn record(&mut self, row: u64, stamp: f64) {
-        if let Some((last_row, last_stamp)) = self.last.replace((row, stamp)) {
-            let rows = (row - last_row) as f64;
-            let gap = (stamp - last_stamp) / rows;
-            let surprise = gap - self.drift;
-            self.gaps += 1.0;
-            self.rows += rows;
-            self.drift += surprise * rows / self.rows;
-            self.squares += rows * surprise * (gap - self.drift);
-        }
-    }
-
-    /// ε until two gaps give a variance.
-    fn forecast(&self, row: u64) -> Moments {
-        let known = self.last.filter(|_| self.gaps >= 2.0);
-        known.map_or(Moments::EPSILON, |(last_row, last_stamp)| {
-            let rows = (row - last_row) as f64;
-            let per_row = self.squares / (self.gaps - 1.0);
-            Moments {
-                mean: last_stamp + rows * self.drift,
-                variance: per_row * rows * (1.0 + rows / self.rows),
-            }
-        })
-    }
 }

@@ -69,7 +69,7 @@ proptest! {
     }
 
     #[test]
-    fn any_stamps_at_all_are_kept_and_give_finite_estimates(
+    fn any_stamps_at_all_are_kept_or_flagged_and_give_finite_estimates(
         graph in any_graph(),
         rows in prop::collection::vec(
             prop::collection::vec(
@@ -84,12 +84,11 @@ proptest! {
                 let estimate = estimator.step(stamps)?;
                 for (event, stamp) in stamps.iter().enumerate() {
                     let known = estimate.event(event);
-                    prop_assert_eq!(
-                        known
-                            .filter(|known| known.status == Status::Observed)
-                            .map(|known| known.time),
-                        *stamp
-                    );
+                    let status = known.map_or(Status::Estimated, |known| known.status);
+                    prop_assert_eq!(status == Status::Estimated, stamp.is_none());
+                    if status == Status::Observed {
+                        prop_assert_eq!(estimate.time(event), *stamp);
+                    }
                     if let Some(known) = known {
                         let (lower, upper) = known.interval.unwrap_or((known.time, known.time));
                         prop_assert!(

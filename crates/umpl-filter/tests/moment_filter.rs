@@ -136,11 +136,10 @@ fn on_the_papers_example_it_is_near_the_bayes_optimum_and_its_intervals_cover() 
             "{event}: {}",
             squares.sqrt()
         );
-        // The error of x2 is nearly uniform, and ±1.645 deviations hold 95% of a uniform.
         let (coverage, error) = mean_and_error(runs.iter().map(|run| run[event].1));
         assert!(
-            (0.89 - 4.0 * error..0.95 + 4.0 * error).contains(&coverage),
-            "{event}: {coverage}"
+            (0.87..0.93).contains(&coverage),
+            "{event}: {coverage} ± {error}"
         );
     }
 }

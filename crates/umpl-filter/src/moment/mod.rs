@@ -1,85 +1,277 @@
-//! The default estimator: a Gaussian belief over the recent firings.
+//! The default estimator: the moments of the recent firings, carried through each maximum.
 
 mod belief;
-mod precedence;
+mod firing;
+mod law;
+mod maximum;
+mod normal;
+mod places;
+mod plan;
+mod screen;
+mod shape;
+mod stamp;
+mod track;
+mod window;
 
-use belief::Belief;
-use precedence::Precedence;
+use std::sync::Arc;
 
-use crate::limits::{check_graph, check_stamps};
-use crate::moments::Moments;
+use firing::Workspace;
+use plan::Plan;
+use screen::{Ruling, Screen, Tally};
+use track::Track;
+
+use crate::history::EPSILON;
+use crate::limits::check_stamps;
+use crate::state::{self, Persist, Tape};
 use crate::unseen::Unseen;
-use crate::{Distribution, Error, Estimate, Estimator, EventGraph, EventTime};
+use crate::{Distribution, Error, Estimate, Estimator, EventGraph};
 
-/// The 95% point of the standard normal distribution.
-const Z_95: f64 = 1.644_853_626_951_472_2;
+/// The lag of a smoother of a graph with one token in a place at most.
+const LAG: usize = 7;
 
-/// A filter that carries the mean and covariance of the recent firings.
+/// For how many rows with stamps a second reading is kept while nothing tells the two apart.
+const PATIENCE: usize = 3;
+
+/// A filter and smoother that carries the means, covariances and shapes of the recent firings.
 ///
-/// It takes each maximum in firing order by Clark's moment formulas, and makes a Kalman update at
-/// each stamp. So a stamp corrects every event that is correlated with it, in proportion to the
-/// uncertainties, and every estimate has a 90% interval. It uses the mean and variance of each
-/// delay and its least value, but not its shape. Estimates keep the order of the token-free places
-/// wherever the row's stamps allow it.
+/// A stamp corrects every event that is correlated with it, and every estimate has a 90% interval.
+/// A forecast is a step with no stamps.
 ///
-/// With n remembered firings (about one per event and one per further token), a row costs
-/// O(n · places), plus the square of the number that each stamp is correlated with, and allocates
-/// nothing.
+/// ```
+/// use umpl_filter::{Distribution, Estimator, EventGraph, MomentFilter, Status};
+///
+/// let press = EventGraph::builder()
+///     .initial("press", 0.0)
+///     .place("press", "press", 1, Distribution::uniform(8.0, 12.0)?)
+///     .build()?;
+/// let mut smoother = MomentFilter::smoother(&press)?.with_places()?;
+/// smoother.step(&[Some(10.0)])?;
+/// let typo = smoother.step(&[Some(210.0)])?.event(0).unwrap();
+/// assert_eq!((typo.status, typo.time), (Status::Outlier, 20.0));
+///
+/// // The next stamp shows that both cycles were slow.
+/// smoother.step(&[Some(32.0)])?;
+/// let revised = smoother.revised(1).unwrap();
+/// assert!((revised.time(0).unwrap() - 21.0).abs() < 1e-9);
+/// assert!((revised.place(0).unwrap().delay - 11.0).abs() < 1e-9);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Method
+/// - **A maximum** is taken by the formulas of C. E. Clark, *The greatest of a finite set of random
+///   variables*. Each firing also has a third and a fourth cumulant. They shape its interval, and
+///   a skewed time counts as a mixture of three Gaussians.
+/// - **A stamp** says that one token came just then and the others earlier. The filter conditions
+///   on each such case through the histogram of each delay, merges the cases by their moments, and
+///   moves all other times by regression.
+/// - **Smoothing** keeps each past firing's covariance with the recent ones, and so does
+///   [`with_places`](Self::with_places) for each delay.
+/// - **An input with no stamp** is a random walk, with the pace of its last few hundred stamps. One
+///   that has no pace yet, or an event with no initial time, is placed just in time for the first
+///   stamp that needs it.
+/// - **An impossible stamp** is one outside the bounds that the delays and the other stamps give,
+///   with room for one delay in its last 10⁻⁹, or 12 deviations late if it has no upper end. It is
+///   an [`Outlier`](crate::Status::Outlier) unless later stamps of its row bear it out. A second
+///   track takes the other view, and takes over if the next rows fit it better. So a breakdown or a
+///   step of the clock is followed from its second row, and a smoother then believes the first.
+/// - **Order.** No estimate comes sooner after its cause than the place's least delay, unless a stamp
+///   demands it or the cause is a guessed input of an earlier row.
+///
+/// # Limits
+/// Delays are taken as independent. Times are related linearly, so a posterior with two far modes
+/// is known only by its moments. Of the places into a stamped event, the eight nearest the stamp
+/// count. A sensor whose own clock is off for good is believed from its fourth stamp on.
+///
+/// # Cost
+/// If each firing is correlated with b others, a row costs O((b · places + b² · stamps)(lag + 1))
+/// and allocates nothing. On a line with sensors along it, b does not grow with the length.
 #[derive(Clone, Debug)]
 pub struct MomentFilter {
-    graph: EventGraph<Moments>,
-    belief: Belief,
+    graph: Arc<EventGraph<Distribution>>,
+    plan: Arc<Plan>,
+    /// The reading that is reported, and the one that takes the other view of a recent conflict.
+    tracks: [Track; 2],
+    /// For how many more rows with stamps the second is kept.
+    patience: usize,
+    screen: Screen,
     unseen: Unseen,
-    precedence: Precedence,
+    workspace: Workspace,
     estimate: Estimate,
 }
 
 impl MomentFilter {
-    /// A filter at the graph's initial times, which it takes as exact.
+    /// An online filter at the graph's initial times, which it takes as exact.
     ///
     /// # Errors
     /// A graph with times beyond ±1e100, or with more than 8,192 firings to remember, is refused.
     pub fn new(graph: &EventGraph<Distribution>) -> Result<Self, Error> {
-        check_graph(graph)?;
+        Self::with_lag(graph, 0)
+    }
+
+    /// A smoother whose lag is 6 rows more than the most tokens in a place, up to 64, or as much of
+    /// that as the size of the graph allows.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new).
+    pub fn smoother(graph: &EventGraph<Distribution>) -> Result<Self, Error> {
+        let tokens = graph.places().iter().map(|place| place.tokens as usize);
+        let mut lag = (LAG - 1).saturating_add(tokens.fold(1, usize::max)).min(64);
+        loop {
+            match Self::with_lag(graph, lag) {
+                Err(Error::TooLarge { .. }) if lag > 0 => lag /= 2,
+                result => return result,
+            }
+        }
+    }
+
+    /// A smoother that revises each row with the stamps of the next `lag` rows.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new), and the remembered firings times the revised ones must be within
+    /// 2²⁷.
+    pub fn with_lag(graph: &EventGraph<Distribution>, lag: usize) -> Result<Self, Error> {
+        Self::build(Arc::new(graph.clone()), lag, false)
+    }
+
+    /// The same filter, back at its start, that also gives each [place](Estimate::place)'s delay
+    /// and binding probability.
+    ///
+    /// # Errors
+    /// As for [`with_lag`](Self::with_lag), where each place counts as two revised firings a row.
+    pub fn with_places(self) -> Result<Self, Error> {
+        Self::build(self.graph, self.plan.lag, true)
+    }
+
+    fn build(
+        graph: Arc<EventGraph<Distribution>>,
+        lag: usize,
+        follows_places: bool,
+    ) -> Result<Self, Error> {
+        let plan = Plan::new(&graph, lag, follows_places)?;
         Ok(Self {
-            graph: graph.map(Moments::of),
-            belief: Belief::new(graph)?,
-            unseen: Unseen::new(graph),
-            precedence: Precedence::new(graph),
+            tracks: [(); 2].map(|()| Track::new(&graph, &plan)),
+            patience: 0,
+            screen: Screen::new(&plan),
+            unseen: Unseen::new(&graph),
+            workspace: Workspace::new(&plan),
             estimate: Estimate {
                 events: vec![None; graph.events().len()],
+                places: vec![None; graph.places().len() * usize::from(follows_places)],
                 ..Estimate::default()
             },
+            plan: Arc::new(plan),
+            graph,
         })
+    }
+
+    /// Steps a track through the stamps that the screen has kept.
+    fn advance(&mut self, track: usize, stamps: &[Option<f64>], ruling: Ruling) {
+        let tools = (&mut self.unseen, &mut self.workspace);
+        self.tracks[track].step(&self.plan, tools, (stamps, &self.screen.kept), ruling);
+    }
+
+    /// Takes a row with a stamp in question, or one that may settle an earlier question.
+    #[cold]
+    fn dispute(&mut self, stamps: &[Option<f64>], tally: Tally) {
+        let rival =
+            (self.patience > 0).then(|| self.screen.check(&self.plan, &self.tracks[1], stamps));
+        let rival = rival.map_or(usize::MAX, |rival| rival.conflicts);
+        let is_overturned = rival < tally.conflicts;
+        let is_new = !is_overturned && (tally.conflicts > 0 || tally.has_doubts);
+        let [first, second] = &mut self.tracks;
+        if is_overturned {
+            std::mem::swap(first, second);
+        } else if is_new {
+            second.copy_from(first);
+        }
+        let is_informative = stamps.iter().any(Option::is_some);
+        self.patience = match rival {
+            _ if is_overturned || is_new => PATIENCE,
+            0 => self.patience - usize::from(is_informative),
+            _ => 0,
+        };
+        let ruling = self.screen.judge(&self.plan, first, stamps, false);
+        let has_outlier = self.screen.kept != stamps;
+        self.advance(0, stamps, ruling);
+        if self.patience > 0 {
+            let ruling = if is_new && has_outlier {
+                self.screen
+                    .judge(&self.plan, &mut self.tracks[1], stamps, true)
+            } else {
+                self.screen.distrust(&self.plan, &self.tracks[1], stamps)
+            };
+            self.advance(1, stamps, ruling);
+        }
+    }
+
+    #[inline]
+    fn read(&mut self, back: usize) -> &Estimate {
+        let (track, plan) = (&self.tracks[0], &*self.plan);
+        track.window.read(
+            plan,
+            &track.belief,
+            (track.row, back),
+            &mut self.estimate.events,
+        );
+        if plan.follows_places {
+            track.read_places(plan, back, &mut self.estimate.places);
+        }
+        &self.estimate
+    }
+
+    fn owner(&self) -> u64 {
+        let method = format!("moment {} {}", self.plan.lag, self.plan.follows_places);
+        state::owner(&method, &self.graph)
     }
 }
 
 impl Estimator for MomentFilter {
     fn step(&mut self, stamps: &[Option<f64>]) -> Result<&Estimate, Error> {
         check_stamps(&self.graph, stamps)?;
-        self.belief.means.advance();
-        self.unseen.survey(stamps, &self.belief.means);
-        for &event in self.graph.firing_order() {
-            let fallback =
-                || stamps[event].map_or_else(|| self.unseen.guess(event), Moments::exact);
-            let predicted = self
-                .belief
-                .predict(event, self.graph.incoming(event), fallback);
-            self.estimate.events[event] = stamps[event].map(|stamp| {
-                let surprise = Some(self.belief.observe(event, stamp)).filter(|_| predicted);
-                EventTime {
-                    surprise,
-                    ..EventTime::observed(stamp)
-                }
-            });
+        let tally = self.screen.check(&self.plan, &self.tracks[0], stamps);
+        if tally.conflicts > 0 || tally.has_doubts || self.patience > 0 {
+            self.dispute(stamps, tally);
+        } else {
+            self.advance(0, stamps, tally.ruling());
         }
-        for (event, known) in self.estimate.events.iter_mut().enumerate() {
-            if known.is_none() {
-                let time = self.belief.moments(event);
-                *known = EventTime::estimated(time.mean, Some((time.at(-Z_95), time.at(Z_95))));
-            }
+        Ok(self.read(0))
+    }
+
+    fn lag(&self) -> usize {
+        self.plan.lag
+    }
+
+    fn revised(&mut self, back: usize) -> Option<&Estimate> {
+        let exists = (1..=self.plan.lag).contains(&back) && (back as u64) < self.tracks[0].row;
+        exists.then(|| self.read(back))
+    }
+
+    fn probability_after(&self, event: usize, deadline: f64) -> Option<f64> {
+        let track = &self.tracks[0];
+        if track.row == 0 || event >= self.plan.nodes.len() || deadline.is_nan() {
+            return None;
         }
-        self.precedence.enforce(stamps, &mut self.estimate.events);
-        Ok(&self.estimate)
+        let (time, ceiling) = track
+            .window
+            .law(&self.plan, &track.belief, track.row, event);
+        let is_possible = deadline < ceiling;
+        (time.mean > EPSILON).then(|| f64::from(is_possible) * time.survival(deadline))
+    }
+
+    fn save(&self) -> Result<Vec<u8>, Error> {
+        Ok(state::save(self, self.owner()))
+    }
+
+    fn restore(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        state::restore(self, self.owner(), bytes)
+    }
+}
+
+impl Persist for MomentFilter {
+    fn persist(&mut self, tape: &mut Tape) {
+        tape.index(&mut self.patience, PATIENCE + 1);
+        for track in &mut self.tracks[..=usize::from(self.patience > 0)] {
+            track.persist(tape);
+        }
     }
 }

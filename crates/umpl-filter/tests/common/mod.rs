@@ -1,6 +1,8 @@
 //! Graphs and runs that several test files share.
 #![allow(dead_code, reason = "each test file uses its own part")]
 
+pub(crate) mod plants;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rand::SeedableRng;

@@ -1,0 +1,188 @@
+//! The greater of two correlated times.
+
+use super::normal::normal;
+use super::shape::Shape;
+
+/// Beyond this many standard deviations the lesser of two Gaussians wins once in 30,000.
+const DOMINANT: f64 = 4.0;
+
+/// The same for skewed times, whose tails reach further.
+const DOMINANT_IF_SKEWED: f64 = 12.0;
+
+/// The share of the third cumulant that outlives a maximum. Stamps cut a long tail by more than a
+/// linear update knows, so a skewness that never faded would feed on itself.
+const FADING: f64 = 0.85;
+
+/// The greater of two times, the probability that it is `a`, and by how much the slopes of its
+/// regression on `a` and `b` exceed their probabilities, as they do for skewed times.
+///
+/// When one term nearly always wins, the exact variance is so small that a linear update would move
+/// the other by many times a stamp's lateness. So the variance is raised until that gain is at most
+/// 2, at which an update cannot leave the loser further off than it was.
+#[inline]
+pub(super) fn maximum(a: Shape, b: Shape, covariance: f64) -> (Shape, f64, [f64; 2]) {
+    let lead = a.mean - b.mean;
+    let spread = (a.variance + b.variance - 2.0 * covariance).max(0.0);
+    let is_skewed = a.is_skewed() || b.is_skewed();
+    let dominant = if is_skewed {
+        DOMINANT_IF_SKEWED
+    } else {
+        DOMINANT
+    };
+    if lead * lead >= dominant * dominant * spread {
+        return if lead >= 0.0 {
+            (a, 1.0, [0.0; 2])
+        } else {
+            (b, 0.0, [0.0; 2])
+        };
+    }
+    let (mut max, wins, extra) = if is_skewed {
+        of_mixtures(a, b, covariance)
+    } else {
+        let (mut max, wins, tie) = clark(lead, a.variance, b.variance, covariance);
+        let loses = 1.0 - wins;
+        // The factor makes the greater of two like uniform delays lean left as it should.
+        max.third += wins * a.third + loses * b.third + 0.55 * tie * private(a, b, spread);
+        max.fourth = wins * wins * a.fourth + loses * loses * b.fourth;
+        (max, wins, [0.0; 2])
+    };
+    let mixed = a.variance * wins + b.variance * (1.0 - wins);
+    let least = mixed - 0.5 * spread * wins.min(1.0 - wins);
+    max.variance = max.variance.max(least).max(0.0);
+    max.mean += b.mean;
+    max.third *= FADING;
+    (max, wins, extra)
+}
+
+/// The fourth cumulant of `a − b`, as far as its variance has room for it.
+fn private(a: Shape, b: Shape, spread: f64) -> f64 {
+    let room = 0.6 * spread * spread;
+    (a.fourth + b.fourth).max(-room).min(0.0)
+}
+
+/// Three cumulants of the greater of two Gaussians of means `lead` and 0, the probability that it
+/// is the first, and the density of a tie (C. E. Clark, *The greatest of a finite set of random
+/// variables*).
+#[inline]
+fn clark(lead: f64, first: f64, second: f64, covariance: f64) -> (Shape, f64, f64) {
+    let spread = (first + second - 2.0 * covariance).max(1e-12 * (first + second) + 1e-300);
+    let scale = spread.sqrt().recip();
+    let (wins, density) = normal(lead * scale);
+    let tie = density * scale;
+    let (loses, overlap) = (1.0 - wins, spread * tie);
+    let mean = lead * wins + overlap;
+    let variance = first * wins + second * loses + mean * (lead * loses - overlap);
+    // Stein's lemma gives E[(max − mean)³] from the lower moments on each side of the tie.
+    let (a, b) = (lead - mean, -mean);
+    let (up, down) = (first - covariance, second - covariance);
+    let at_tie = a - lead * up * scale * scale;
+    let tie_variance = first - up * up * scale * scale;
+    let third = wins * a * (a * a + 3.0 * first)
+        + loses * b * (b * b + 3.0 * second)
+        + tie * up * (a * (a + at_tie) + 2.0 * first)
+        + tie * down * (b * (b + at_tie) + 2.0 * second)
+        + overlap * (at_tie * at_tie + tie_variance);
+    let max = Shape {
+        mean,
+        variance,
+        third,
+        fourth: 0.0,
+    };
+    (max, wins, tie)
+}
+
+/// Splits each time into a part that both share and one of its own, and takes the latter as a
+/// mixture. The mean is from that of `b`.
+fn of_mixtures(a: Shape, b: Shape, covariance: f64) -> (Shape, f64, [f64; 2]) {
+    let shared = covariance.max(0.0).min(a.variance.min(b.variance));
+    let rate = |time: Shape| (time.third / time.variance).max(0.0);
+    let shared_third = if shared > 0.0 {
+        shared * rate(a).min(rate(b))
+    } else {
+        0.0
+    };
+    // What is left Gaussian must be able to carry the whole covariance.
+    let kept = |time: Shape, other: Shape| {
+        if covariance < 0.0 {
+            -covariance * (time.variance / other.variance).sqrt()
+        } else if covariance > other.variance {
+            covariance * covariance / other.variance
+        } else {
+            covariance
+        }
+        .min(time.variance)
+    };
+    let (kept_a, kept_b) = (kept(a, b), kept(b, a));
+    let own =
+        |time: Shape, kept| Shape::skewed(0.0, time.variance - kept, time.third - shared_third);
+    let (own_a, own_b) = (own(a, kept_a), own(b, kept_b));
+    let (mut sums, mut wins, seconds) = ([0.0; 5], 0.0, own_b.mixture());
+    let mut with = [0.0; 2];
+    for first in own_a.mixture() {
+        for second in seconds.clone() {
+            let lead = a.mean - b.mean + first.offset - second.offset;
+            let (va, vb) = (kept_a + first.variance, kept_b + second.variance);
+            let (mut max, chance, _) = clark(lead, va, vb, covariance);
+            max.mean += second.offset;
+            let weight = first.weight * second.weight;
+            wins += weight * chance;
+            with[0] += weight * (first.offset * max.mean + chance * (va - a.variance));
+            with[1] += weight * (second.offset * max.mean + (1.0 - chance) * (vb - b.variance));
+            for (sum, power) in sums.iter_mut().zip(max.powers()) {
+                *sum += weight * power;
+            }
+        }
+    }
+    let (max, wins) = (Shape::from_powers(sums), wins.min(1.0));
+    let unsplit = |own: Shape| if own.is_skewed() { 0.0 } else { own.third };
+    let third = max.third + shared_third + wins * unsplit(own_a) + (1.0 - wins) * unsplit(own_b);
+    // The ridge keeps the regression finite when one time is exact or both move as one.
+    let (va, vb) = (
+        a.variance * 1.001 + 1e-9 * b.variance,
+        b.variance * 1.001 + 1e-9 * a.variance,
+    );
+    let scale = (va * vb - covariance * covariance)
+        .max(1e-3 * va * vb)
+        .recip();
+    let extra = [
+        (vb * with[0] - covariance * with[1]) * scale,
+        (va * with[1] - covariance * with[0]) * scale,
+    ];
+    (Shape::skewed(max.mean, max.variance, third), wins, extra)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::f64::consts::TAU;
+
+    use super::*;
+
+    #[test]
+    fn the_maximum_of_two_gaussians_agrees_with_quadrature() {
+        // a = 1 + 2u and b = 0.5 + 0.6u + v, for independent standard normals u and v.
+        let grid = || (-800..=800).map(|i| f64::from(i) / 100.0);
+        let (mut sums, mut with_u) = ([0.0; 5], 0.0);
+        for (u, v) in grid().flat_map(|u| grid().map(move |v| (u, v))) {
+            let weight = (-0.5 * (u * u + v * v)).exp() / TAU * 1e-4;
+            let max = (1.0 + 2.0 * u).max(0.5 + 0.6 * u + v);
+            for (sum, power) in sums.iter_mut().zip(Shape::exact(max).powers()) {
+                *sum += weight * power;
+            }
+            with_u += weight * max * u;
+        }
+        let exact = Shape::from_powers(sums);
+        let (max, wins, _) = maximum(Shape::gaussian(1.0, 4.0), Shape::gaussian(0.5, 1.36), 1.2);
+        assert!((max.mean - exact.mean).abs() < 1e-5);
+        assert!((max.variance - exact.variance).abs() < 1e-5);
+        assert!((max.third / FADING - exact.third).abs() < 1e-4);
+        assert!((2.0 * wins + 0.6 * (1.0 - wins) - with_u).abs() < 1e-5);
+    }
+
+    #[test]
+    fn the_maximum_of_two_exponentials_is_near_its_closed_form() {
+        // It is the sum of exponentials of means 1 and 1/2. Gaussians give a variance of 0.68.
+        let delay = Shape::skewed(1.0, 1.0, 2.0);
+        let (max, ..) = maximum(delay, delay, 0.0);
+        assert!((max.mean - 1.5).abs() < 0.02 && (max.variance - 1.25).abs() < 0.06);
+    }
+}

@@ -1,0 +1,259 @@
+//! What never changes: the order of work, and where each number is kept.
+
+use super::law::Law;
+use crate::limits::check_graph;
+use crate::{Distribution, Error, EventGraph};
+
+/// The most firings that places may refer to.
+const MAX_FIRINGS: u64 = 1 << 13;
+
+/// The most covariances, which take 1 GiB if all times are correlated.
+const MAX_COVARIANCES: u64 = 1 << 27;
+
+/// The most columns, each of which takes some hundreds of bytes.
+const MAX_COLUMNS: u64 = 1 << 21;
+
+/// A place, seen from the event that waits for it.
+#[derive(Clone, Debug)]
+pub(super) struct Link {
+    /// Its number in the graph.
+    pub(super) place: usize,
+    pub(super) from: usize,
+    pub(super) tokens: usize,
+    /// The firings of `from`.
+    pub(super) ring: Ring,
+    pub(super) law: Law,
+}
+
+/// The firings of one event that places still refer to.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Ring {
+    pub(super) first: Slot,
+    pub(super) len: usize,
+}
+
+/// Where a firing is in the covariance.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Slot {
+    pub(super) row: usize,
+    pub(super) column: usize,
+}
+
+impl Ring {
+    /// The firing `back` rows before `row`.
+    #[inline]
+    pub(super) fn slot(self, row: u64, back: usize) -> Slot {
+        let offset = turn(row, back, self.len);
+        Slot {
+            row: self.first.row + offset,
+            column: self.first.column + offset,
+        }
+    }
+}
+
+/// The position in a ring of what came `back` rows before `row`, for `back` up to `len`.
+#[inline]
+#[expect(clippy::cast_possible_truncation)]
+pub(super) fn turn(row: u64, back: usize, len: usize) -> usize {
+    let ahead = row.wrapping_add((len - back) as u64);
+    if len.is_power_of_two() {
+        ahead as usize & (len - 1)
+    } else {
+        (ahead % len as u64) as usize
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Node {
+    pub(super) event: usize,
+    pub(super) ring: Ring,
+    /// The places that can hold it up.
+    pub(super) links: Vec<Link>,
+    /// Those that never can.
+    pub(super) idle: Vec<Link>,
+    /// Whether nothing waits for it, as for a sensor.
+    pub(super) is_leaf: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Plan {
+    /// In a firing order that keeps neighbours together, and so the covariance in a band.
+    pub(super) nodes: Vec<Node>,
+    /// Each event's position in `nodes`.
+    pub(super) ranks: Vec<usize>,
+    pub(super) lag: usize,
+    pub(super) follows_places: bool,
+    /// The column of each row of the covariance.
+    pub(super) columns: Vec<usize>,
+    /// For each column and the end, how many rows have a lesser column.
+    pub(super) rows_before: Vec<usize>,
+    /// A typical standard deviation of a delay.
+    pub(super) scale: f64,
+}
+
+impl Plan {
+    pub(super) fn new(
+        graph: &EventGraph<Distribution>,
+        lag: usize,
+        follows_places: bool,
+    ) -> Result<Self, Error> {
+        check_graph(graph)?;
+        let order = local_order(graph);
+        let mut ranks = vec![0; order.len()];
+        for (rank, &event) in order.iter().enumerate() {
+            ranks[event] = rank;
+        }
+        // A firing that has no reader left in the row gives its slot to the new one.
+        let live = |event: usize| {
+            let lengths = graph.outgoing(event);
+            lengths
+                .map(|place| u64::from(place.tokens) + u64::from(ranks[place.to] > ranks[event]))
+                .fold(1, u64::max)
+        };
+        let passive = |event| {
+            let places = 2 * graph.incoming(event).len() * usize::from(follows_places);
+            (lag as u64)
+                .saturating_add(1)
+                .saturating_mul((usize::from(lag > 0) + places) as u64)
+        };
+        let rows = check_size(graph, "the moment filter", MAX_FIRINGS, live)?;
+        let limit = (MAX_COVARIANCES / rows.max(1)).min(MAX_COLUMNS);
+        let method = "the moment filter, with its lag and places,";
+        check_size(graph, method, limit, |event| {
+            passive(event).saturating_add(live(event))
+        })?;
+
+        let (mut columns, mut rows_before) = (Vec::new(), vec![0]);
+        let mut nodes = Vec::new();
+        for event in order {
+            let first = Slot {
+                row: columns.len(),
+                column: rows_before.len() - 1,
+            };
+            for _ in 0..live(event) {
+                columns.push(rows_before.len() - 1);
+                rows_before.push(columns.len());
+            }
+            rows_before.extend((0..passive(event)).map(|_| columns.len()));
+            let len = columns.len() - first.row;
+            nodes.push(Node {
+                event,
+                ring: Ring { first, len },
+                links: Vec::new(),
+                idle: Vec::new(),
+                is_leaf: graph.outgoing(event).len() == 0,
+            });
+        }
+        for (number, place) in graph.places().iter().enumerate() {
+            let link = Link {
+                place: number,
+                from: place.from,
+                tokens: place.tokens as usize,
+                ring: nodes[ranks[place.from]].ring,
+                law: Law::new(&place.delay),
+            };
+            let node = &mut nodes[ranks[place.to]];
+            if is_idle(graph, number) {
+                node.idle.push(link);
+            } else {
+                node.links.push(link);
+            }
+        }
+        Ok(Self {
+            nodes,
+            ranks,
+            lag,
+            follows_places,
+            columns,
+            rows_before,
+            scale: scale(graph),
+        })
+    }
+
+    /// The column that keeps an event's firing of `back` rows before `row` for the smoother.
+    pub(super) fn time_column(&self, node: &Node, row: u64, back: usize) -> usize {
+        if self.lag == 0 {
+            node.ring.slot(row, back).column
+        } else {
+            node.ring.first.column + node.ring.len + turn(row, back, self.lag + 1)
+        }
+    }
+
+    /// The column of the delay of a node's link, counting the idle ones last. The next column holds
+    /// the normal score of its binding probability.
+    pub(super) fn delay_column(&self, node: &Node, link: usize, row: u64, back: usize) -> usize {
+        let depth = self.lag + 1;
+        let start = node.ring.first.column + node.ring.len + usize::from(self.lag > 0) * depth;
+        start + 2 * (link * depth + turn(row, back, depth))
+    }
+}
+
+/// The sum of `count` over the events, if it is within `limit`.
+fn check_size(
+    graph: &EventGraph<Distribution>,
+    method: &'static str,
+    limit: u64,
+    count: impl Fn(usize) -> u64,
+) -> Result<u64, Error> {
+    let counts: Vec<_> = (0..graph.events().len()).map(count).collect();
+    crate::history::check_total(graph, method, limit, &counts)
+}
+
+/// Whether a detour through one event of the row always takes at least as long as the place.
+fn is_idle(graph: &EventGraph<Distribution>, place: usize) -> bool {
+    let place = &graph.places()[place];
+    let longest = place.delay.support().1;
+    let mut lasts = graph.incoming(place.to).filter(|last| last.tokens == 0);
+    longest.is_finite()
+        && lasts.any(|last| {
+            graph.incoming(last.from).any(|first| {
+                let shortest = first.delay.support().0 + last.delay.support().0;
+                (first.from, first.tokens) == (place.from, place.tokens)
+                    && shortest >= longest - 1e-12 * longest.abs()
+            })
+        })
+}
+
+/// The median deviation of the random delays, and at least a hundredth of the median delay.
+fn scale(graph: &EventGraph<Distribution>) -> f64 {
+    let median = |size: fn(&Distribution) -> f64| {
+        let sizes = graph.places().iter().map(|place| size(&place.delay));
+        let mut sizes: Vec<_> = sizes.filter(|&size| size > 0.0).collect();
+        sizes.sort_by(f64::total_cmp);
+        sizes.get(sizes.len() / 2).copied().unwrap_or(0.0)
+    };
+    median(|delay| delay.variance().sqrt()).max(0.01 * median(|delay| delay.mean().abs()))
+}
+
+/// A depth-first firing order, with each sensor straight after the events that it watches, and each
+/// source just before its first use.
+fn local_order(graph: &EventGraph<Distribution>) -> Vec<usize> {
+    let count = graph.events().len();
+    let is_source = |event| graph.incoming(event).len() == 0;
+    let causes = |event| {
+        let token_free = graph.incoming(event).filter(|place| place.tokens == 0);
+        token_free.filter(|place| !is_source(place.from)).count()
+    };
+    let mut waiting: Vec<_> = (0..count).map(causes).collect();
+    let is_ready = |&event: &usize| waiting[event] == 0 && !is_source(event);
+    let mut ready: Vec<_> = (0..count).rev().filter(is_ready).collect();
+    let (mut order, mut is_listed) = (Vec::new(), vec![false; count]);
+    while let Some(event) = ready.pop() {
+        let sources = graph.incoming(event).map(|place| place.from);
+        for event in sources.filter(|&from| is_source(from)).chain([event]) {
+            if !std::mem::replace(&mut is_listed[event], true) {
+                order.push(event);
+            }
+        }
+        let start = ready.len();
+        for place in graph.outgoing(event).filter(|place| place.tokens == 0) {
+            waiting[place.to] -= 1;
+            if waiting[place.to] == 0 {
+                ready.push(place.to);
+            }
+        }
+        ready[start..].sort_by_key(|&next| graph.outgoing(next).len() == 0);
+    }
+    order.extend((0..count).filter(|&event| !is_listed[event]));
+    order
+}

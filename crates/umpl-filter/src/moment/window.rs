@@ -1,0 +1,244 @@
+//! The rows that can still be revised, with their estimates put in order.
+//!
+//! A linear update knows no least delay, so after a very early stamp it would put an event before
+//! its cause.
+
+use super::belief::Belief;
+use super::plan::{Plan, Ring, turn};
+use super::shape::Shape;
+use crate::history::EPSILON;
+use crate::state::{Persist, Tape};
+use crate::{EventTime, Status};
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Cell {
+    /// The estimate, or the stamp if that is believed.
+    time: f64,
+    /// The latest time that the stamps downstream allow.
+    ceiling: f64,
+    /// The earliest time that those upstream allow.
+    floor: f64,
+    /// NaN for none.
+    surprise: f64,
+    is_stamped: bool,
+    is_believed: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Window {
+    /// A ring of `lag + 1` rows, each by event.
+    cells: Vec<Cell>,
+    /// Where the last row starts.
+    head: usize,
+    /// For each of those rows, the last row up to it whose stamps went back in time, from 1.
+    breaks: Vec<u64>,
+    /// The last estimates of the rows that have left, in the rings of the covariance's rows.
+    past: Vec<f64>,
+}
+
+impl Window {
+    pub(super) fn new(plan: &Plan, initial: impl Fn(usize) -> f64) -> Self {
+        let rings = plan.nodes.iter();
+        Self {
+            cells: vec![Cell::default(); (plan.lag + 1) * plan.nodes.len()],
+            head: 0,
+            breaks: vec![0; plan.lag + 1],
+            past: rings
+                .flat_map(|node| vec![initial(node.event); node.ring.len])
+                .collect(),
+        }
+    }
+
+    pub(super) fn copy_from(&mut self, other: &Self) {
+        self.head = other.head;
+        self.cells.copy_from_slice(&other.cells);
+        self.breaks.copy_from_slice(&other.breaks);
+        self.past.copy_from_slice(&other.past);
+    }
+
+    /// Starts a row. No order is kept across a break.
+    #[inline]
+    pub(super) fn begin(&mut self, plan: &Plan, row: u64, is_break: bool) {
+        let depth = self.breaks.len();
+        let last = self.breaks[turn(row, 1, depth)];
+        self.breaks[turn(row, 0, depth)] = if is_break { row } else { last };
+        self.head = start(plan, row, 0);
+    }
+
+    #[inline]
+    pub(super) fn note(
+        &mut self,
+        event: usize,
+        stamp: Option<f64>,
+        is_believed: bool,
+        surprise: Option<f64>,
+    ) {
+        let time = stamp.unwrap_or(EPSILON);
+        self.cells[self.head + event] = Cell {
+            time,
+            ceiling: time,
+            floor: time,
+            surprise: surprise.unwrap_or(f64::NAN),
+            is_stamped: stamp.is_some(),
+            is_believed,
+        };
+    }
+
+    /// Pulls each estimate back before the stamps downstream, then pushes it after its causes.
+    #[inline]
+    pub(super) fn settle(&mut self, plan: &Plan, belief: &Belief, row: u64) {
+        let depth = usize::try_from(row).map_or(plan.lag + 1, |rows| rows.min(plan.lag + 1));
+        for cell in self.cells.iter_mut().filter(|cell| !cell.is_believed) {
+            cell.ceiling = f64::INFINITY;
+        }
+        for back in 0..depth {
+            let (here, reach) = (start(plan, row, back), self.reach(row, back));
+            for node in plan.nodes.iter().rev() {
+                let ceiling = self.cells[here + node.event].ceiling;
+                if ceiling == f64::INFINITY {
+                    continue;
+                }
+                for link in &node.links {
+                    if back + link.tokens < depth && link.tokens as u64 <= reach {
+                        let cause =
+                            &mut self.cells[start(plan, row, back + link.tokens) + link.from];
+                        if !cause.is_believed {
+                            cause.ceiling = cause.ceiling.min(ceiling - link.law.support.0);
+                        }
+                    }
+                }
+            }
+        }
+        for back in (0..depth).rev() {
+            let (here, reach) = (start(plan, row, back), self.reach(row, back));
+            let past = |ring: Ring, tokens| ring.slot(row - back as u64, tokens).row;
+            for node in &plan.nodes {
+                let Cell {
+                    mut time,
+                    ceiling,
+                    is_believed,
+                    ..
+                } = self.cells[here + node.event];
+                if !is_believed {
+                    time = belief.shapes[plan.time_column(node, row, back)].mean;
+                    let mut floor = EPSILON;
+                    for link in node.links.iter().filter(|link| link.tokens as u64 <= reach) {
+                        let cause = if back + link.tokens < depth {
+                            let cause =
+                                self.cells[start(plan, row, back + link.tokens) + link.from];
+                            floor = floor.max(cause.floor + link.law.support.0);
+                            cause.time
+                        } else {
+                            self.past[past(link.ring, link.tokens)]
+                        };
+                        time = time.max(cause + link.law.support.0);
+                    }
+                    let cell = &mut self.cells[here + node.event];
+                    time = time.min(ceiling);
+                    (cell.time, cell.floor) = (time, floor.min(ceiling));
+                }
+                if back == plan.lag {
+                    // A guess at an input is too rough to hold later rows to.
+                    let is_guess = node.links.is_empty() && !is_believed;
+                    self.past[past(node.ring, 0)] = if is_guess { EPSILON } else { time };
+                }
+            }
+        }
+    }
+
+    /// How many rows before the one `back` rows ago are still in order with it.
+    fn reach(&self, row: u64, back: usize) -> u64 {
+        match self.breaks[turn(row, back, self.breaks.len())] {
+            0 => u64::MAX,
+            last => (row - back as u64).saturating_sub(last),
+        }
+    }
+
+    /// The law of an event of the last row, moved into order, and the latest that it can be.
+    pub(super) fn law(&self, plan: &Plan, belief: &Belief, row: u64, event: usize) -> (Shape, f64) {
+        let cell = self.cells[self.head + event];
+        let shape = belief.shapes[plan.time_column(&plan.nodes[plan.ranks[event]], row, 0)];
+        (
+            Shape {
+                mean: cell.time,
+                ..shape
+            },
+            cell.ceiling,
+        )
+    }
+
+    /// The events of the row `back` rows before the last.
+    #[inline]
+    pub(super) fn read(
+        &self,
+        plan: &Plan,
+        belief: &Belief,
+        (row, back): (u64, usize),
+        events: &mut [Option<EventTime>],
+    ) {
+        let cells = &self.cells[start(plan, row, back)..];
+        for node in &plan.nodes {
+            let Cell {
+                time,
+                floor,
+                ceiling,
+                surprise,
+                is_stamped,
+                is_believed,
+            } = cells[node.event];
+            let known = if is_believed {
+                EventTime::observed(time)
+            } else if time > EPSILON {
+                let shape = belief.shapes[plan.time_column(node, row, back)];
+                let mean = shape.mean.max(floor).min(ceiling);
+                let (lower, upper) = Shape { mean, ..shape }.interval();
+                EventTime {
+                    time,
+                    interval: Some((lower.max(floor).min(time), upper.min(ceiling).max(time))),
+                    status: if is_stamped {
+                        Status::Outlier
+                    } else {
+                        Status::Estimated
+                    },
+                    surprise: None,
+                }
+            } else {
+                events[node.event] = None;
+                continue;
+            };
+            events[node.event] = Some(EventTime {
+                surprise: Some(surprise).filter(|surprise| !surprise.is_nan()),
+                ..known
+            });
+        }
+    }
+}
+
+/// Where the cells of the row `back` rows before `row` start.
+#[inline]
+fn start(plan: &Plan, row: u64, back: usize) -> usize {
+    turn(row, back, plan.lag + 1) * plan.nodes.len()
+}
+
+impl Persist for Window {
+    fn persist(&mut self, tape: &mut Tape) {
+        let last_start = self.cells.len() - self.cells.len() / self.breaks.len();
+        tape.index(&mut self.head, last_start + 1);
+        for cell in &mut self.cells {
+            for value in [
+                &mut cell.time,
+                &mut cell.ceiling,
+                &mut cell.floor,
+                &mut cell.surprise,
+            ] {
+                tape.float(value);
+            }
+            tape.flag(&mut cell.is_stamped);
+            tape.flag(&mut cell.is_believed);
+        }
+        for row in &mut self.breaks {
+            tape.word(row);
+        }
+        tape.floats(&mut self.past);
+    }
+}
