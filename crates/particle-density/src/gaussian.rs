@@ -7,7 +7,7 @@ use rand::Rng;
 use statrs::{consts::LN_SQRT_2PI, function::erf::erfc_inv};
 
 use crate::{
-    Error,
+    Error, Particles,
     kernels::{self, LogSum},
     particles::with_room,
     resampling::systematic_offspring,
@@ -240,6 +240,12 @@ impl GaussianSum {
             sum.add(weight.ln(), &gaussian.ln_density(points));
         }
         sum.finish()
+    }
+
+    /// The mean log-density over `particles`.
+    pub(crate) fn mean_level(&self, particles: &Particles) -> f64 {
+        let levels = self.ln_density(particles.columns());
+        kernels::weighted_sum(particles.weights(), &levels, 0.0)
     }
 
     pub(crate) fn draw(&self, count: usize, rng: &mut impl Rng) -> Vec<Vec<f64>> {

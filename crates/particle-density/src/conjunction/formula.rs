@@ -73,7 +73,7 @@ impl Formula {
 
     /// The estimate, cut off at its bounds so that positive quantities stay positive.
     pub(crate) fn estimate(testimony: Arc<Testimony>) -> Self {
-        let bounds = Region::from_bounds(testimony.bounds());
+        let bounds = Region::from_bounds(testimony.bounds.clone());
         Self {
             factors: vec![(Factor::Estimate(testimony), 1.0)],
             ..Self::indicator(bounds)
@@ -150,6 +150,12 @@ impl Formula {
         self.estimates().next().is_some()
     }
 
+    /// Whether some factor is a likelihood, which may vanish anywhere.
+    pub(crate) fn has_evidence(&self) -> bool {
+        let is_evidence = |(factor, _): &(Factor, f64)| matches!(factor, Factor::Evidence(_));
+        self.factors.iter().any(is_evidence)
+    }
+
     /// Whether some factor is an estimate that goes on beyond its particles.
     pub(crate) fn has_tails(&self) -> bool {
         self.estimates().any(Testimony::has_tails)
@@ -160,18 +166,22 @@ impl Formula {
         self.estimates().all(|own| own.is_informed_about(result))
     }
 
-    /// Whether the particles behind every estimate bear out `result`, a sample of this formula.
-    pub(crate) fn is_borne_out(
+    /// The standard error of `ln_integral`, if the particles behind every estimate bear out both it
+    /// and `result`, a sample of this formula.
+    pub(crate) fn level_error(
         &self,
         result: &Particles,
+        ln_integral: f64,
         rng: &mut impl Rng,
-    ) -> Result<bool, Error> {
+    ) -> Result<Option<f64>, Error> {
+        let mut total = 0.0_f64;
         for (testimony, ln_rest) in self.witnesses() {
-            if !testimony.supports(result, &ln_rest, rng)? {
-                return Ok(false);
+            match testimony.level_error(result, ln_integral, &ln_rest, rng)? {
+                Some(error) => total = total.hypot(error),
+                None => return Ok(None),
             }
         }
-        Ok(true)
+        Ok(Some(total))
     }
 
     /// The particles of the first estimate reweighted by all the rest, and the logarithm of the
@@ -201,7 +211,7 @@ impl Formula {
     /// The box between the walls of its estimate, if it is no more than one.
     pub(crate) fn walls(&self) -> Option<Bounds> {
         match &self.factors[..] {
-            [(Factor::Estimate(own), _)] => Some(own.walls()),
+            [(Factor::Estimate(own), _)] => Some(own.walls.clone()),
             _ => None,
         }
     }

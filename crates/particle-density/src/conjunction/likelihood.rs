@@ -56,7 +56,7 @@ impl Density {
     /// as a reading of one variable among several, and has the same methods and costs. Variables
     /// that the dynamics leave constant are renewed with the others, so they do not collapse.
     ///
-    /// A likelihood can only be tried at points. Where it is 0 at all of some 20,000 around a
+    /// A likelihood can only be tried at points. Where it is 0 at all of some 300,000 around a
     /// parametric state, the result is empty. Give a reading of the whole state as a density.
     ///
     /// ```

@@ -4,6 +4,7 @@ pub(crate) mod ancestry;
 pub(crate) mod formula;
 pub(crate) mod likelihood;
 mod product;
+mod shares;
 mod splitting;
 pub(crate) mod update;
 
@@ -92,7 +93,10 @@ impl Conjunction {
                 .map(|(_, share)| share)
                 .sum()
         };
-        if share_where(Product::is_unknown) > NEGLIGIBLE || share_where(|p| p.is_doubtful) > MINOR {
+        if share_where(Product::is_unknown) > NEGLIGIBLE
+            || share_where(|p| p.is_doubtful) > MINOR
+            || !shares::are_firm(&products, &shares)?
+        {
             return Err(Error::Uninformed);
         }
         let (mut ln_masses, mut components) = (Vec::new(), Vec::new());

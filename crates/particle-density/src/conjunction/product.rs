@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use nalgebra::DVector;
 use rand::Rng;
 
 use super::{
@@ -19,7 +20,12 @@ use crate::{
 };
 
 /// The weight, in particles of mean weight, from which they have reached a region.
-const FORERUNNER: f64 = 0.1;
+pub(super) const FORERUNNER: f64 = 0.1;
+/// The standard error of a log-overlap that the particles do not bear out.
+const GUESSED: f64 = 1.0;
+
+/// The mean and the variance of each variable.
+type Moments = (DVector<f64>, DVector<f64>);
 
 /// A product that is not known to vanish.
 pub(crate) struct Product {
@@ -30,6 +36,8 @@ pub(crate) struct Product {
     shape: Shape,
     /// Whether it comes from an estimate whose particles do not bear it out.
     pub(crate) is_doubtful: bool,
+    /// The standard error of `ln_overlap` that comes from knowing an operand only by particles.
+    pub(crate) level_error: f64,
     pub(crate) ancestry: Ancestry,
 }
 
@@ -38,8 +46,8 @@ enum Shape {
     Reweighted(Particles),
     /// Not yet drawn, because the number of particles that it deserves depends on its rivals.
     Pending(Box<Pending>),
-    /// It lies beyond the particles, and the overlap is only a guess.
-    Unknown,
+    /// It lies beyond the particles, and the overlap is only a guess, as is any sample of it.
+    Unknown(Option<Particles>),
 }
 
 struct Pending {
@@ -57,7 +65,17 @@ impl Product {
             shared_atoms: 0,
             shape,
             is_doubtful: false,
+            level_error: 0.0,
             ancestry: Ancestry::default(),
+        }
+    }
+
+    /// The product with the error that its particles leave, or in doubt if they do not bear it out.
+    fn with_verdict(self, level_error: Option<f64>) -> Self {
+        Self {
+            is_doubtful: level_error.is_none() && !self.is_unknown(),
+            level_error: level_error.unwrap_or(GUESSED),
+            ..self
         }
     }
 
@@ -140,13 +158,12 @@ impl Product {
     pub(crate) fn of_particles(
         (mut particles, ln_overlap): (Particles, f64),
         support: Bounds,
-        is_doubtful: bool,
+        factor_error: Option<f64>,
     ) -> Self {
         particles.support = support;
-        Self {
-            is_doubtful,
-            ..Self::new(ln_overlap, Shape::Reweighted(particles))
-        }
+        let own_error = particles.effective_size().sqrt().recip();
+        Self::new(ln_overlap, Shape::Reweighted(particles))
+            .with_verdict(factor_error.map(|error| error.max(own_error)))
     }
 
     /// a · b. The `operands` are the components that they describe, less any indicator.
@@ -158,7 +175,7 @@ impl Product {
         rng: &mut impl Rng,
     ) -> Result<Option<Self>, Error> {
         let nothing = (a.is_empirical() || b.is_empirical())
-            .then(|| Self::new(f64::NEG_INFINITY, Shape::Unknown));
+            .then(|| Self::new(f64::NEG_INFINITY, Shape::Unknown(None)));
         let (Some((_, shared_atoms)), Some(formula)) =
             (a.bounds().product(b.bounds()), a.times(b)?)
         else {
@@ -189,7 +206,7 @@ impl Product {
             let shape = if formula.is_informed_about(&corner) {
                 Shape::Known(Component::uniform(bounds)?)
             } else {
-                Shape::Unknown
+                Shape::Unknown(None)
             };
             return Ok((ln_overlap > f64::NEG_INFINITY).then(|| Self::new(ln_overlap, shape)));
         }
@@ -197,9 +214,9 @@ impl Product {
             return Ok(None);
         };
         let ln_overlap = pilot.ln_evidence();
-        let is_informed = formula.is_informed_about(&pilot);
-        let is_doubtful = is_informed && !formula.is_borne_out(&pilot, rng)?;
-        let shape = if is_informed {
+        let mut verdict = None;
+        let shape = if formula.is_informed_about(&pilot) {
+            verdict = formula.level_error(&pilot, ln_overlap, rng)?;
             Shape::Pending(Box::new(Pending {
                 formula,
                 method,
@@ -208,12 +225,9 @@ impl Product {
                 exact_overlap: false,
             }))
         } else {
-            Shape::Unknown
+            Shape::Unknown(Some(pilot))
         };
-        Ok(Some(Self {
-            is_doubtful,
-            ..Self::new(ln_overlap, shape)
-        }))
+        Ok(Some(Self::new(ln_overlap, shape).with_verdict(verdict)))
     }
 
     /// The product of these `operands`, with an overlap that is not too low a guess if it is unknown.
@@ -239,13 +253,24 @@ impl Product {
     }
 
     pub(crate) fn is_unknown(&self) -> bool {
-        matches!(self.shape, Shape::Unknown)
+        matches!(self.shape, Shape::Unknown(_))
     }
 
     pub(crate) fn into_unknown(self) -> Self {
         Self {
-            shape: Shape::Unknown,
+            shape: Shape::Unknown(self.preview().cloned()),
+            level_error: GUESSED,
             ..self
+        }
+    }
+
+    /// Its moments, or a guess at them, if there is any.
+    pub(crate) fn moments(&self) -> Result<Option<Moments>, Error> {
+        let of = |set: &Particles| Ok((set.mean()?, set.covariance()?.diagonal()));
+        match &self.shape {
+            Shape::Known(f) => Ok(f.mean().ok().zip(f.covariance().ok().map(|c| c.diagonal()))),
+            Shape::Unknown(guess) => guess.as_ref().map(of).transpose(),
+            _ => self.preview().map(of).transpose(),
         }
     }
 
@@ -254,7 +279,7 @@ impl Product {
         match &self.shape {
             Shape::Reweighted(particles) => Some(particles),
             Shape::Pending(pending) => Some(&pending.pilot),
-            Shape::Known(_) | Shape::Unknown => None,
+            Shape::Known(_) | Shape::Unknown(_) => None,
         }
     }
 
@@ -275,7 +300,7 @@ impl Product {
         let mut ln_overlap = self.ln_overlap;
         let (particles, formula) = match self.shape {
             Shape::Known(component) => return Ok((ln_overlap, component)),
-            Shape::Unknown => return Err(Error::Uninformed),
+            Shape::Unknown(_) => return Err(Error::Uninformed),
             Shape::Reweighted(particles) => (particles, None),
             Shape::Pending(pending) => {
                 let (mut particles, ln_integral) = pending.method.draw(count, rng)?;

@@ -7,9 +7,13 @@
 
 use rand::Rng;
 
-use super::{formula::Formula, product::Product, splitting::split};
+use super::{
+    formula::Formula,
+    product::{FORERUNNER, Product},
+    splitting::split,
+};
 use crate::{
-    Error, Particles,
+    Error, Particles, Region,
     bounds::Bounds,
     density::component::{Component, Sample},
     estimate::{
@@ -18,6 +22,7 @@ use crate::{
         testimony::{CREDIBLE, VOCAL, differ},
         warp::Warp,
     },
+    gaussian::{Gaussian, GaussianSum},
 };
 
 /// Particles are kept while their effective size is at least this share of their number.
@@ -32,6 +37,8 @@ const WORKABLE: f64 = 0.1;
 pub(crate) const SUFFICIENT: f64 = 30.0;
 /// The points at which the space around the particles is searched for the other factor.
 const PROBES: usize = 4096;
+/// How many times wider than the particles the mass that they have missed may be spread.
+const HALO: f64 = 3.0;
 
 /// The product of `sample` and `factor`, or `None` if it vanishes. `operands` stand for the two.
 pub(crate) fn update(
@@ -63,16 +70,16 @@ pub(crate) fn update(
     } else {
         HEALTHY
     };
-    let is_doubtful = match &reweighted {
-        Some((result, _)) if factor.is_empirical() => {
+    let factor_error = match &reweighted {
+        Some((result, ln_overlap)) if factor.is_empirical() => {
             match sample.formula()?.times(factor.clone())? {
-                Some(both) => !both.is_borne_out(result, rng)?,
-                None => true,
+                Some(both) => both.level_error(result, *ln_overlap, rng)?,
+                None => None,
             }
         }
-        _ => false,
+        _ => Some(0.0),
     };
-    let keep = |result| Product::of_particles(result, support.clone(), is_doubtful);
+    let keep = |result| Product::of_particles(result, support.clone(), factor_error);
 
     let mut from_estimate = None;
     let product = match (reweighted, pull) {
@@ -118,6 +125,10 @@ pub(crate) fn update(
             }
         }
     };
+    let is_open = share < WORKABLE && from_estimate != Some(true) && !factor.is_level();
+    if is_open && ln_unseen(particles, factor, rng)? > product.ln_overlap {
+        return Ok(Some(product.into_unknown()));
+    }
     if let Some(has_tails) = from_estimate {
         ancestry.redraw(has_tails);
     }
@@ -130,6 +141,22 @@ pub(crate) fn update(
         }
     }
     Ok(Some(product))
+}
+
+/// The log-overlap of `factor` with a fraction of one more particle, spread widely around the rest.
+///
+/// They cannot rule that out, so a smaller overlap, as with the far tail of a factor, shows nothing.
+fn ln_unseen(particles: &Particles, factor: &Formula, rng: &mut impl Rng) -> Result<f64, Error> {
+    let outline = particles.outline()?;
+    let halo = Gaussian::new(outline.mean, HALO * HALO * outline.covariance)?;
+    let probes = GaussianSum(vec![(1.0, halo)]).draw_evenly(PROBES, rng);
+    let mut levels = Region::from_bounds(limits(particles)).ln_indicator(&probes);
+    for (sum, level) in levels.iter_mut().zip(factor.ln_density(&probes)) {
+        *sum += level.min(f64::MAX);
+    }
+    let seen = Particles::equally_weighted(probes).reweighted(&levels)?;
+    let ln_mass = (FORERUNNER / particles.effective_size()).ln();
+    Ok(seen.map_or(f64::NEG_INFINITY, |(_, ln_mean)| ln_mass + ln_mean))
 }
 
 /// Whether a `factor` that all the particles miss truly has no mass in common with them.

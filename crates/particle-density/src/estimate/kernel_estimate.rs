@@ -40,13 +40,8 @@ pub(crate) struct KernelEstimate {
 
 impl KernelEstimate {
     pub(crate) fn new(particles: &Particles) -> Result<Self, Error> {
-        let thinned = |most| {
-            let stride = particles.count().div_ceil(most);
-            let subset = particles.subset(|i| i % stride == 0);
-            subset.map_or_else(|| particles.clone(), |(subset, _)| subset)
-        };
         let (frame, a) = (particles.outline()?, tails::departure(particles)?);
-        let (mut probes, mut bell) = (thinned(GLANCE), None);
+        let (mut probes, mut bell) = (thinned(particles, GLANCE), None);
         if a == 0.0 {
             bell = tails::bell(&smooth(&probes)?, &frame, a, &probes)?;
         }
@@ -55,7 +50,7 @@ impl KernelEstimate {
             (bell, Some(normality))
         } else {
             let mut kernels = smooth(particles)?;
-            probes = thinned(MAX_PROBES);
+            probes = thinned(particles, MAX_PROBES);
             if let Some((bell, normality)) = tails::bell(&kernels, &frame, a, &probes)? {
                 (bell, Some(normality))
             } else {
@@ -67,7 +62,29 @@ impl KernelEstimate {
             }
         };
         let bounds = bounds.map_or_else(|| tails::opened(&kernels, particles), Ok)?;
-        let probes = &probes;
+        Ok(Self {
+            walls,
+            ..Self::judged(kernels, bounds, normality, &probes, particles)
+        })
+    }
+
+    /// A `mixture` that was fitted to the particles, and is believed no farther than they reach.
+    pub(crate) fn of_mixture(mixture: GaussianSum, particles: &Particles) -> Self {
+        let (reach, probes) = (
+            edges::walls_and_reach(particles).1,
+            thinned(particles, MAX_PROBES),
+        );
+        Self::judged(mixture, reach, None, &probes, particles)
+    }
+
+    /// The estimate with the levels that `probes`, some of the `particles`, vouch for.
+    fn judged(
+        kernels: GaussianSum,
+        bounds: Bounds,
+        normality: Option<f64>,
+        probes: &Particles,
+        particles: &Particles,
+    ) -> Self {
         let mut levels = levels(&kernels, probes);
         levels.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let size = probes.effective_size();
@@ -88,15 +105,15 @@ impl KernelEstimate {
             let typical: f64 = levels.iter().map(|(level, weight)| level * weight).sum();
             floor = floor.min(typical - 0.5 * (tails::reach(d, normality).powi(2) - d as f64));
         }
-        Ok(Self {
+        Self {
             kernels,
             bounds,
-            walls,
+            walls: Bounds::everywhere(particles.dimension()),
             has_tails: normality.is_some(),
             lowest,
             floor,
             size: particles.effective_size(),
-        })
+        }
     }
 
     /// Whether the particles say enough about where `result` lies.
@@ -129,6 +146,13 @@ impl KernelEstimate {
         let ln_volume: f64 = widths.map(|sd| sd.ln() + LN_SQRT_2PIE).sum();
         is_pressed && self.size * (level + ln_volume).exp() < EDGE_WITNESSES
     }
+}
+
+/// An even choice of at most `most` of the particles.
+fn thinned(particles: &Particles, most: usize) -> Particles {
+    let stride = particles.count().div_ceil(most);
+    let subset = particles.subset(|i| i % stride == 0);
+    subset.map_or_else(|| particles.clone(), |(subset, _)| subset)
 }
 
 /// The log-density and the weight of each particle that has any.

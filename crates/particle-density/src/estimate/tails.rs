@@ -88,12 +88,9 @@ pub(crate) fn bell(
         kernels.0.iter().map(pull).collect::<Result<_, Error>>()?
     });
     // Other departures show in the likelihood, of which a parameter gains half a nat by chance.
-    let fit = |sum: &GaussianSum| {
-        let levels = sum.ln_density(particles.columns());
-        kernels::weighted_sum(particles.weights(), &levels, 0.0)
-    };
+    let loss = kernels.mean_level(particles) - bell.mean_level(particles);
     let parameters = (kernels.0.len() * (d + 1) * (d + 2) / 2) as f64;
-    Ok((fit(kernels) - fit(&bell) <= 0.5 * parameters / size).then_some((bell, 1.0 - a * a)))
+    Ok((loss <= 0.5 * parameters / size).then_some((bell, 1.0 - a * a)))
 }
 
 /// The box around the particles, opened on each side where `bell` is not refuted by their absence.

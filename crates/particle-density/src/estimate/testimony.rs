@@ -4,13 +4,16 @@
 //! being smooth. The estimate is then tried on a window around the result that is wide enough to
 //! hold many particles, and the error that those leave open is carried over to the result.
 
+use std::sync::OnceLock;
+
 use nalgebra::{DMatrix, DVector, Vector4};
 use rand::Rng;
 
-use super::{kernel_estimate::KernelEstimate, warp::Warp};
+use super::{compact, edges, kernel_estimate::KernelEstimate, smoothing::smooth, warp::Warp};
 use crate::{
     Error, Particles, Region,
     bounds::Bounds,
+    conjunction::update::SUFFICIENT,
     gaussian::{Gaussian, GaussianSum},
     kernels,
     sampling::importance::temper,
@@ -33,6 +36,10 @@ const DOUBT: f64 = 0.5;
 const LEVEL_DOUBT: f64 = 6.0;
 /// The same for the mean under a bell, which errs far less than that unless it only seems to be one.
 const BELL_DOUBT: f64 = 2.5;
+/// The difference of log-overlaps that does no harm.
+const LEVEL_SLACK: f64 = 0.15;
+/// The standard deviations by which the results from two halves of the particles may differ.
+const DISCORD: f64 = 0.25;
 /// The draws that stand for the estimate within a window.
 const DRAWS: usize = 4096;
 
@@ -43,6 +50,14 @@ pub(crate) struct Testimony {
     /// The particles on the scales of the warp, which are those of the estimate.
     warped: Particles,
     estimate: KernelEstimate,
+    /// The box at which the estimate is cut off.
+    pub(crate) bounds: Bounds,
+    /// The faces of that box at which the particles end abruptly.
+    pub(crate) walls: Bounds,
+    /// Whether the estimate has few parameters, so that all the particles bear on every part of it.
+    is_compact: bool,
+    /// The kernel estimates of two halves of the warped particles.
+    halves: OnceLock<Option<[GaussianSum; 2]>>,
 }
 
 impl PartialEq for Testimony {
@@ -55,27 +70,28 @@ impl Testimony {
     pub(crate) fn new(particles: &Particles, support: Bounds) -> Result<Self, Error> {
         let mut particles = particles.clone();
         particles.support = support;
-        let warp = Warp::fitting(&particles);
-        let warped = warp.apply(&particles);
+        let mut warp = Warp::fitting(&particles);
+        let mut warped = warp.apply(&particles);
+        let mut estimate = KernelEstimate::new(&warped)?;
+        let (mut bounds, walls) = (warp.undo(&estimate.bounds), warp.undo(&estimate.walls));
+        let mut is_compact = false;
+        if estimate.kernels.0.len() > 1
+            && let Some((scale, mixture)) = compact::fit(&particles, &warp, estimate.has_tails)?
+        {
+            (warped, warp) = (scale.apply(&particles), scale);
+            estimate = KernelEstimate::of_mixture(mixture, &warped);
+            (bounds, is_compact) = (edges::walls_and_reach(&particles).1, true);
+        }
         Ok(Self {
+            bounds: bounds.intersection(&particles.support).unwrap_or(bounds),
+            walls,
+            is_compact,
+            halves: OnceLock::new(),
             particles,
-            estimate: KernelEstimate::new(&warped)?,
             warp,
             warped,
+            estimate,
         })
-    }
-
-    /// The box at which the estimate is cut off.
-    pub(crate) fn bounds(&self) -> Bounds {
-        let bounds = self.warp.undo(&self.estimate.bounds);
-        bounds
-            .intersection(&self.particles.support)
-            .unwrap_or(bounds)
-    }
-
-    /// The faces of that box at which the particles end abruptly.
-    pub(crate) fn walls(&self) -> Bounds {
-        self.warp.undo(&self.estimate.walls)
     }
 
     pub(crate) fn has_tails(&self) -> bool {
@@ -84,7 +100,7 @@ impl Testimony {
 
     /// Whether the estimate is more than one Gaussian, and so has the bias of smoothing.
     pub(crate) fn is_smoothed(&self) -> bool {
-        self.estimate.kernels.0.len() > 1
+        self.estimate.kernels.0.len() > 1 || matches!(self.warp, Warp::Scores(_))
     }
 
     pub(crate) fn ln_density(&self, points: &[Vec<f64>]) -> Vec<f64> {
@@ -105,22 +121,27 @@ impl Testimony {
         self.estimate.is_informed_about(&self.warp.apply(result))
     }
 
-    /// Whether the particles bear out `result`, the product of their estimate and a factor whose
-    /// logarithm at each of them is `ln_factor`.
-    pub(crate) fn supports(
+    /// The standard error of `ln_overlap`, if the particles bear out both it and `result`: the
+    /// product of their estimate and a factor whose logarithm at each of them is `ln_factor`.
+    pub(crate) fn level_error(
         &self,
         result: &Particles,
+        ln_overlap: f64,
         ln_factor: &[f64],
         rng: &mut impl Rng,
-    ) -> Result<bool, Error> {
+    ) -> Result<Option<f64>, Error> {
         let result = &self.warp.apply(result);
         let credible = CREDIBLE.min(0.25 * self.warped.effective_size());
-        if let Ok(Some((direct, _))) = self.warped.reweighted(ln_factor) {
-            if differ(&direct, result)? {
-                return Ok(false);
+        let mut direct_error = f64::INFINITY;
+        if let Ok(Some((direct, ln_seen))) = self.warped.reweighted(ln_factor) {
+            let size = direct.effective_size();
+            direct_error = size.sqrt().recip();
+            let is_off = (ln_seen - ln_overlap).abs() > LEVEL_SLACK + 3.0 * direct_error;
+            if size >= SUFFICIENT && is_off || differ(&direct, result)? {
+                return Ok(None);
             }
-            if direct.effective_size() >= credible {
-                return Ok(true);
+            if size >= credible {
+                return Ok(Some(direct_error));
             }
         }
         let unit = credible.sqrt().recip();
@@ -129,7 +150,7 @@ impl Testimony {
             // The tail of a bell that is known not to be normal is the more of a guess.
             let is_level_known = !self.is_smoothed() || doubt.level <= 0.5 * LEVEL_DOUBT * unit;
             if is_level_known && doubt.mean.max(doubt.skew) <= BELL_DOUBT * unit {
-                return Ok(true);
+                return Ok(Some(doubt.level.min(direct_error)));
             }
         }
         let outline = result.outline()?;
@@ -147,10 +168,33 @@ impl Testimony {
             }
             let doubt = Doubt::of(result, &seen)?;
             if doubt.mean <= DOUBT * unit && doubt.level <= LEVEL_DOUBT * unit {
-                return Ok(true);
+                let is_settled =
+                    self.has_tails() || self.is_compact || self.halves_agree(result)?;
+                return Ok(is_settled.then_some(doubt.level.min(direct_error)));
             }
         }
-        Ok(false)
+        Ok(None)
+    }
+
+    /// Whether the estimates from two halves of the particles would put `result` in the same place.
+    /// They do not where a few stray particles shape the kernels.
+    fn halves_agree(&self, result: &Particles) -> Result<bool, Error> {
+        let halves = self.halves.get_or_init(|| {
+            let [a, b] = self.warped.halves(usize::MAX)?;
+            Some([smooth(&a).ok()?, smooth(&b).ok()?])
+        });
+        let Some([a, b]) = halves else {
+            return Ok(true);
+        };
+        // Half of their log-ratio stands for the error of the whole, in either direction.
+        let levels = a.ln_density(result.columns()).into_iter();
+        let ratios = levels.zip(b.ln_density(result.columns()));
+        let tilt: Vec<_> = ratios.map(|(a, b)| 0.5 * (a - b)).collect();
+        let white = result.whitened(&result.outline()?);
+        Ok(match white.reweighted(&tilt) {
+            Ok(Some((tilted, _))) => 2.0 * tilted.mean()?.amax() <= DISCORD,
+            _ => false,
+        })
     }
 
     /// Draws from the estimate times `window`, unless none is within its bounds.
@@ -275,6 +319,14 @@ fn moments_along(set: &Particles, direction: &DVector<f64>, origin: &DVector<f64
 }
 
 impl Particles {
+    /// Two disjoint parts of about `most` particles at most, unless one has no weight. They take
+    /// turns in runs, which keeps the copies that resampling leaves on one side.
+    pub(crate) fn halves(&self, most: usize) -> Option<[Self; 2]> {
+        let turns = self.count().div_ceil(most).max(2);
+        let part = |turn| self.subset(|i| i / 32 % turns == turn);
+        Some([part(0)?.0, part(1)?.0])
+    }
+
     /// `direction` · (x − `origin`) for each particle.
     pub(crate) fn along(&self, direction: &DVector<f64>, origin: &DVector<f64>) -> Vec<f64> {
         let mut values = vec![0.0; self.count()];

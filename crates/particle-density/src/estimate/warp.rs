@@ -3,6 +3,7 @@
 //! Kernels of one width blur the steep side of such a variable and are too short for its long one.
 //! On the scale where its skewness vanishes they fit both, and the particles often form a bell.
 
+use super::scores::Scores;
 use crate::{Particles, bounds::Bounds, kernels};
 
 /// The standard errors of skewness that may be put down to chance.
@@ -13,9 +14,13 @@ const STEEP: f64 = -0.9;
 /// A lower power is taken for the logarithm.
 const LEAST_POWER: f64 = 0.1;
 
-/// For each variable that is changed, its axis and a power λ: x becomes x^λ, or ln x for λ = 0.
+/// The scales on which a density is estimated.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Warp(Vec<(usize, f64)>);
+pub(crate) enum Warp {
+    /// For each variable that is changed, its axis and a power λ: x becomes x^λ, or ln x for λ = 0.
+    Powers(Vec<(usize, f64)>),
+    Scores(Scores),
+}
 
 impl Warp {
     pub(crate) fn fitting(particles: &Particles) -> Self {
@@ -36,7 +41,7 @@ impl Warp {
             (of_log > STEEP && power < 1.0 && skewness_at(power).abs() < 0.5 * plain)
                 .then_some((axis, power))
         };
-        Self(
+        Self::Powers(
             particles
                 .columns()
                 .iter()
@@ -46,15 +51,26 @@ impl Warp {
         )
     }
 
+    fn powers(&self) -> &[(usize, f64)] {
+        match self {
+            Self::Powers(powers) => powers,
+            Self::Scores(_) => &[],
+        }
+    }
+
     pub(crate) fn is_identity(&self) -> bool {
-        self.0.is_empty()
+        matches!(self, Self::Powers(powers) if powers.is_empty())
     }
 
     /// The particles on the new scales.
     pub(crate) fn apply(&self, particles: &Particles) -> Particles {
         let (mut warped, mut support) = (particles.clone(), particles.support.clone());
         let mut columns = warped.columns_mut();
-        for &(axis, power) in &self.0 {
+        if let Self::Scores(scores) = self {
+            scores.apply(&mut columns);
+            support = Bounds::everywhere(columns.len());
+        }
+        for &(axis, power) in self.powers() {
             raise(columns[axis], power);
             let mut ends = [support.0[axis].0.max(0.0), support.0[axis].1];
             raise(&mut ends, power);
@@ -67,7 +83,11 @@ impl Warp {
     /// The points on the new scales, and the log-Jacobian at each.
     pub(crate) fn points(&self, points: &[Vec<f64>]) -> (Vec<Vec<f64>>, Vec<f64>) {
         let (mut warped, mut ln_jacobian) = (points.to_vec(), vec![0.0; points[0].len()]);
-        for &(axis, power) in &self.0 {
+        if let Self::Scores(scores) = self {
+            let mut columns: Vec<_> = warped.iter_mut().map(Vec::as_mut_slice).collect();
+            ln_jacobian = scores.apply(&mut columns);
+        }
+        for &(axis, power) in self.powers() {
             kernels::ln(&mut warped[axis]);
             let ln_factor = if power == 0.0 { 0.0 } else { power.ln() };
             for (sum, ln) in ln_jacobian.iter_mut().zip(&warped[axis]) {
@@ -78,10 +98,10 @@ impl Warp {
         (warped, ln_jacobian)
     }
 
-    /// A box on the new scales, in terms of the variables.
+    /// A box on the scales of some powers, in terms of the variables.
     pub(crate) fn undo(&self, bounds: &Bounds) -> Bounds {
         let mut bounds = bounds.clone();
-        for &(axis, power) in &self.0 {
+        for &(axis, power) in self.powers() {
             let undo = |y: f64| {
                 if power == 0.0 {
                     y.exp()

@@ -23,6 +23,8 @@ const MAX_DIMENSION: usize = 40;
 const MAX_ROUNDS: usize = 80;
 /// Rounds without one point of positive density, after which there is taken to be none.
 const SEARCH_ROUNDS: usize = 8;
+/// The same under a likelihood, for which there are no bounds or earlier hits to go by.
+const BLIND_ROUNDS: usize = 128;
 /// The efficiency (effective size over count) at which adaptation stops at once.
 const GOOD: f64 = 0.6;
 /// The efficiency from which one Gaussian will do for the shape.
@@ -107,20 +109,28 @@ impl Sampler {
             sampler.look_around(&landmarks, &scout, 0.5)?;
         }
         let (mut found, mut untempered_rounds) = (hits.is_some(), 0);
-        for round in 1..=MAX_ROUNDS {
+        let mut searches = if formula.has_evidence() {
+            BLIND_ROUNDS
+        } else {
+            SEARCH_ROUNDS
+        };
+        let mut round = 0;
+        while round < MAX_ROUNDS {
             let Batch {
                 coordinates,
                 variables,
                 ln_ratios,
             } = sampler.batch(count, rng);
             let alive = ln_ratios.iter().filter(|ratio| ratio.is_finite()).count();
+            found |= alive > 0;
+            round += usize::from(found);
+            searches -= usize::from(!found);
+            if searches == 0 {
+                return Ok(None);
+            }
             if alive == 0 {
-                if !found && round == SEARCH_ROUNDS {
-                    return Ok(None);
-                }
                 continue;
             }
-            found = true;
             let pilot = weigh(variables, &ln_ratios)?;
             sampler.efficiency = pilot.effective_size() / count as f64;
             untempered_rounds += usize::from(sampler.efficiency >= TEMPERED);

@@ -2,6 +2,7 @@
 
 mod algebra;
 mod atoms_and_opinions;
+mod clouds;
 mod compound;
 mod conjunction;
 mod disjunction;

@@ -4,8 +4,8 @@ use particle_density::{Density, Distribution, Error, Particles};
 use rand::RngExt;
 
 use crate::oracle::{
-    INF, N, Quadrature, and, assert_close, cloud, gamma, interval, lognormal, normal, or, rng,
-    uniform,
+    INF, N, Quadrature, and, assert_close, cloud, gamma, interval, lognormal, moments, normal, or,
+    rng, uniform,
 };
 
 #[test]
@@ -99,4 +99,57 @@ fn a_heavy_tailed_reading_that_the_unseen_tail_explains_is_refused() {
     let reading = Distribution::student_t(8.0, 6.4, 0.04).unwrap().into();
     let found = cloud(&normal(0.0, 1.0), rng).conjunction(&reading, N, rng);
     assert_eq!(found, Err(Error::Uninformed));
+}
+
+/// Asserts that `law`, as particles, and `reading` give an error or a result worth 150 draws.
+#[track_caller]
+fn assert_right_or_refused(law: &Density, reading: &Density, range: (f64, f64), tries: usize) {
+    let (rng, exact) = (&mut rng(), Quadrature::of_product(law, reading, range));
+    for _ in 0..tries {
+        match cloud(law, rng).conjunction(reading, N, rng) {
+            Err(error) => assert_eq!(error, Error::Uninformed),
+            Ok(found) => exact.assert_moments(&found.density, 0, 150.0),
+        }
+    }
+}
+
+#[test]
+fn the_far_tail_of_a_reading_in_a_gap_is_no_answer() {
+    let law = or(&[(1.0, &uniform(-5.0, -1.6)), (1.0, &normal(4.1, 0.83))]);
+    assert_right_or_refused(&law, &normal(-0.43, 0.14), (-2.0, 1.0), 3);
+}
+
+#[test]
+fn a_light_term_far_off_is_not_dropped() {
+    let reading = or(&[(0.6, &normal(3.7, 0.45)), (0.4, &normal(0.7, 0.02))]);
+    let law = or(&[(0.996, &normal(0.0, 1.0)), (0.004, &normal(11.0, 0.5))]);
+    let (rng, exact) = (
+        &mut rng(),
+        Quadrature::of_product(&law, &reading, (0.0, 7.0)),
+    );
+    for _ in 0..4 {
+        match cloud(&law, rng).conjunction(&reading, N, rng) {
+            Err(error) => assert_eq!(error, Error::Uninformed),
+            // Five standard errors of 18%, the most that is let through.
+            Ok(found) => assert_close((moments(&found.density).1 / exact.variance).ln(), 0.0, 0.9),
+        }
+    }
+}
+
+#[test]
+fn stray_particles_do_not_shape_a_result() {
+    let tail = Distribution::student_t(2.6, -22.0, 1.0).unwrap().into();
+    let law = or(&[(0.85, &gamma(1.0, 3.0)), (0.15, &tail)]);
+    assert_right_or_refused(&law, &normal(-11.0, 0.6), (-16.0, -6.0), 6);
+}
+
+#[test]
+fn a_narrow_likelihood_far_out_is_found() {
+    let rng = &mut rng();
+    let inside = |x: &[f64]| f64::from((7.8..7.83).contains(&x[0])).ln();
+    for _ in 0..5 {
+        let found = gamma(1.0, 1.0).update(inside, N, rng).unwrap();
+        let exact = ((-7.8_f64).exp() - (-7.83_f64).exp()).ln();
+        assert_close(found.ln_overlap, exact, 0.1);
+    }
 }
