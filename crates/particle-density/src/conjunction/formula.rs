@@ -184,12 +184,16 @@ impl Formula {
         Ok(Some(total))
     }
 
-    /// The particles of the first estimate reweighted by all the rest, and the logarithm of the
-    /// integral by them, unless that estimate is a plain Gaussian and so has no bias of smoothing.
-    pub(crate) fn unsmoothed(&self) -> Option<(Particles, f64)> {
-        self.estimates().next().filter(|own| own.is_smoothed())?;
-        let (testimony, ln_rest) = self.witnesses().next()?;
-        testimony.particles.reweighted(&ln_rest).ok()?
+    /// For each estimate with the bias of smoothing, its particles reweighted by all the rest, and
+    /// the logarithm of the integral by them.
+    pub(crate) fn unsmoothed(&self) -> Vec<(Particles, f64)> {
+        if !self.estimates().any(Testimony::is_smoothed) {
+            return Vec::new();
+        }
+        self.witnesses()
+            .filter(|(own, _)| own.is_smoothed())
+            .filter_map(|(own, ln_rest)| own.particles.reweighted(&ln_rest).ok()?)
+            .collect()
     }
 
     /// Each estimate, with the logarithm of all the rest at its particles.

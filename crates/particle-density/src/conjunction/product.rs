@@ -311,11 +311,7 @@ impl Product {
                 let mut formula = pending.formula;
                 let unsmoothed = formula.unsmoothed();
                 formula.ln_scale -= ln_overlap;
-                if let Some((seen, ln_seen)) = unsmoothed
-                    && calibrate(&mut particles, &seen)?
-                {
-                    ln_overlap = ln_seen;
-                }
+                ln_overlap = calibrate(&mut particles, ln_overlap, &unsmoothed)?;
                 (particles, Some(formula).filter(Formula::is_worth_keeping))
             }
         };

@@ -17,22 +17,33 @@ const CEILING: f64 = 4.0;
 /// Newton's method converges fast, since the tilt is slight.
 const STEPS: usize = 2;
 
-/// Tilts `fresh` to match `seen`, unless those are too few to improve on it. Returns whether it did.
-pub(crate) fn calibrate(fresh: &mut Particles, seen: &Particles) -> Result<bool, Error> {
-    let (d, size) = (seen.dimension(), seen.effective_size());
-    let count = (d * (d + 7) / 2) as f64;
-    if size.min(fresh.effective_size()) < PER_FEATURE * count {
-        return Ok(false);
+/// Tilts `fresh`, whose integral has the logarithm `ln_overlap`, and returns the corrected logarithm.
+///
+/// Each of the `witnesses` is the same product and its log-integral, with one estimate replaced by
+/// its particles. It shows the bias of that estimate alone, so their corrections add up. One that is
+/// too sparse to improve on the estimate is left out.
+pub(crate) fn calibrate(
+    fresh: &mut Particles,
+    mut ln_overlap: f64,
+    witnesses: &[(Particles, f64)],
+) -> Result<f64, Error> {
+    let d = fresh.dimension();
+    let (count, most) = ((d * (d + 7) / 2) as f64, fresh.effective_size());
+    let is_dense = |seen: &Particles| seen.effective_size().min(most) >= PER_FEATURE * count;
+    let witnesses: Vec<_> = witnesses
+        .iter()
+        .filter(|(seen, _)| is_dense(seen))
+        .collect();
+    if witnesses.is_empty() {
+        return Ok(ln_overlap);
     }
     let frame = fresh.outline()?;
     let means = |features: &[Vec<f64>], set: &Particles| {
         let mean = |values: &Vec<f64>| kernels::weighted_sum(set.weights(), values, 0.0);
         DVector::from_iterator(features.len(), features.iter().map(mean))
     };
-    let (target, own) = (
-        means(&features(seen, &frame), seen),
-        features(fresh, &frame),
-    );
+    let (own, ln_smoothed) = (features(fresh, &frame), ln_overlap);
+    let mut target = means(&own, fresh);
     for step in 0..STEPS {
         let mean = means(&own, fresh);
         let covariance = DMatrix::from_fn(own.len(), own.len(), |i, j| {
@@ -44,14 +55,26 @@ pub(crate) fn calibrate(fresh: &mut Particles, seen: &Particles) -> Result<bool,
             // The features of a variable with no spread of its own must stay as they are.
             product + 1e-4 * f64::from(i == j)
         });
-        let gap = &target - mean;
-        let Some(slopes) = covariance.cholesky().map(|root| root.solve(&gap)) else {
-            return Ok(step > 0);
+        let Some(root) = covariance.cholesky() else {
+            break;
         };
-        let is_chance = size * slopes.dot(&gap) < count + 3.0 * (2.0 * count).sqrt();
-        if step == 0 && size < PRECISE && is_chance {
-            return Ok(false);
+        if step == 0 {
+            for (seen, ln_seen) in &witnesses {
+                let (gap, size) = (
+                    means(&features(seen, &frame), seen) - &mean,
+                    seen.effective_size(),
+                );
+                let misfit = size * (root.solve(&gap).dot(&gap) + (ln_seen - ln_smoothed).powi(2));
+                if size >= PRECISE || misfit >= count + 1.0 + 3.0 * (2.0 * count + 2.0).sqrt() {
+                    target += gap;
+                    ln_overlap += ln_seen - ln_smoothed;
+                }
+            }
+            if target == mean {
+                break;
+            }
         }
+        let slopes = root.solve(&(&target - mean));
         let mut tilt = vec![0.0; fresh.count()];
         for (values, slope) in own.iter().zip(&slopes) {
             tilt.iter_mut()
@@ -60,7 +83,7 @@ pub(crate) fn calibrate(fresh: &mut Particles, seen: &Particles) -> Result<bool,
         }
         fresh.reweight(&tilt)?;
     }
-    Ok(true)
+    Ok(ln_overlap)
 }
 
 /// The first four powers of each whitened variable, and the product of each pair.

@@ -144,6 +144,28 @@ fn stray_particles_do_not_shape_a_result() {
 }
 
 #[test]
+fn the_smoothing_of_both_sets_is_taken_out() {
+    let rng = &mut rng();
+    // The far mode widens the kernels, which then overstate the tail of the near one.
+    let near = Distribution::beta_between(3.0, 6.0, -3.5, 7.3)
+        .unwrap()
+        .into();
+    let (wide, narrow) = (
+        or(&[(0.92, &near), (0.08, &uniform(-22.5, -11.5))]),
+        normal(4.0, 0.45),
+    );
+    let exact = Quadrature::of_product(&wide, &narrow, (0.0, 7.3));
+    let mut answered = 0;
+    for _ in 0..4 {
+        if let Ok(found) = cloud(&wide, rng).conjunction(&cloud(&narrow, rng), N, rng) {
+            exact.assert_conjunction(&found, 350.0);
+            answered += 1;
+        }
+    }
+    assert!(answered >= 2, "{answered}");
+}
+
+#[test]
 fn a_narrow_likelihood_far_out_is_found() {
     let rng = &mut rng();
     let inside = |x: &[f64]| f64::from((7.8..7.83).contains(&x[0])).ln();
