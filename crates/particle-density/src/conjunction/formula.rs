@@ -156,6 +156,11 @@ impl Formula {
         self.factors.iter().any(is_evidence)
     }
 
+    /// Whether some factor is an estimate with the bias of smoothing.
+    pub(crate) fn is_smoothed(&self) -> bool {
+        self.estimates().any(Testimony::is_smoothed)
+    }
+
     /// Whether some factor is an estimate that goes on beyond its particles.
     pub(crate) fn has_tails(&self) -> bool {
         self.estimates().any(Testimony::has_tails)
@@ -187,7 +192,7 @@ impl Formula {
     /// For each estimate with the bias of smoothing, its particles reweighted by all the rest, and
     /// the logarithm of the integral by them.
     pub(crate) fn unsmoothed(&self) -> Vec<(Particles, f64)> {
-        if !self.estimates().any(Testimony::is_smoothed) {
+        if !self.is_smoothed() {
             return Vec::new();
         }
         self.witnesses()

@@ -239,7 +239,7 @@ impl Density {
     /// | A formula and a predicate | Rejection, while about 1 draw in 20,000 is accepted. Below 1 in 1,600 that yields fewer than 10,000 particles. |
     /// | Any other formulas | Adaptive importance sampling with about `particles` draws. |
     /// | Particles and a density or region | Reweighting (Algorithm 1) while a quarter of the particles stay effective; otherwise sampling from their kernel estimate times the other, unless the reweighted particles refute that. |
-    /// | Two sets of particles | The same, with the kernel estimate of the wider set as the density. |
+    /// | Two sets of particles | The same, with the estimate of the wider set as the density. Unless that is a Gaussian, the product of both estimates is sampled, and corrected by both sets. |
     ///
     /// A sampled result keeps its formula, so repeated conjunction does not degrade. Sampling
     /// adapts for a few milliseconds per pair of components in one variable, tens in ten, and then
@@ -252,7 +252,10 @@ impl Density {
     /// A result from a kernel estimate is checked against the particles, and where they are many it
     /// is given their moments. The estimate of a bell, or of a positive variable that some power
     /// makes one, has tails, which are believed to 3.5 to 5 standard deviations. Any other ends
-    /// near the last particles. Particles that are moved between conjunctions remember their
+    /// near the last particles. From four variables on, the kernels give way to a few Gaussians,
+    /// over the variables or their normal scores, if those predict held-out particles better.
+    ///
+    /// Particles that are moved between conjunctions remember their
     /// descent. If the evidence keeps pulling one way, they are split so as to populate that tail,
     /// and a result that has outrun them is an error.
     ///

@@ -87,7 +87,8 @@ pub(crate) fn update(
             split(&result, &pull, &mut ancestry.exposures, rng)?,
             ln_overlap,
         )),
-        (Some(result), None) if share >= healthy => keep(result),
+        // Only fresh particles can be rid of the bias in the estimate of another set.
+        (Some(result), None) if share >= healthy && !factor.is_smoothed() => keep(result),
         (reweighted, _) => {
             let own = sample.formula()?;
             let has_tails = own.has_tails();

@@ -14,6 +14,8 @@ const FEWEST: usize = 30;
 /// are uniform, as much if they thin out linearly, and twice as much in a normal tail.
 const WALL: f64 = 0.6;
 const TAIL: f64 = 1.6;
+/// The share of their span from which a gap among the outermost particles parts two modes.
+const GAP: f64 = 0.2;
 
 /// One end of some values.
 #[derive(Clone, Copy)]
@@ -31,7 +33,7 @@ impl Edge {
         let (end, quarter, last) = (outer[0], outer[outer.len() / 4], outer[outer.len() - 1]);
         let (first, rest) = ((end - quarter).abs(), (quarter - last).abs());
         match outer.len() {
-            FEWEST.. if first <= WALL * rest => Self::Wall(end),
+            FEWEST.. if first <= WALL * rest && !has_light_mode(&outer) => Self::Wall(end),
             OUTERMOST if first >= TAIL * rest => Self::Open(end + 0.5 * (end - quarter)),
             _ => Self::Open(end),
         }
@@ -48,6 +50,19 @@ impl Edge {
         let (Self::Wall(x) | Self::Open(x)) = self;
         x
     }
+}
+
+/// Whether the `outer` values only seem to end in a wall, because they span more than one mode. Then
+/// they have a gap, or the first quarter of them thins out as a tail does.
+fn has_light_mode(outer: &[f64]) -> bool {
+    let mut values = outer.to_vec();
+    values.dedup();
+    let (count, span) = (values.len(), |from: usize, to: usize| {
+        (values[from] - values[to]).abs()
+    });
+    count >= OUTERMOST / 2
+        && (span(0, OUTERMOST / 16) > span(OUTERMOST / 16, OUTERMOST / 4)
+            || (1..count).any(|i| span(i - 1, i) > GAP * span(0, count - 1)))
 }
 
 fn sorted(particles: &Particles) -> impl Iterator<Item = Vec<f64>> {

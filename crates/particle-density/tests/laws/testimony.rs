@@ -166,6 +166,16 @@ fn the_smoothing_of_both_sets_is_taken_out() {
 }
 
 #[test]
+fn a_light_outer_mode_is_not_taken_for_a_wall() {
+    let (rng, beyond) = (&mut rng(), uniform(-12.0, -10.0));
+    for weight in [0.005, 0.02] {
+        let law = or(&[(1.0, &uniform(0.0, 10.0)), (weight, &normal(-6.0, 0.8))]);
+        let found = cloud(&law, rng).conjunction(&beyond, N, rng);
+        assert_eq!(found, Err(Error::Uninformed));
+    }
+}
+
+#[test]
 fn a_narrow_likelihood_far_out_is_found() {
     let rng = &mut rng();
     let inside = |x: &[f64]| f64::from((7.8..7.83).contains(&x[0])).ln();
