@@ -1,4 +1,6 @@
-//! Benchmarks of the petriscope crates.
+//! Benchmarks of the petriscope crates, and the plain algorithms that they are measured against.
+
+pub mod literal;
 
 /// The README's examples run here, since this package depends on every crate and is not published.
 #[cfg(doctest)]

@@ -2,6 +2,7 @@
 
 mod bootstrap;
 mod cycle_ratio;
+mod filters;
 mod kde;
 mod paving;
 mod product;
@@ -33,6 +34,8 @@ pub const ROWS: &[(&str, Comparison)] = &[
     ("cycle-ratio-tokens", || {
         each(&[10_000, 100_000], cycle_ratio::ratio)
     }),
+    ("expectation-filter", filters::expectation),
+    ("moment-filter", filters::moment),
     ("resample", resample::compare_all),
     ("bootstrap-step", || {
         each(&PARTICLE_COUNTS, bootstrap::compare)
