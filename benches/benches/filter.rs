@@ -5,7 +5,8 @@ use petriscope::{Example, Model};
 use rand::SeedableRng;
 use rand_pcg::Pcg64Dxsm;
 use umpl_filter::{
-    Distribution, Estimator, EventGraph, ExpectationFilter, MomentBound, MomentFilter, Simulator,
+    Distribution, Enclosure, Estimator, EventGraph, ExpectationFilter, MomentBound, MomentFilter,
+    Simulator,
 };
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -82,6 +83,14 @@ fn main() -> Result<()> {
         group.bench_function("moment", |bencher| {
             bencher.iter(|| filter(moment.clone(), &rows));
         });
+        for (method, start) in [
+            ("enclosure", Enclosure::new(&graph)?),
+            ("enclosure-smoother", Enclosure::smoother(&graph)?),
+        ] {
+            group.bench_function(method, |bencher| {
+                bencher.iter(|| filter(start.clone(), &rows));
+            });
+        }
         for (method, start) in [
             ("expectation", ExpectationFilter::new(&graph)?),
             (

@@ -57,7 +57,7 @@ impl LiteralFilter {
         let (states, sensors): (Vec<usize>, Vec<usize>) =
             others.partition(|&&event| graph.outgoing(event).len() > 0);
         let columns =
-            |events: &[usize], tokens| Vec::from_iter(events.iter().map(|&e| (e, tokens)));
+            |events: &[usize], tokens| events.iter().map(|&e| (e, tokens)).collect::<Vec<_>>();
         let matrix = |rows: &[usize], columns: &[(usize, u32)]| {
             let rows = rows.iter().map(|&event| row(graph, event, columns));
             rows.collect::<Option<Vec<_>>>()
