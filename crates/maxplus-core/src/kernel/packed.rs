@@ -13,8 +13,11 @@ use crate::{Direction, Tropical};
 /// The most rows of `b` that are packed together.
 const DEPTH: usize = 1024;
 
-/// Bytes of `b` that are packed together, and stay in the last-level cache.
-const PACKED_BYTES: usize = 4 << 20;
+/// The bytes of `b` that are packed together. A deep block is wide too, so that `a` is read from
+/// memory less often. A shallow one stays small enough for the allocator to keep its pages.
+fn packed_bytes(depth: usize) -> usize {
+    (4 * depth * depth).max(128 << 10)
+}
 
 impl<S: Simd, F: Float, V: SimdFloat<S, Element = F>, const TOP: bool> Lanes<S, V, TOP> {
     /// Copies a block of `b` into panels that are read in order, for every strip.
@@ -28,7 +31,7 @@ impl<S: Simd, F: Float, V: SimdFloat<S, Element = F>, const TOP: bool> Lanes<S, 
     ) -> bool {
         let panels = shape.columns.div_ceil(2 * V::LEN);
         let depth = shape.inner.div_ceil(shape.inner.div_ceil(DEPTH));
-        let width = (PACKED_BYTES / size_of::<[V; 2]>() / depth).min(panels);
+        let width = (packed_bytes(depth) / size_of::<[V; 2]>() / depth).min(panels);
         let mut packed = Vec::with_capacity(width * depth);
         let mut total = self.splat(F::ZERO);
         for depth in pieces(shape.inner, depth) {

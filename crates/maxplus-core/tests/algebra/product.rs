@@ -75,7 +75,7 @@ fn a_product_of_several_blocks_and_threads_is_right() {
     };
     check_every_scalar(&scrambled(21, 601), &scrambled(601, 253));
     // More columns than are packed at once.
-    check::<f64, Max>(&scrambled(25, 18), &scrambled(18, 29_501), |x| x);
+    check::<f64, Max>(&scrambled(25, 18), &scrambled(18, 2951), |x| x);
 }
 
 #[test]
