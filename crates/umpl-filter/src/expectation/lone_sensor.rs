@@ -117,13 +117,13 @@ impl LoneSensor<'_> {
             // Alone, the variable shifts the value by as much as itself.
             return high - (reached - target);
         }
-        let starts = self
-            .wait
-            .terms(self.times)
-            .map(|(delay, time)| delay.least + time);
-        let floor = match self.bound {
-            Some(bound) => bound.offset(self.wait, self.times),
-            None => starts.fold(EPSILON, f64::max),
+        let floor = if let Some(bound) = self.bound {
+            bound.offset(self.wait, self.times)
+        } else {
+            let terms = self.wait.terms(self.times);
+            terms
+                .map(|(delay, time)| delay.least + time)
+                .fold(EPSILON, f64::max)
         };
         let edge = (floor - most).min(high);
         let onset = self.bound.map_or(ONSET, MomentBound::onset);
