@@ -14,6 +14,9 @@ const PER_FEATURE: f64 = 20.0;
 const PRECISE: f64 = 1500.0;
 /// Features level off at this many standard deviations, so that no stray particle takes the weight.
 const CEILING: f64 = 4.0;
+/// The most that a step adds to a log-weight. The step is fitted where the mass is, and would
+/// otherwise hand it to a far draw that had next to none.
+const MAX_TILT: f64 = 1.0;
 /// Newton's method converges fast, since the tilt is slight.
 const STEPS: usize = 2;
 
@@ -74,12 +77,15 @@ pub(crate) fn calibrate(
                 break;
             }
         }
-        let slopes = root.solve(&(&target - mean));
-        let mut tilt = vec![0.0; fresh.count()];
+        let slopes = root.solve(&(&target - &mean));
+        let mut tilt = vec![-slopes.dot(&mean); fresh.count()];
         for (values, slope) in own.iter().zip(&slopes) {
             tilt.iter_mut()
                 .zip(values)
                 .for_each(|(sum, value)| *sum += slope * value);
+        }
+        for value in &mut tilt {
+            *value = value.min(MAX_TILT);
         }
         fresh.reweight(&tilt)?;
     }

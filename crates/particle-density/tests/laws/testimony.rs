@@ -176,6 +176,32 @@ fn a_light_outer_mode_is_not_taken_for_a_wall() {
 }
 
 #[test]
+fn a_correction_does_not_hand_the_weight_to_a_far_draw() {
+    let rng = &mut rng();
+    let f = [
+        Distribution::lognormal(381.0, 0.64),
+        Distribution::normal(1.97, 0.24),
+    ];
+    let g = [
+        Distribution::normal(-484.0, 300.0),
+        Distribution::student_t(10.0, 1.76, 0.038),
+    ];
+    let [f, g] = [f, g].map(|laws| laws.map(Result::unwrap));
+    let exact = [(0, (0.0, 2000.0)), (1, (0.0, 4.0))]
+        .map(|(k, range)| Quadrature::of(|x| f[k].ln_pdf(x) + g[k].ln_pdf(x), range));
+    let [f, g] = [f, g].map(|laws| Density::independent(laws).unwrap());
+    let mut answered = 0;
+    for _ in 0..6 {
+        if let Ok(found) = cloud(&f, rng).conjunction(&cloud(&g, rng), N, rng) {
+            exact[0].assert_moments(&found.density, 0, 150.0);
+            exact[1].assert_moments(&found.density, 1, 150.0);
+            answered += 1;
+        }
+    }
+    assert!(answered >= 2, "{answered}");
+}
+
+#[test]
 fn a_narrow_likelihood_far_out_is_found() {
     let rng = &mut rng();
     let inside = |x: &[f64]| f64::from((7.8..7.83).contains(&x[0])).ln();
