@@ -24,7 +24,7 @@ pub trait Estimator {
     }
 
     /// The probability that an event of the last row comes after `deadline`, if the estimator has
-    /// a distribution for it. For a row to come, first step a clone through rows with no stamps.
+    /// a distribution for it. For a row to come, see [`Forecast`](crate::Forecast).
     fn probability_after(&self, _event: usize, _deadline: f64) -> Option<f64> {
         None
     }
@@ -45,6 +45,32 @@ pub trait Estimator {
     /// and leaves the estimator as it was.
     fn restore(&mut self, _state: &[u8]) -> Result<(), Error> {
         Err(Error::NoState)
+    }
+}
+
+impl<E: Estimator + ?Sized> Estimator for Box<E> {
+    fn step(&mut self, stamps: &[Option<f64>]) -> Result<&Estimate, Error> {
+        (**self).step(stamps)
+    }
+
+    fn lag(&self) -> usize {
+        (**self).lag()
+    }
+
+    fn revised(&mut self, back: usize) -> Option<&Estimate> {
+        (**self).revised(back)
+    }
+
+    fn probability_after(&self, event: usize, deadline: f64) -> Option<f64> {
+        (**self).probability_after(event, deadline)
+    }
+
+    fn save(&self) -> Result<Vec<u8>, Error> {
+        (**self).save()
+    }
+
+    fn restore(&mut self, state: &[u8]) -> Result<(), Error> {
+        (**self).restore(state)
     }
 }
 
@@ -139,6 +165,8 @@ pub enum Status {
     Estimated,
     /// Its stamp was impossible and was set aside, so it was worked out from other stamps.
     Outlier,
+    /// It has not happened yet.
+    Forecast,
 }
 
 impl Status {
@@ -148,6 +176,7 @@ impl Status {
             Self::Observed => "observed",
             Self::Estimated => "estimated",
             Self::Outlier => "outlier",
+            Self::Forecast => "forecast",
         }
     }
 }

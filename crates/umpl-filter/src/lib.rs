@@ -25,10 +25,12 @@
 //! forms of Uncertain Max-plus linear systems*, whose equation and algorithm numbers these pages
 //! cite.
 
+mod cycle_time;
 mod enclosure;
 mod error;
 mod estimator;
 mod expectation;
+mod forecast;
 mod history;
 mod limits;
 mod moment;
@@ -39,10 +41,12 @@ mod simulator;
 mod state;
 mod unseen;
 
+pub use cycle_time::ExpectedCycleTime;
 pub use enclosure::Enclosure;
 pub use error::Error;
 pub use estimator::{Estimate, Estimator, EventTime, PlaceDelay, Status};
 pub use expectation::{ExpectationFilter, MomentBound, Offset, RandomMax, tune_factors};
+pub use forecast::Forecast;
 pub use maxplus_core::EventGraph;
 pub use moment::MomentFilter;
 pub use particle::ParticleFilter;

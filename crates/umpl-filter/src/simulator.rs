@@ -43,6 +43,13 @@ impl Simulator {
         })
     }
 
+    /// A simulator whose earlier firings were all at 0, so that every circuit runs.
+    pub(crate) fn from_zero(graph: &EventGraph<Distribution>) -> Result<Self, Error> {
+        let mut simulator = Self::new(graph)?;
+        simulator.history.times.fill(0.0);
+        Ok(simulator)
+    }
+
     /// Draws the next row from its input times, in the order of [`EventGraph::inputs`].
     ///
     /// The row has a cell for each event and input, by number. It is `None` (ε) for an event that
