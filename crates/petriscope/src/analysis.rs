@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 use maxplus_core::{EventGraph, SteadyState};
 use particle_density::Distribution;
 use serde::Serialize;
+use umpl_filter::ExpectedCycleTime;
 
 use crate::text::{is_constant, mean_delay, rounded};
 
@@ -20,12 +21,20 @@ pub struct GraphReport<'a> {
     #[serde(skip)]
     graph: &'a EventGraph<Distribution>,
     cycle_time: Option<f64>,
+    expected_cycle_time: Option<Expected>,
     throughput: f64,
     critical_circuit: Vec<&'a str>,
     critical_places: &'a [usize],
     tied: bool,
     events: Vec<EventLine<'a>>,
     places: Vec<PlaceLine<'a>>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+struct Expected {
+    mean: f64,
+    lower: f64,
+    upper: f64,
 }
 
 #[derive(Debug, Serialize)]
@@ -63,6 +72,7 @@ impl<'a> GraphReport<'a> {
         Self {
             graph,
             cycle_time: steady.cycle_time(),
+            expected_cycle_time: None,
             throughput: steady.throughput(),
             critical_circuit: steady.bottleneck_events().iter().map(name).collect(),
             critical_places: steady.bottleneck_places(),
@@ -70,6 +80,16 @@ impl<'a> GraphReport<'a> {
             events: events.collect(),
             places: places.collect(),
         }
+    }
+
+    /// Adds the simulated cycle time. Chance alone can put a figure below the cycle time at mean
+    /// delays, which bounds it (Jensen's inequality), so that is raised to it.
+    pub fn set_expected(&mut self, expected: ExpectedCycleTime) {
+        self.expected_cycle_time = self.cycle_time.map(|least| Expected {
+            mean: expected.mean.max(least),
+            lower: expected.interval.0.max(least),
+            upper: expected.interval.1.max(least),
+        });
     }
 
     /// Adds the slack of each place.
@@ -108,16 +128,22 @@ impl<'a> GraphReport<'a> {
         let constant = self.graph.places().iter().all(|p| is_constant(&p.delay));
         let basis = if constant { "" } else { ", at mean delays" };
         let throughput = if cycle_time > 0.0 {
-            format!("{} rows per unit of time", figure(self.throughput))
+            format!("{} rows per unit of time{basis}", figure(self.throughput))
         } else {
             "unbounded, since no circuit takes time".into()
         };
+        writeln!(output, "Cycle time  {} per row{basis}", figure(cycle_time))?;
+        if let Some(Expected { mean, lower, upper }) = self.expected_cycle_time {
+            let [mean, lower, upper] = [mean, lower, upper].map(|time| rounded(time, 5));
+            writeln!(
+                output,
+                "Expected    {mean} per row under random delays (95%: {lower} to {upper})"
+            )?;
+        }
         writeln!(
             output,
-            "Cycle time  {} per row{basis}\n\
-             Throughput  {throughput}\n\
+            "Throughput  {throughput}\n\
              Bottleneck  {} (delay {}, tokens {tokens})",
-            figure(cycle_time),
             self.bottleneck(),
             figure(delay),
         )?;

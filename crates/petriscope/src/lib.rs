@@ -30,7 +30,7 @@ mod trace;
 pub use analysis::GraphReport;
 pub use diagram::Diagram;
 pub use error::Error;
-pub use estimates::EstimateWriter;
+pub use estimates::{EstimateWriter, PlaceWriter};
 pub use examples::Example;
 pub use log::{LogReader, LogWriter, Row};
 pub use model::Model;

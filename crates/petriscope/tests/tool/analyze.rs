@@ -158,3 +158,31 @@ fn a_delay_with_no_mean_is_refused_by_its_place() {
         outcome.assert_refused("m.json: the delay from `a` to `b` has no mean");
     }
 }
+
+#[test]
+fn random_delays_give_an_expected_cycle_time_above_that_of_their_means() {
+    let work = r#"{"from": "a", "to": "a", "tokens": 1, "delay": {"exponential": {"mean": 2}}}"#;
+    let model = format!(
+        r#"{{"format": 1, "event_graph": {{"events": ["a"], "places": [{work}, {work}]}}}}"#
+    );
+    let folder = Folder::with(&[("fork.json", &model)]);
+    let report: serde_json::Value =
+        serde_json::from_str(&folder.run("analyze fork.json --json").csv).unwrap();
+    let [mean, lower, upper] =
+        ["mean", "lower", "upper"].map(|key| report["expected_cycle_time"][key].as_f64().unwrap());
+    // The later of the two takes 3 on average, with a standard error of 0.005 over 200,000 rows.
+    assert!((mean - 3.0).abs() < 0.02 && lower < mean && mean < upper && upper - lower < 0.04);
+    assert_eq!(report["cycle_time"], 2.0);
+    assert!(
+        folder
+            .run("analyze fork.json")
+            .csv
+            .contains("under random delays")
+    );
+    assert!(
+        folder
+            .run("analyze fork.json --rows 10")
+            .notes
+            .contains("needs --rows 3000")
+    );
+}

@@ -57,6 +57,8 @@ fn there_is_a_line_for_each_row_and_event_with_every_method() {
     ]);
     for method in [
         "moment",
+        "particle --particles 500",
+        "enclosure",
         "expectation",
         "expectation-explicit",
         "expectation-bound",
@@ -64,10 +66,16 @@ fn there_is_a_line_for_each_row_and_event_with_every_method() {
         let outcome = folder.run(&format!("estimate line.json log.csv --method {method}"));
         let lines: Vec<_> = outcome.csv.lines().collect();
         assert_eq!((lines.len(), outcome.notes.as_str()), (1 + 30 * 16, ""));
-        assert_eq!(lines[0], "row,id,event,estimate,lower,upper,status");
-        assert_eq!(lines[13], "1,P01,sensor3,16.49,16.49,16.49,observed");
-        assert!(lines[62].starts_with("4,P04,sensor6,") && lines[62].ends_with(",estimated"));
-        assert_eq!(lines[62].ends_with(",,,estimated"), method != "moment");
+        assert_eq!(
+            lines[0],
+            "row,id,event,estimate,lower,upper,status,surprise"
+        );
+        assert!(lines[13].starts_with("1,P01,sensor3,16.49,16.49,16.49,observed,"));
+        assert!(lines[62].starts_with("4,P04,sensor6,") && lines[62].ends_with(",estimated,"));
+        assert_eq!(
+            lines[62].ends_with(",,,estimated,"),
+            method.starts_with("expectation")
+        );
         assert!(
             outcome
                 .numbers("estimate")
@@ -139,4 +147,120 @@ fn bad_input_exits_with_1_and_bad_usage_with_2() {
             .status,
         Some(2)
     );
+}
+
+/// One machine that takes 8 to 12 for a part, and a belt of 1 to 3 behind it.
+const MACHINE: &str = r#"{"format": 1, "event_graph": {"events": ["made", "seen"], "initial": {"made": 0}, "places": [
+    {"from": "made", "to": "made", "tokens": 1, "delay": {"uniform": {"min": 8, "max": 12}}},
+    {"from": "made", "to": "seen", "delay": {"uniform": {"min": 1, "max": 3}}}]}}"#;
+
+#[test]
+fn a_later_row_revises_an_earlier_one_unless_online() {
+    let folder = Folder::with(&[("m.json", MACHINE), ("log.csv", "part,made\na,\nb,23\n")]);
+    for method in ["moment", "particle", "enclosure"] {
+        let first = |options: &str| {
+            let outcome = folder.run(&format!(
+                "estimate m.json log.csv --method {method} {options}"
+            ));
+            assert_eq!(outcome.column("id"), ["a", "a", "b", "b"]);
+            outcome.numbers("estimate")[0]
+        };
+        // The standard error of the particles is 0.012 or less.
+        assert!((first("--online") - 10.0).abs() < 0.05, "{method}");
+        assert!((first("") - 11.5).abs() < 0.05, "{method}");
+    }
+}
+
+#[test]
+fn a_forecast_gives_the_risk_of_missing_a_deadline() {
+    let folder = Folder::with(&[("m.json", MACHINE), ("log.csv", "made\n10\n20\n")]);
+    for method in ["moment", "particle"] {
+        let outcome = folder.run(&format!(
+            "estimate m.json log.csv --method {method} --forecast 3 --deadline made=40"
+        ));
+        assert_eq!(outcome.column("row")[9], "5");
+        assert_eq!(outcome.column("status")[3..5], ["estimated", "forecast"]);
+        let late = outcome.column("late");
+        assert!(late[0].is_empty() && late[3].is_empty());
+        for (line, risk) in [(2, 0.0), (4, 0.0), (6, 0.5), (8, 1.0)] {
+            // Four standard errors of 10,000 particles.
+            assert!(
+                (late[line].parse::<f64>().unwrap() - risk).abs() < 0.02,
+                "{method}: {late:?}"
+            );
+        }
+    }
+    for (options, cause) in [
+        ("--deadline done=1", "no event `done`"),
+        ("--deadline made=1 --method enclosure", "needs --method"),
+    ] {
+        folder
+            .run(&format!("estimate m.json log.csv {options}"))
+            .assert_refused(cause);
+    }
+}
+
+#[test]
+fn the_places_go_to_a_table_of_their_own() {
+    let folder = Folder::with(&[("m.json", MACHINE), ("log.csv", "made,seen\n9,11.5\n")]);
+    assert_eq!(
+        folder.run("estimate m.json log.csv --places p.csv").status,
+        Some(0)
+    );
+    let table = std::fs::read_to_string(folder.path("p.csv")).unwrap();
+    let lines: Vec<Vec<_>> = table
+        .lines()
+        .map(|line| line.split(',').collect())
+        .collect();
+    assert_eq!(
+        lines[0],
+        ["row", "id", "from", "to", "tokens", "delay", "binding"]
+    );
+    for (line, (to, delay)) in lines[1..].iter().zip([("made", 9.0), ("seen", 2.5)]) {
+        assert_eq!((line[3], line[6]), (to, "1"));
+        assert!((line[5].parse::<f64>().unwrap() - delay).abs() < 1e-9);
+    }
+    assert_eq!(lines.len(), 3);
+    folder
+        .run("estimate m.json log.csv --places p.csv -o ./p.csv")
+        .assert_refused("two results");
+    folder
+        .run("estimate m.json log.csv --places log.csv")
+        .assert_refused("is an input");
+}
+
+#[test]
+fn a_resumed_run_goes_on_as_the_whole_one_does() {
+    let lines: Vec<_> = example("flow-line-log").lines().collect();
+    let (early, late) = (
+        lines[..21].join("\n"),
+        [&lines[..1], &lines[21..]].concat().join("\n"),
+    );
+    let folder = Folder::with(&[
+        ("line.json", example("flow-line")),
+        ("whole.csv", example("flow-line-log")),
+        ("early.csv", &early),
+        ("late.csv", &late),
+    ]);
+    for method in [
+        "moment",
+        "particle --particles 300",
+        "enclosure",
+        "expectation",
+    ] {
+        let run = |rest: &str| folder.run(&format!("estimate line.json {rest} --method {method}"));
+        assert_eq!(run("early.csv --save state").status, Some(0));
+        let resumed = run("late.csv --resume state --save state");
+        assert_eq!(
+            resumed.column("estimate"),
+            run("whole.csv").column("estimate")[20 * 16..],
+            "{method}"
+        );
+    }
+    folder
+        .run("estimate line.json late.csv --resume state")
+        .assert_refused("state: this state was saved with another");
+    folder
+        .run("estimate line.json late.csv --resume early.csv")
+        .assert_refused("not a saved state");
 }

@@ -4,9 +4,19 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use maxplus_core::SteadyState;
 use petriscope::GraphReport;
+use umpl_filter::{Distribution, EventGraph, ExpectedCycleTime};
 
 use crate::files::{Output, label, read_steady_graph};
-use crate::note;
+use crate::{Seed, note};
+
+/// Delays that are drawn by default, which takes a fraction of a second.
+const DRAWS: u64 = 30_000_000;
+
+const FEWEST_ROWS: u64 = 3000;
+const MOST_ROWS: u64 = 300_000;
+
+/// So that a token goes round several times in each batch.
+const ROWS_PER_TOKEN: u64 = 150;
 
 const AFTER_HELP: &str = "\
 Example:
@@ -24,6 +34,11 @@ pub(crate) struct Args {
     /// Leave out the slacks, which take long on a large, tangled graph
     #[arg(long)]
     no_slack: bool,
+    /// Rows to simulate for the expected cycle time; 0 leaves it out [default: up to 300000, fewer in a large graph]
+    #[arg(long, value_name = "K", value_parser = crate::count::<u64>)]
+    rows: Option<u64>,
+    #[command(flatten)]
+    seed: Seed,
     #[command(flatten)]
     output: Output,
 }
@@ -33,6 +48,9 @@ impl Args {
         let (graph, steady) = read_steady_graph(&self.model, "analyze")?;
         self.output.write(&[&self.model], |output| {
             let mut report = GraphReport::new(&graph, &steady);
+            if let Some(expected) = self.expected(&graph, &steady) {
+                report.set_expected(expected);
+            }
             if !self.json {
                 // The answer need not wait for the slacks.
                 report.write_summary(&mut *output)?;
@@ -46,6 +64,39 @@ impl Args {
                 Ok(report.write_slacks(output)?)
             }
         })
+    }
+
+    /// The rest of the report does not depend on it, so a note says why it is missing.
+    fn expected(
+        &self,
+        graph: &EventGraph<Distribution>,
+        steady: &SteadyState,
+    ) -> Option<ExpectedCycleTime> {
+        let places = graph.places();
+        let is_random = places.iter().any(|place| place.delay.variance() != 0.0);
+        if !is_random || steady.cycle_time().is_none() || self.rows == Some(0) {
+            return None;
+        }
+        let rows = self
+            .rows
+            .unwrap_or((DRAWS / places.len() as u64).min(MOST_ROWS));
+        let tokens = |&place: &usize| u64::from(places[place].tokens);
+        let circuit: u64 = steady.bottleneck_places().iter().map(tokens).sum();
+        let longest = places
+            .iter()
+            .map(|place| u64::from(place.tokens))
+            .fold(circuit, u64::max);
+        let needed = (ROWS_PER_TOKEN * longest).max(FEWEST_ROWS);
+        if rows < needed {
+            note(format_args!(
+                "note: the expected cycle time of this graph needs --rows {needed} or more"
+            ));
+            return None;
+        }
+        let simulated = ExpectedCycleTime::simulate(graph, rows, &mut self.seed.rng());
+        simulated
+            .inspect_err(|error| note(format_args!("note: no expected cycle time: {error}")))
+            .ok()
     }
 }
 

@@ -1,24 +1,27 @@
-use std::path::PathBuf;
+use std::collections::VecDeque;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use petriscope::{EstimateWriter, LogReader};
-use umpl_filter::{
-    Distribution, Estimator, EventGraph, ExpectationFilter, MomentBound, MomentFilter,
-};
+use petriscope::{EstimateWriter, LogReader, PlaceWriter};
+use umpl_filter::{Distribution, Estimate, Estimator, EventGraph, Forecast};
 
-use crate::files::{Output, label, open, read_graph};
+use crate::files::{Output, label, open, read_graph, write_file};
+use crate::method::Choice;
 use crate::remarks::{self, Remarks};
 
 const AFTER_HELP: &str = "\
-The result is CSV with a line for each row and event: row,id,event,estimate,lower,upper,status.
-lower and upper bound 90%; the paper's methods have no interval and leave them blank.
+The result is CSV with a line for each row and event:
+row,id,event,estimate,lower,upper,status,surprise. lower and upper bound 90%; for enclosure they are
+guaranteed, and the paper's methods leave them blank.
 
-Example:
+Examples:
   petriscope example flow-line > line.json
   petriscope example flow-line-log > log.csv
-  petriscope estimate line.json log.csv";
+  petriscope estimate line.json log.csv --places places.csv
+  petriscope estimate line.json log.csv --forecast 5 --deadline m12=420";
 
-/// Work out when the unseen events of a log happened
+/// Work out when the unseen events of a log happened, and what comes next
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub(crate) struct Args {
@@ -26,43 +29,33 @@ pub(crate) struct Args {
     graph: PathBuf,
     /// CSV with a row per firing and a column per event or input, or - for standard input
     log: PathBuf,
-    /// The estimator
-    #[arg(long, value_name = "M", default_value = "moment")]
-    method: Method,
-    /// Use only each row and the rows before it, as all of these methods do
-    #[arg(long)]
-    online: bool,
+    #[command(flatten)]
+    choice: Choice,
+    /// Add K rows that have not happened yet
+    #[arg(long, value_name = "K", default_value_t = 0, value_parser = crate::count::<u32>)]
+    forecast: u32,
+    /// Add a column `late`: the probability that EVENT comes after TIME, from the log's last row on
+    #[arg(long, value_name = "EVENT=TIME", value_parser = deadline)]
+    deadline: Vec<(String, f64)>,
+    /// Also write each place's delay in each row, and the probability that it held its event up
+    #[arg(long, value_name = "FILE")]
+    places: Option<PathBuf>,
+    /// Go on from a saved state, with a log of the rows that came after it
+    #[arg(long, value_name = "FILE")]
+    resume: Option<PathBuf>,
+    /// Save the estimator's state after the log's last row
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
     #[command(flatten)]
     output: Output,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Method {
-    /// Means and covariances: the most accurate, with intervals
-    Moment,
-    /// The paper's filter of implicit forms (F1)
-    Expectation,
-    /// The paper's filter of explicit forms (F2)
-    ExpectationExplicit,
-    /// The paper's filter with a moment bound (F3)
-    ExpectationBound,
-}
-
-impl Method {
-    fn build(self, graph: &EventGraph<Distribution>) -> Result<Box<dyn Estimator>> {
-        Ok(match self {
-            Self::Moment => Box::new(MomentFilter::new(graph)?),
-            Self::Expectation => Box::new(ExpectationFilter::new(graph)?),
-            Self::ExpectationExplicit => Box::new(ExpectationFilter::explicit(
-                graph,
-                &vec![1.0; graph.events().len()],
-            )?),
-            Self::ExpectationBound => Box::new(ExpectationFilter::with_bound(
-                graph,
-                MomentBound::default(),
-            )?),
-        })
-    }
+fn deadline(text: &str) -> Result<(String, f64), &'static str> {
+    let parts = text.rsplit_once('=');
+    let parsed =
+        parts.and_then(|(event, time)| Some((event.trim().into(), time.trim().parse().ok()?)));
+    let finite = parsed.filter(|&(_, time): &(_, f64)| time.is_finite());
+    finite.ok_or("expected an event and a time, such as arrive=480")
 }
 
 impl Args {
@@ -71,28 +64,174 @@ impl Args {
             self.graph != *"-" || self.log != *"-",
             "only one file can come from standard input"
         );
+        self.output
+            .check_apart(&[self.places.as_deref(), self.save.as_deref()])?;
         let graph = read_graph(&self.graph)?;
-        let mut estimator = self
-            .method
-            .build(&graph)
-            .with_context(|| label(&self.graph))?;
-        let file = || label(&self.log);
-        let mut log = LogReader::new(open(&self.log)?, &graph).with_context(file)?;
+        let deadlines = self.deadlines(&graph)?;
+        let estimator = self.estimator(&graph)?;
+        let log = LogReader::new(open(&self.log)?, &graph).with_context(|| label(&self.log))?;
         remarks::on_columns(&log, &graph);
 
-        let mut remarks = Remarks::new(&graph);
-        self.output.write(&[&self.graph, &self.log], |output| {
-            let mut writer = EstimateWriter::new(output, &graph)?;
-            while let Some(row) = log.next_row().with_context(file)? {
-                let estimate = estimator
-                    .step(row.stamps)
-                    .with_context(|| format!("{}: line {}", file(), row.line))?;
-                remarks.record(row.line, estimate);
-                writer.row(row.id, estimate)?;
+        let mut inputs = vec![&*self.graph, &self.log];
+        inputs.extend(self.resume.as_deref());
+        let mut state = None;
+        self.output.write(&inputs, |output| {
+            let run = |places: Option<&mut dyn Write>| {
+                let mut tables = Tables {
+                    events: if self.deadline.is_empty() {
+                        EstimateWriter::new(output as &mut dyn Write, &graph)?
+                    } else {
+                        EstimateWriter::with_deadlines(output as &mut dyn Write, &graph)?
+                    },
+                    places: places
+                        .map(|file| PlaceWriter::new(file as &mut dyn Write, &graph))
+                        .transpose()?,
+                    remarks: Remarks::new(&graph),
+                    deadlines,
+                };
+                state = self.run(estimator, log, &graph, &mut tables)?;
+                tables.finish()
+            };
+            match &self.places {
+                Some(path) => write_file(path, &inputs, |file| run(Some(file))),
+                None => run(None),
             }
-            Ok(writer.finish()?)
         })?;
-        remarks.tell();
+        // Last, and only once the tables are whole, since it may replace the state resumed from.
+        if let Some((path, state)) = self.save.as_deref().zip(state) {
+            write_file(path, &inputs[..2], |file| Ok(file.write_all(&state)?))?;
+        }
+        Ok(())
+    }
+
+    /// The deadline of each event.
+    fn deadlines(&self, graph: &EventGraph<Distribution>) -> Result<Vec<Option<f64>>> {
+        let mut deadlines = vec![None; graph.events().len()];
+        for (name, time) in &self.deadline {
+            self.choice.check_probabilistic("--deadline")?;
+            let event = graph
+                .index_of(name)
+                .filter(|&event| !graph.events()[event].is_input());
+            let event =
+                event.with_context(|| format!("--deadline: the model has no event `{name}`"))?;
+            ensure!(
+                deadlines[event].replace(*time).is_none(),
+                "--deadline: `{name}` has two deadlines"
+            );
+        }
+        Ok(deadlines)
+    }
+
+    fn estimator(&self, graph: &EventGraph<Distribution>) -> Result<Box<dyn Estimator>> {
+        if self.places.is_some() {
+            self.choice.check_probabilistic("--places")?;
+        }
+        let built = self.choice.build(graph, self.places.is_some());
+        let mut estimator = built.with_context(|| label(&self.graph))?;
+        if let Some(path) = &self.resume {
+            let state = std::fs::read(path).with_context(|| label(path))?;
+            estimator.restore(&state).with_context(|| label(path))?;
+        }
+        Ok(estimator)
+    }
+
+    /// Writes every row, and returns the state if it is to be saved.
+    fn run(
+        &self,
+        mut estimator: Box<dyn Estimator>,
+        log: LogReader,
+        graph: &EventGraph<Distribution>,
+        tables: &mut Tables,
+    ) -> Result<Option<Vec<u8>>> {
+        follow(&mut *estimator, log, &self.log, tables)?;
+        let state = self.save.is_some().then(|| estimator.save()).transpose()?;
+        let mut forecast = Forecast::new(estimator, graph);
+        for _ in 0..self.forecast {
+            let estimate = forecast.step(None)?.clone();
+            tables.row("", &estimate, |event, time| {
+                forecast.probability_after(event, time)
+            })?;
+        }
+        Ok(state)
+    }
+}
+
+/// Writes each row of the log once no later one can revise it.
+fn follow(
+    estimator: &mut dyn Estimator,
+    mut log: LogReader,
+    path: &Path,
+    tables: &mut Tables,
+) -> Result<()> {
+    let mut waiting = VecDeque::new();
+    let mut last = Estimate::default();
+    let lag = estimator.lag();
+    while let Some(row) = log.next_row().with_context(|| label(path))? {
+        // A row waits for the next to be read, so that the last is known for what it is.
+        if waiting.len() > lag {
+            write_oldest(estimator, &last, &mut waiting, tables, false)?;
+        }
+        let stepped = estimator.step(row.stamps);
+        last.clone_from(stepped.with_context(|| format!("{}: line {}", label(path), row.line))?);
+        waiting.push_back((row.line, row.id.to_owned()));
+    }
+    while !waiting.is_empty() {
+        write_oldest(estimator, &last, &mut waiting, tables, true)?;
+    }
+    Ok(())
+}
+
+fn write_oldest(
+    estimator: &mut dyn Estimator,
+    last: &Estimate,
+    waiting: &mut VecDeque<(u64, String)>,
+    tables: &mut Tables,
+    has_ended: bool,
+) -> Result<()> {
+    let (line, id) = waiting.pop_front().context("no row is waiting")?;
+    if waiting.is_empty() {
+        tables.remarks.record(line, last);
+        let risk = |event, time| {
+            estimator
+                .probability_after(event, time)
+                .filter(|_| has_ended)
+        };
+        return tables.row(&id, last, risk);
+    }
+    let revised = estimator
+        .revised(waiting.len())
+        .context("the smoother lost a row")?;
+    tables.remarks.record(line, revised);
+    tables.row(&id, revised, |_, _| None)
+}
+
+/// Everything that the command writes about a row.
+struct Tables<'a> {
+    events: EstimateWriter<&'a mut dyn Write>,
+    places: Option<PlaceWriter<&'a mut dyn Write>>,
+    remarks: Remarks<'a>,
+    deadlines: Vec<Option<f64>>,
+}
+
+impl Tables<'_> {
+    fn row(
+        &mut self,
+        id: &str,
+        estimate: &Estimate,
+        risk: impl Fn(usize, f64) -> Option<f64>,
+    ) -> Result<()> {
+        let risk = |event| risk(event, self.deadlines[event]?);
+        self.events.row_with_risks(id, estimate, risk)?;
+        if let Some(places) = &mut self.places {
+            places.row(id, estimate)?;
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Result<()> {
+        self.events.finish()?;
+        self.places.map(PlaceWriter::finish).transpose()?;
+        self.remarks.tell();
         Ok(())
     }
 }

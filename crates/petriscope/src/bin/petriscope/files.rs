@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use maxplus_core::{MaxPlus, SteadyState};
 use petriscope::Model;
 use umpl_filter::{Distribution, EventGraph};
@@ -76,45 +76,74 @@ impl Output {
         Some(self.output.as_ref()?.extension()?.to_str()?.to_lowercase())
     }
 
-    /// Lets `produce` write the result. A file appears only once it is whole, and never in the
-    /// place of one of the command's `inputs`.
+    /// Refuses to write two results to one file.
+    pub(crate) fn check_apart(&self, others: &[Option<&Path>]) -> Result<()> {
+        let mut seen = Vec::new();
+        for path in others
+            .iter()
+            .copied()
+            .chain([self.output.as_deref()])
+            .flatten()
+        {
+            let whole = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+            ensure!(
+                !seen.contains(&whole),
+                "two results would go to {}",
+                path.display()
+            );
+            seen.push(whole);
+        }
+        Ok(())
+    }
+
+    /// Lets `produce` write the result, to standard output or as [`write_file`] does.
     pub(crate) fn write(
         &self,
         inputs: &[&Path],
         produce: impl FnOnce(&mut dyn Write) -> Result<()>,
     ) -> Result<()> {
-        let Some(path) = self.output.as_ref().filter(|path| *path != Path::new("-")) else {
-            return produce(&mut io::stdout().lock());
-        };
-        let context = || format!("cannot write {}", path.display());
-        let existing = fs::metadata(path).ok();
-        if existing.as_ref().is_some_and(|file| !file.is_file()) {
-            // Renaming over a device or a pipe would replace it.
-            return produce(&mut File::create(path).with_context(context)?);
+        match self.output.as_ref().filter(|path| *path != Path::new("-")) {
+            Some(path) => write_file(path, inputs, produce),
+            None => produce(&mut io::stdout().lock()),
         }
-        let target = fs::canonicalize(path).unwrap_or_else(|_| path.clone());
-        if inputs
-            .iter()
-            .any(|input| fs::canonicalize(input).is_ok_and(|input| input == target))
-        {
-            bail!(
-                "{} is an input of this command; choose another output",
-                path.display()
-            );
-        }
-        let folder = target.parent().unwrap_or(Path::new("."));
-        // `File::create_new` gives the user's usual permissions, not `tempfile`'s private ones.
-        let mut draft = tempfile::Builder::new()
-            .make_in(folder, |path| File::create_new(path))
-            .with_context(context)?;
-        if let Some(existing) = existing {
-            draft
-                .as_file()
-                .set_permissions(existing.permissions())
-                .with_context(context)?;
-        }
-        produce(draft.as_file_mut())?;
-        draft.persist(&target).with_context(context)?;
-        Ok(())
     }
+}
+
+/// Lets `produce` write a file. It appears only once it is whole, and never in the place of one of
+/// the command's `inputs`.
+pub(crate) fn write_file(
+    path: &Path,
+    inputs: &[&Path],
+    produce: impl FnOnce(&mut dyn Write) -> Result<()>,
+) -> Result<()> {
+    let context = || format!("cannot write {}", path.display());
+    let existing = fs::metadata(path).ok();
+    if existing.as_ref().is_some_and(|file| !file.is_file()) {
+        // Renaming over a device or a pipe would replace it.
+        return produce(&mut File::create(path).with_context(context)?);
+    }
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    if inputs
+        .iter()
+        .any(|input| fs::canonicalize(input).is_ok_and(|input| input == target))
+    {
+        bail!(
+            "{} is an input of this command; choose another output",
+            path.display()
+        );
+    }
+    let folder = target.parent().unwrap_or(Path::new("."));
+    // `File::create_new` gives the user's usual permissions, not `tempfile`'s private ones.
+    let mut draft = tempfile::Builder::new()
+        .make_in(folder, |path| File::create_new(path))
+        .with_context(context)?;
+    if let Some(existing) = existing {
+        draft
+            .as_file()
+            .set_permissions(existing.permissions())
+            .with_context(context)?;
+    }
+    produce(draft.as_file_mut())?;
+    draft.persist(&target).with_context(context)?;
+    Ok(())
 }

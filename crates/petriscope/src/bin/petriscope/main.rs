@@ -5,6 +5,7 @@ mod draw;
 mod estimate;
 mod example;
 mod files;
+mod method;
 mod remarks;
 mod run;
 mod simulate;

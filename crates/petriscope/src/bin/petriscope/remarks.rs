@@ -1,17 +1,11 @@
 //! What the user should know about an estimate beyond its table.
 
-use std::ops::RangeInclusive;
-
 use petriscope::{LogReader, list};
-use umpl_filter::{Distribution, Estimate, EventGraph};
+use umpl_filter::{Distribution, Estimate, EventGraph, Status};
 
 use crate::{note, quoted_names};
 
 type Graph = EventGraph<Distribution>;
-
-/// Standard deviations of lateness that need no second look. A maximum has a long tail of late
-/// times, since a term that was thought to lag can catch up.
-const UNSURPRISING: RangeInclusive<f64> = -5.0..=15.0;
 
 /// The least similarity of a misspelt name to the right one.
 const MISSPELT: f64 = 0.7;
@@ -55,7 +49,7 @@ struct Tally<T> {
 impl<T> Tally<T> {
     fn add(&mut self, size: f64, place: T) {
         self.count += 1;
-        if size > self.worst {
+        if self.count == 1 || size > self.worst {
             (self.worst, self.place) = (size, place);
         }
     }
@@ -67,7 +61,7 @@ pub(crate) struct Remarks<'a> {
     /// With the line.
     relaxed: Tally<u64>,
     /// With the line and the event's name.
-    surprising: Tally<(u64, &'a str)>,
+    outliers: Tally<(u64, &'a str)>,
 }
 
 impl<'a> Remarks<'a> {
@@ -77,7 +71,7 @@ impl<'a> Remarks<'a> {
             graph,
             untimed,
             relaxed: Tally::default(),
-            surprising: Tally::default(),
+            outliers: Tally::default(),
         }
     }
 
@@ -85,9 +79,9 @@ impl<'a> Remarks<'a> {
         for (index, event) in self.graph.events().iter().enumerate() {
             let known = estimate.event(index);
             self.untimed[index] |= known.is_none() && !event.is_input();
-            let surprise = known.and_then(|known| known.surprise).unwrap_or(0.0);
-            if !UNSURPRISING.contains(&surprise) {
-                self.surprising.add(surprise.abs(), (line, event.name()));
+            if let Some(outlier) = known.filter(|known| known.status == Status::Outlier) {
+                self.outliers
+                    .add(outlier.surprise.map_or(1.0, f64::abs), (line, event.name()));
             }
         }
         if estimate.relaxation() > 0.0 {
@@ -119,11 +113,11 @@ impl<'a> Remarks<'a> {
             count: count @ 1..,
             place: (line, event),
             ..
-        } = self.surprising
+        } = self.outliers
         {
             note(format_args!(
-                "note: {count} of the stamps are implausible under the model, most of all `{event}` \
-                 on line {line}; all were believed"
+                "note: {count} of the stamps do not fit the model and were set aside as outliers, \
+                 such as `{event}` on line {line}"
             ));
         }
     }
