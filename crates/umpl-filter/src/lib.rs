@@ -20,7 +20,16 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`MomentFilter`] is the one to use. [`ExpectationFilter`] holds the three filters of
+//! | To get | Use |
+//! |---|---|
+//! | Fast estimates with 90% intervals; start here | [`MomentFilter`] |
+//! | Whole posteriors and the likelihood | [`ParticleFilter`] |
+//! | Bounds that are sure to hold | [`Enclosure`] |
+//! | Rows to come, and the risk of missing a deadline | [`Forecast`] |
+//! | Made-up logs, and the long-run pace | [`Simulator`], [`ExpectedCycleTime`] |
+//!
+//! The first three are each an [`Estimator`]: online from `new`, and revised by later rows from
+//! `smoother`. So is [`ExpectationFilter`], always online, which holds the three filters of
 //! Espindola-Winck, Hardouin, Lhommeau and Santos-Mendes, *Stochastic filtering scheme of implicit
 //! forms of Uncertain Max-plus linear systems*, whose equation and algorithm numbers these pages
 //! cite.
