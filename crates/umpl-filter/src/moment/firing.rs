@@ -2,7 +2,7 @@
 
 use super::belief::JOINT;
 use super::law::Law;
-use super::maximum::maximum;
+use super::maximum::{Fresh, maximum};
 use super::plan::{Node, Plan, Slot};
 use super::shape::Shape;
 use super::stamp::{Finding, Term, blur, condition, condition_one, force};
@@ -124,12 +124,15 @@ impl Track {
     #[inline]
     fn predict(&self, work: &mut Workspace, node: &Node) -> (Shape, usize) {
         let (mut latest, mut count) = (Shape::EPSILON, 0);
+        let mut fresh = Fresh::default();
         for (index, link) in node.links.iter().enumerate() {
             let slot = link.ring.slot(self.row, link.tokens);
             let ready = self.belief.shapes[slot.column] + link.law.shape;
             if ready.mean == EPSILON {
                 continue;
             }
+            fresh.thirds[1] = link.law.shape.third;
+            fresh.is_skewed |= link.law.shape.is_skewed();
             let (mut stays, mut extra) = (0.0, [0.0; 2]);
             if count == 0 {
                 latest = ready;
@@ -137,12 +140,14 @@ impl Track {
                 let terms = &mut work.terms[..count];
                 let part =
                     |&(other, slope): &(Slot, f64)| slope * self.belief.covariance(other, slot);
-                (latest, stays, extra) = maximum(latest, ready, terms.iter().map(part).sum());
+                (latest, stays, extra) =
+                    maximum(latest, ready, terms.iter().map(part).sum(), fresh);
                 for (term, link) in terms.iter_mut().zip(&mut work.links) {
                     term.1 *= stays + extra[0];
                     link.1 *= stays;
                 }
             }
+            fresh.thirds[0] = stays * fresh.thirds[0] + (1.0 - stays) * fresh.thirds[1];
             if stays == 0.0 {
                 count = 0;
             }

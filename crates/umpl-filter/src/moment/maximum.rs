@@ -11,7 +11,18 @@ const DOMINANT_IF_SKEWED: f64 = 12.0;
 
 /// The share of the third cumulant that outlives a maximum. Stamps cut a long tail by more than a
 /// linear update knows, so a skewness that never faded would feed on itself.
-const FADING: f64 = 0.85;
+const FADING: f64 = 0.88;
+
+/// The share of a skewed time's further slope that is put down to its source, the rest being its
+/// last delay's. With all of it long forecasts run early, and with none they run late.
+const INHERITED: f64 = 0.65;
+
+/// The last delays of two times, whose skewness stays their own however much else they share.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Fresh {
+    pub(super) thirds: [f64; 2],
+    pub(super) is_skewed: bool,
+}
 
 /// The greater of two times, the probability that it is `a`, and by how much the slopes of its
 /// regression on `a` and `b` exceed their probabilities, as they do for skewed times.
@@ -20,10 +31,10 @@ const FADING: f64 = 0.85;
 /// the other by many times a stamp's lateness. So the variance is raised until that gain is at most
 /// 2, at which an update cannot leave the loser further off than it was.
 #[inline]
-pub(super) fn maximum(a: Shape, b: Shape, covariance: f64) -> (Shape, f64, [f64; 2]) {
+pub(super) fn maximum(a: Shape, b: Shape, covariance: f64, fresh: Fresh) -> (Shape, f64, [f64; 2]) {
     let lead = a.mean - b.mean;
     let spread = (a.variance + b.variance - 2.0 * covariance).max(0.0);
-    let is_skewed = a.is_skewed() || b.is_skewed();
+    let is_skewed = fresh.is_skewed || a.is_skewed() || b.is_skewed();
     let dominant = if is_skewed {
         DOMINANT_IF_SKEWED
     } else {
@@ -37,7 +48,7 @@ pub(super) fn maximum(a: Shape, b: Shape, covariance: f64) -> (Shape, f64, [f64;
         };
     }
     let (mut max, wins, extra) = if is_skewed {
-        of_mixtures(a, b, covariance)
+        of_mixtures(a, b, covariance, fresh.thirds)
     } else {
         let (mut max, wins, tie) = clark(lead, a.variance, b.variance, covariance);
         let loses = 1.0 - wins;
@@ -51,7 +62,7 @@ pub(super) fn maximum(a: Shape, b: Shape, covariance: f64) -> (Shape, f64, [f64;
     max.variance = max.variance.max(least).max(0.0);
     max.mean += b.mean;
     max.third *= FADING;
-    (max, wins, extra)
+    (max, wins, extra.map(|extra| INHERITED * extra))
 }
 
 /// The fourth cumulant of `a − b`, as far as its variance has room for it.
@@ -93,11 +104,12 @@ fn clark(lead: f64, first: f64, second: f64, covariance: f64) -> (Shape, f64, f6
 
 /// Splits each time into a part that both share and one of its own, and takes the latter as a
 /// mixture. The mean is from that of `b`.
-fn of_mixtures(a: Shape, b: Shape, covariance: f64) -> (Shape, f64, [f64; 2]) {
+#[inline(never)]
+fn of_mixtures(a: Shape, b: Shape, covariance: f64, fresh: [f64; 2]) -> (Shape, f64, [f64; 2]) {
     let shared = covariance.max(0.0).min(a.variance.min(b.variance));
-    let rate = |time: Shape| (time.third / time.variance).max(0.0);
+    let rate = |time: Shape, fresh: f64| ((time.third - fresh) / time.variance).max(0.0);
     let shared_third = if shared > 0.0 {
-        shared * rate(a).min(rate(b))
+        shared * rate(a, fresh[0]).min(rate(b, fresh[1]))
     } else {
         0.0
     };
@@ -171,7 +183,12 @@ mod tests {
             with_u += weight * max * u;
         }
         let exact = Shape::from_powers(sums);
-        let (max, wins, _) = maximum(Shape::gaussian(1.0, 4.0), Shape::gaussian(0.5, 1.36), 1.2);
+        let (max, wins, _) = maximum(
+            Shape::gaussian(1.0, 4.0),
+            Shape::gaussian(0.5, 1.36),
+            1.2,
+            Fresh::default(),
+        );
         assert!((max.mean - exact.mean).abs() < 1e-5);
         assert!((max.variance - exact.variance).abs() < 1e-5);
         assert!((max.third / FADING - exact.third).abs() < 1e-4);
@@ -182,7 +199,7 @@ mod tests {
     fn the_maximum_of_two_exponentials_is_near_its_closed_form() {
         // It is the sum of exponentials of means 1 and 1/2. Gaussians give a variance of 0.68.
         let delay = Shape::skewed(1.0, 1.0, 2.0);
-        let (max, ..) = maximum(delay, delay, 0.0);
+        let (max, ..) = maximum(delay, delay, 0.0, Fresh::default());
         assert!((max.mean - 1.5).abs() < 0.02 && (max.variance - 1.25).abs() < 0.06);
     }
 }

@@ -26,7 +26,7 @@ use crate::state::{self, Persist, Tape};
 use crate::unseen::Unseen;
 use crate::{Distribution, Error, Estimate, Estimator, EventGraph};
 
-/// The lag of a smoother of a graph with one token in a place at most.
+/// The lag of a smoother where no place has more than one token.
 const LAG: usize = 7;
 
 /// For how many rows with stamps a second reading is kept while nothing tells the two apart.
@@ -81,6 +81,7 @@ const PATIENCE: usize = 3;
 /// Delays are taken as independent. Times are related linearly, so a posterior with two far modes
 /// is known only by its moments. Of the places into a stamped event, the eight nearest the stamp
 /// count. A sensor whose own clock is off for good is believed from its fourth stamp on.
+/// Tens of rows ahead on a balanced line, a forecast's interval can be a sixth too narrow.
 ///
 /// # Cost
 /// If each firing is correlated with b others, a row costs O((b · places + b² · stamps)(lag + 1))
@@ -128,7 +129,7 @@ impl MomentFilter {
     ///
     /// # Errors
     /// As for [`new`](Self::new), and the remembered firings times the revised ones must be within
-    /// 2²⁷.
+    /// 2²⁸.
     pub fn with_lag(graph: &EventGraph<Distribution>, lag: usize) -> Result<Self, Error> {
         Self::build(Arc::new(graph.clone()), lag, false)
     }

@@ -7,8 +7,8 @@ use crate::{Distribution, Error, EventGraph};
 /// The most firings that places may refer to.
 const MAX_FIRINGS: u64 = 1 << 13;
 
-/// The most covariances, which take 1 GiB if all times are correlated.
-const MAX_COVARIANCES: u64 = 1 << 27;
+/// The most covariances, which take 2 GiB if all times are correlated.
+const MAX_COVARIANCES: u64 = 1 << 28;
 
 /// The most columns, each of which takes some hundreds of bytes.
 const MAX_COLUMNS: u64 = 1 << 21;

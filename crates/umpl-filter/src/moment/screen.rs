@@ -227,6 +227,8 @@ impl Screen {
         from: usize,
     ) -> Tally {
         let (row, mut tally) = (track.row + 1, Tally::default());
+        // Just after a jump, the events that no stamp has reached are only roughly known.
+        let slack = plan.scale + 0.1 * track.recent_jump();
         for (rank, node) in plan.nodes.iter().enumerate() {
             let mut bounds = Bounds::exact(EPSILON);
             for link in &node.links {
@@ -248,7 +250,7 @@ impl Screen {
                 tally.needs_guesses |= bounds.likely == EPSILON && stamp.is_none();
             }
             if let Some(stamp) = stamp {
-                let margin = plan.scale + 64.0 * f64::EPSILON * stamp.abs();
+                let margin = slack + 64.0 * f64::EPSILON * stamp.abs();
                 let is_timed = bounds.likely > EPSILON;
                 let is_conflict =
                     is_timed && (stamp < bounds.least - margin || stamp > bounds.most + margin);

@@ -88,7 +88,12 @@ impl Track {
 
     /// Whether a stamp of the next row that is off by `miss` may be an echo of a recent jump.
     pub(super) fn is_shaken(&self, miss: f64) -> bool {
-        self.row < self.shock.0 && miss.abs() <= 1.25 * self.shock.1
+        miss.abs() <= 1.25 * self.recent_jump()
+    }
+
+    /// The size of a jump that was believed in the last few rows, or 0.
+    pub(super) fn recent_jump(&self) -> f64 {
+        f64::from(self.row < self.shock.0) * self.shock.1
     }
 
     /// Takes a row, of whose `stamps` it believes those that are `kept`.
