@@ -81,6 +81,8 @@ const PATIENCE: usize = 3;
 /// Delays are taken as independent. Times are related linearly, so a posterior with two far modes
 /// is known only by its moments. Of the places into a stamped event, the eight nearest the stamp
 /// count. A sensor whose own clock is off for good is believed from its fourth stamp on.
+/// For 18 rows after a jump, a glitch under a tenth of its size goes unflagged, and for 6 rows so
+/// does one as large.
 /// Tens of rows ahead on a balanced line, a forecast's interval can be a sixth too narrow.
 ///
 /// # Cost

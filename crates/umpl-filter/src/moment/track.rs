@@ -16,7 +16,10 @@ use crate::{Distribution, EventGraph};
 use super::firing::Workspace;
 
 /// For how many rows after a jump the stamps may jump as far again.
-const AFTERSHOCKS: u64 = 4;
+const AFTERSHOCKS: u64 = 6;
+
+/// For how many more rows the events far from it may still be settling.
+const SETTLING: u64 = 12;
 
 /// How much of an input's heat is left after a row.
 const COOLING: f64 = 0.95;
@@ -88,12 +91,12 @@ impl Track {
 
     /// Whether a stamp of the next row that is off by `miss` may be an echo of a recent jump.
     pub(super) fn is_shaken(&self, miss: f64) -> bool {
-        miss.abs() <= 1.25 * self.recent_jump()
+        self.row < self.shock.0 && miss.abs() <= 1.25 * self.shock.1
     }
 
-    /// The size of a jump that was believed in the last few rows, or 0.
+    /// The size of a jump that was believed lately, or 0.
     pub(super) fn recent_jump(&self) -> f64 {
-        f64::from(self.row < self.shock.0) * self.shock.1
+        f64::from(self.row < self.shock.0.saturating_add(SETTLING)) * self.shock.1
     }
 
     /// Takes a row, of whose `stamps` it believes those that are `kept`.
