@@ -8,7 +8,9 @@ use common::{Graph, Row, any_graph, paper_example, seeded, show_only, simulate, 
 use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Dxsm;
-use umpl_filter::{Distribution, Error, Estimator, EventGraph, ParticleFilter, Status};
+use umpl_filter::{
+    Distribution, Error, Estimator, EventGraph, MomentFilter, ParticleFilter, Status,
+};
 
 fn rng(seed: u64) -> Pcg64Dxsm {
     Pcg64Dxsm::seed_from_u64(seed)
@@ -247,6 +249,51 @@ fn tied_atoms_count_once_and_as_a_probability() {
 }
 
 #[test]
+fn lines_are_as_well_estimated_as_by_the_moment_filter() {
+    let (short, none) = (uniform(0.0, 1.0), constant(0.0));
+    let cases = [
+        ("exact", line(12, 1, &short, None), 600),
+        ("noisy", noisy_line(), 600),
+        (
+            "wide noise",
+            line(12, 9, &short, Some(&normal(0.0, 4.0))),
+            600,
+        ),
+        ("long", line(150, 6, &short, None), 60),
+        ("constant blocking", line(12, 2, &none, None), 600),
+        (
+            "constant sensors",
+            line(12, 4, &short, Some(&constant(1.5))),
+            600,
+        ),
+        (
+            "precise sensors",
+            line(12, 5, &short, Some(&normal(0.0, 1e-3))),
+            600,
+        ),
+    ];
+    for (name, (graph, shown), rows) in cases {
+        let (truth, log) = run(&graph, &shown, rows);
+        let online = score(filter(&graph, 1000), &truth, &log);
+        let smoothed = score(smoother(&graph, 1000), &truth, &log);
+        let moment = score(MomentFilter::new(&graph).unwrap(), &truth, &log);
+        assert!(
+            online.error < 1.1 * moment.error,
+            "{name}: {online:?} {moment:?}"
+        );
+        assert!(
+            smoothed.error < online.error,
+            "{name}: {online:?} {smoothed:?}"
+        );
+        // Errors last for many rows, so a coverage has a standard error of up to 1.5%.
+        assert!(
+            (0.855..0.945).contains(&online.coverage) && online.outliers == 0,
+            "{name}: {online:?}"
+        );
+    }
+}
+
+#[test]
 fn every_family_of_delay_is_calibrated_on_rounded_stamps_too() {
     let rare = [
         (0.98, constant(4.0)),
@@ -301,6 +348,32 @@ fn a_typo_is_flagged_and_leaves_no_trace() {
             dirty.outliers == 5 && dirty.error < 1.05 * clean.error,
             "{clean:?} {dirty:?}"
         );
+    }
+}
+
+#[test]
+fn a_lasting_jump_is_followed_within_a_few_rows() {
+    for (graph, shown) in [noisy_line(), line(12, 1, &uniform(0.0, 1.0), None)] {
+        for jump in [15.0, 60.0, 1e6, -15.0, -60.0, -1e6] {
+            let (mut truth, mut log) = run(&graph, &shown, 90);
+            for time in truth[40..]
+                .iter_mut()
+                .chain(&mut log[40..])
+                .flatten()
+                .flatten()
+            {
+                *time += jump;
+            }
+            let mut particles = filter(&graph, 1000);
+            for stamps in &log[..45] {
+                particles.step(stamps).unwrap();
+            }
+            let after = score(particles, &truth[45..], &log[45..]);
+            assert!(
+                after.outliers == 0 && after.error < 1.5,
+                "{jump}: {after:?}"
+            );
+        }
     }
 }
 

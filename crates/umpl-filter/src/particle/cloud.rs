@@ -26,6 +26,8 @@ pub(super) fn blocks(particles: usize) -> impl Iterator<Item = Range<usize>> {
 pub(super) struct Firing {
     pub(super) times: Column,
     pub(super) room: Room,
+    /// The chance that two particles have become copies of one, by resampling.
+    pub(super) kinship: f64,
     pub(super) status: Status,
     /// Its stamp, while the status is `Observed`.
     pub(super) stamp: f64,
@@ -64,6 +66,7 @@ impl Cloud {
             let firing = Firing {
                 times: Column::new(event.initial().get(), plan.particles),
                 room: Room::default(),
+                kinship: 0.0,
                 status: Status::Estimated,
                 stamp: 0.0,
                 surprise: f64::NAN,
@@ -177,13 +180,14 @@ impl Cloud {
         times.bound();
         self.waits[event] = ring;
         let firing = self.firing_mut(event, 0);
-        (firing.times, firing.room) = (times, room);
+        (firing.times, firing.room, firing.kinship) = (times, room, 0.0);
     }
 
     /// Overwrites some particles with others, in the rows of an event that came `back` rows ago.
     pub(super) fn copy(&mut self, event: usize, back: Range<usize>, copies: &Copies) {
         for back in back {
-            let times = &mut self.firing_mut(event, back).times;
+            let Firing { times, kinship, .. } = self.firing_mut(event, back);
+            *kinship += copies.kinship;
             if times.is_uncertain() {
                 copies.apply(&mut times.values);
             }
@@ -207,7 +211,13 @@ impl Persist for Cloud {
         for firing in self.firings.iter_mut().flatten() {
             firing.times.persist(tape);
             let Room { early, late } = &mut firing.room;
-            for value in [early, late, &mut firing.stamp, &mut firing.surprise] {
+            for value in [
+                early,
+                late,
+                &mut firing.kinship,
+                &mut firing.stamp,
+                &mut firing.surprise,
+            ] {
                 tape.float(value);
             }
             let status = STATUSES.iter().position(|&status| status == firing.status);
@@ -238,6 +248,7 @@ pub(super) struct Copies {
     dead: Vec<u32>,
     survives: Vec<bool>,
     count: usize,
+    kinship: f64,
 }
 
 impl Copies {
@@ -247,11 +258,14 @@ impl Copies {
             dead: vec![0; particles],
             survives: vec![false; particles],
             count: 0,
+            kinship: 0.0,
         }
     }
 
-    /// Takes one ancestor for each particle, in ascending order.
-    pub(super) fn arrange(&mut self, ancestors: &[u32]) {
+    /// Takes one ancestor for each particle, in ascending order, and the effective size of the
+    /// weights that they were drawn by.
+    pub(super) fn arrange(&mut self, ancestors: &[u32], effective_size: f64) {
+        self.kinship = effective_size.recip() - (ancestors.len() as f64).recip();
         let (parents, dead) = (&mut self.parents[..], &mut self.dead[..]);
         let survives = &mut self.survives[..];
         survives.fill(false);

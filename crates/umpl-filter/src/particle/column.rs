@@ -61,24 +61,28 @@ impl Column {
         average(&self.values, |x| (x - mean) * (x - mean)).sqrt()
     }
 
-    /// The standard deviation of a normal law with the quartiles of the first particles. A rare
-    /// long delay does not inflate it.
+    /// The standard deviation of a normal law with the quartiles of the first distinct values. A
+    /// rare long delay does not inflate it, and an atom does not deflate it.
     pub(super) fn spread(&self, scratch: &mut [f64]) -> f64 {
         let sample = &mut scratch[..self.values.len().min(128)];
         sample.copy_from_slice(&self.values[..sample.len()]);
-        let (lower, upper) = from_each_end(sample, sample.len() / 4);
-        (upper - lower) / 1.349
+        sample.sort_unstable_by(f64::total_cmp);
+        let distinct = || sample.chunk_by(|a, b| a == b).map(|same| same[0]);
+        let rank = distinct().count() / 4;
+        let quartiles = distinct().nth(rank).zip(distinct().nth_back(rank));
+        quartiles.map_or(0.0, |(lower, upper)| (upper - lower) / 1.349)
     }
 
-    /// The 5% and 95% points, exactly, in linear time.
+    /// The values with `rank` others below and above them, exactly, in linear time. The rank is at
+    /// most 5% of them.
     ///
     /// As in Floyd and Rivest, *Expected time bounds for selection*, a sample gives two fences that
     /// nearly always leave both points outside, and only the values outside are searched.
-    pub(super) fn interval(&self, scratch: &mut [f64]) -> (f64, f64) {
+    pub(super) fn interval(&self, rank: usize, scratch: &mut [f64]) -> (f64, f64) {
         if !self.is_uncertain() {
             return (self.low, self.low);
         }
-        let (count, rank) = (self.values.len(), self.values.len() / 20);
+        let count = self.values.len();
         if count >= 256 {
             let sample = &mut scratch[..4 * count.isqrt()];
             for (slot, chunk) in sample.iter_mut().zip(self.values.chunks(count.isqrt() / 4)) {
@@ -171,7 +175,7 @@ mod tests {
                 .values
                 .fill_with(|| rng.random_range(0..levels).into());
             column.bound();
-            let found = column.interval(&mut vec![0.0; count]);
+            let found = column.interval(count / 20, &mut vec![0.0; count]);
             column.values.sort_by(f64::total_cmp);
             let rank = count / 20;
             assert_eq!(

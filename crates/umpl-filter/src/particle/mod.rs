@@ -51,16 +51,19 @@ use crate::{Distribution, Error, Estimate, Estimator, EventGraph, Status};
 /// at xⱼ is weighted by the density of their maximum, Σⱼ fⱼ(z − xⱼ) Πᵢ≠ⱼ Fᵢ(z − xᵢ), the derivative
 /// of Eq. 17. Systematic resampling follows each stamp, so weights never pile up.
 ///
-/// - **Long lines.** A stamp resamples only the events within ∛particles / 2 other stamps of it, and
-///   at least 3 (compare Rebeschini and van Handel, *Can local particle filters beat the curse of
-///   dimensionality?*). So accuracy does not fall as a line grows.
+/// - **Long lines.** A stamp resamples the events up to the nearest other stamps, and goes past one
+///   only if it moves that event by more than chance (compare Rebeschini and van Handel, *Can local
+///   particle filters beat the curse of dimensionality?*). From 10,000 particles on, each further
+///   digit takes it past one more in any case. So accuracy does not fall as a line grows.
+/// - **Intervals** are the 5% and 95% points of the particles, moved outward by as much as
+///   resampling has thinned them.
 /// - **Atoms.** A stamp that falls on an atom of a constant, empirical or mixed delay, to within the
 ///   decimals of the log, is explained by it and counts as a probability. Places that tie give the
 ///   binding to the first. A stamp whose only place is a constant with no token is a stamp of the
 ///   event before. Any other sharp delay from a hidden event is met within a kernel, whose radius
-///   is 2 / ∛particles of that event's deviation.
+///   is 3.5 / ∛particles of that event's deviation.
 /// - **Outliers.** A stamp is an [outlier](Status::Outlier) if it is beyond all particles by more
-///   than three of their deviations plus the farthest that one delay can stray, to 10⁻⁹. If the
+///   than about six deviations plus the farthest that one delay can stray, to 10⁻⁹. If the
 ///   event's next stamp misses by about as much, the change is real and is followed. No event has
 ///   more than two outliers in a row.
 /// - **Starvation.** If under four particles explain a stamp that is believed, the √particles
@@ -68,7 +71,8 @@ use crate::{Distribution, Error, Estimate, Estimator, EventGraph, Status};
 ///
 /// # Limits
 /// Kernels, far events left out and moved particles each add a bias, which vanishes as the particles
-/// grow in number. The stamp of an input is always believed; if it is wrong, later stamps undo it
+/// grow in number. Where constant delays chain hidden events, the posterior can have modes far apart,
+/// and a thousand particles may lose one for some rows. The stamp of an input is always believed; if it is wrong, later stamps undo it
 /// within two rows. An input with no stamp is drawn from a normal guess that looks at the row's
 /// later stamps, so the likelihood of such a row is only a guide.
 ///
@@ -105,8 +109,8 @@ impl ParticleFilter {
     /// A filter that also [revises](Estimator::revised) the last rows, through the ancestors of its
     /// particles.
     ///
-    /// Each stamp thins those ancestors, so the lag is short: one row less than the digits of
-    /// `particles` / 10, and at least 1. That is 2 rows for 1,000 particles.
+    /// Each stamp thins those ancestors, so the lag is short: 1 row, 2 from 1,000 particles on, 3 from
+    /// 10,000, and so on.
     ///
     /// # Errors
     /// As for [`new`](Self::new), with at least lag + 1 firings for each event.

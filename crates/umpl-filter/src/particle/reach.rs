@@ -2,13 +2,14 @@
 
 use super::plan::Plan;
 
-/// The events around a stamp, along places in either direction, up to a number of other stamps away.
+/// The events around a stamp, along places in either direction, as far as other stamps allow.
 ///
-/// Those stamps screen off what lies beyond, so resampling it would only thin its particles. The
-/// number grows as the cube root of the particles, so the filter is exact in the limit.
+/// Those stamps screen off what lies beyond, so resampling it would only thin its particles.
 #[derive(Clone, Debug)]
 pub(super) struct Reach {
-    stamps_away: usize,
+    /// The least and the most stamps away that a search ends. Both grow with the particles, so the
+    /// filter is exact in the limit.
+    stamps_away: (u32, u32),
     /// By event, whether this row's stamps tie it down: its own, or that of a sensor on it.
     screens: Vec<bool>,
     found: Vec<usize>,
@@ -18,12 +19,9 @@ pub(super) struct Reach {
 
 impl Reach {
     pub(super) fn new(plan: &Plan) -> Self {
-        let events = plan.order.len();
+        let (events, digits) = (plan.order.len(), plan.particles.max(100).ilog10());
         Self {
-            stamps_away: (3..plan.particles)
-                .take_while(|away| (2 * away).pow(3) <= plan.particles)
-                .last()
-                .unwrap_or(3),
+            stamps_away: (digits.max(3) - 2, digits * digits),
             screens: vec![false; events],
             found: vec![0; events],
             count: 0,
@@ -50,17 +48,26 @@ impl Reach {
     }
 
     /// Finds the events in reach of a stamp on `origin`, in time proportional to their places.
-    pub(super) fn search(&mut self, plan: &Plan, origin: usize, stamps: &[Option<f64>]) {
+    /// Past the least distance it goes on only through the events that the stamp `moves`.
+    pub(super) fn search(
+        &mut self,
+        plan: &Plan,
+        origin: usize,
+        stamps: &[Option<f64>],
+        moves: impl Fn(usize) -> bool,
+    ) {
         for &event in &self.found[..self.count] {
             self.is_found[event] = false;
         }
         (self.found[0], self.is_found[origin], self.count) = (origin, true, 1);
         let mut level = 0..1;
-        for _ in 0..self.stamps_away {
+        for away in 0..self.stamps_away.1 {
             for index in level.clone() {
                 // Nothing is learnt through a known input, however much it feeds.
                 let event = self.found[index];
-                if stamps[event].is_none() || !plan.links[event].is_empty() {
+                let is_known_input = stamps[event].is_some() && plan.links[event].is_empty();
+                let goes_on = || away < self.stamps_away.0 || moves(event);
+                if away == 0 || self.screens[event] && !is_known_input && goes_on() {
                     self.add_neighbours(plan, event);
                 }
             }

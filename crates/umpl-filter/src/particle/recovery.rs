@@ -67,7 +67,7 @@ impl Update {
         let (draws, links) = (&firing.times, plan.links[event].iter());
         let starts = links.map(|link| self.cloud.entered(link).deviation());
         // Few particles can all be off together, by more than their spread shows.
-        let blur = plan.scale * (0.05 + 30.0 / (plan.particles as f64).sqrt().max(3.0));
+        let blur = plan.scale * (2.0 + 30.0 / (plan.particles as f64).sqrt().max(3.0));
         let doubt = starts.fold(0.0, f64::max);
         let is_drawn = |link: &Link| self.cloud.firing(link.from, link.tokens).room.late > 0.0;
         let blur = if plan.links[event].iter().any(is_drawn) {
@@ -142,7 +142,7 @@ impl Update {
         for weight in &mut self.weights.values {
             *weight = f64::from(weight.total_cmp(&radius).is_le());
         }
-        self.resample(plan, plan.turns[event]);
+        self.resample(plan, plan.turns[event], (rank + 1) as f64);
         self.cloud.copy(event, 0..1, &self.copies);
         let width = 2.0 * (radius + (stamp.time - target).abs() + stamp.tolerance);
         (rank + 1) as f64 / plan.particles as f64 / width

@@ -31,7 +31,12 @@ impl Summary {
             let time = if firing.status == Status::Observed {
                 Some(EventTime::observed(firing.stamp))
             } else {
-                let (mean, (lower, upper)) = (firing.times.mean(), firing.times.interval(scratch));
+                let (mean, (lower, upper)) = (
+                    firing.times.mean(),
+                    firing
+                        .times
+                        .interval(rank(plan.particles, firing.kinship), scratch),
+                );
                 // A rare long delay can pull the mean past the 95% point.
                 EventTime::estimated(mean, Some((lower.min(mean), upper.max(mean))))
             };
@@ -86,6 +91,17 @@ impl Summary {
             }
         }
     }
+}
+
+/// How many particles a 90% interval leaves out at each end. The 5% and 95% points of n distinct
+/// values cover only about 90% − 1/n, so copies move them outward.
+#[expect(
+    clippy::cast_possible_truncation,
+    clippy::cast_sign_loss,
+    reason = "a share of a `usize`"
+)]
+fn rank(particles: usize, kinship: f64) -> usize {
+    ((0.05 - 0.5 * kinship).clamp(0.01, 0.05) * particles as f64) as usize
 }
 
 fn adjust(known: &mut EventTime, point: impl Fn(f64) -> f64) {

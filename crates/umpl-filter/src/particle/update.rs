@@ -57,7 +57,7 @@ impl Update {
         };
         // This gives the resampler its buffers, so that not even the first step allocates.
         update.weights.values.fill(1.0);
-        update.resample(plan, 0);
+        update.resample(plan, 0, plan.particles as f64);
         update
     }
 
@@ -142,13 +142,22 @@ impl Update {
         } else {
             self.records[event] = Record::default();
         }
-        self.reach.search(plan, event, row);
+        let moves = |other: usize| {
+            let newest = usize::from(plan.turns[other] >= plan.turns[event]);
+            match miss {
+                Some(miss) => miss.is_impossible,
+                None => self
+                    .weights
+                    .moves(&self.cloud.firing(other, newest).times, fit),
+            }
+        };
+        self.reach.search(plan, event, row, moves);
         let mut likelihood = fit.likelihood;
         if let Some(miss) = miss {
             let nearby = self.recover(plan, event, stamp, miss);
             likelihood = if likelihood > 0.0 { likelihood } else { nearby };
         } else {
-            self.resample(plan, plan.turns[event]);
+            self.resample(plan, plan.turns[event], fit.effective_size);
             self.meet(plan, event, time);
             self.draw_waits(plan, event, time, &mut aside);
         }
@@ -165,11 +174,13 @@ impl Update {
     }
 
     /// Resamples by the weights the firings in reach that are drawn by `turn` and still needed.
-    pub(super) fn resample(&mut self, plan: &Plan, turn: usize) {
+    pub(super) fn resample(&mut self, plan: &Plan, turn: usize, effective_size: f64) {
         let (weights, count) = (&self.weights.values, plan.particles);
         let ancestors = self.resampler.ancestors(weights, count, &mut self.rng);
-        self.copies
-            .arrange(ancestors.expect("weights that are not starved"));
+        self.copies.arrange(
+            ancestors.expect("weights that are not starved"),
+            effective_size,
+        );
         for &event in self.reach.events() {
             let newest = usize::from(plan.turns[event] >= turn);
             let end = plan.depths[event] - usize::from(plan.last_uses[event] < turn);

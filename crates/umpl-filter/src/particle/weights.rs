@@ -37,7 +37,7 @@ impl Kernel {
             return Self::Idle;
         }
         // The width at which a histogram's bias and noise balance falls as the cube root.
-        let share = 2.0 / (starts.values.len() as f64).cbrt();
+        let share = 3.5 / (starts.values.len() as f64).cbrt();
         let is_sharp = |radius: f64| delay.has_atoms || delay.deviation < 0.25 * radius;
         let radius = match starts.high - starts.low {
             range if range > 0.0 && is_sharp(0.75 * share * range) => {
@@ -114,6 +114,19 @@ impl Weights {
     /// for it must be moved onto the stamp.
     pub(super) fn is_rough(&self, index: usize, link: &Link) -> bool {
         matches!(self.kernels[index], Kernel::Wide(radius) if link.delay.deviation < radius)
+    }
+
+    /// Whether the weights move a mean by more than they would by chance.
+    pub(super) fn moves(&self, times: &Column, fit: Fit) -> bool {
+        if !times.is_uncertain() {
+            return false;
+        }
+        let (mean, terms) = (times.mean(), self.values.iter().zip(&times.values));
+        let sum: f64 = terms.map(|(weight, time)| weight * (time - mean)).sum();
+        let particles = self.values.len() as f64;
+        let shift = sum / (particles * average(&self.values, |weight| weight));
+        let chance = greater(fit.effective_size.recip() - particles.recip(), 0.0).sqrt();
+        shift.abs() > 4.0 * chance * times.deviation()
     }
 
     /// Sets each particle's weight to Σⱼ fⱼ Πᵢ≠ⱼ Fᵢ, the derivative of Eq. 17, in one pass over the
