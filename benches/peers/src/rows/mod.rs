@@ -4,6 +4,7 @@ mod bootstrap;
 mod cycle_ratio;
 mod filters;
 mod kde;
+mod particle_filter;
 mod paving;
 mod product;
 mod resample;
@@ -41,6 +42,9 @@ pub const ROWS: &[(&str, Comparison)] = &[
         each(&PARTICLE_COUNTS, bootstrap::compare)
     }),
     ("kde", || each(&PARTICLE_COUNTS, kde::compare)),
+    ("particle-filter", || {
+        each(&[1000, 100_000], particle_filter::compare)
+    }),
     ("paving", paving::compare),
 ];
 
