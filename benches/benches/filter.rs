@@ -6,7 +6,7 @@ use rand::SeedableRng;
 use rand_pcg::Pcg64Dxsm;
 use umpl_filter::{
     Distribution, Enclosure, Estimator, EventGraph, ExpectationFilter, MomentBound, MomentFilter,
-    Simulator,
+    ParticleFilter, Simulator,
 };
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -82,6 +82,10 @@ fn main() -> Result<()> {
         let moment = MomentFilter::new(&graph)?;
         group.bench_function("moment", |bencher| {
             bencher.iter(|| filter(moment.clone(), &rows));
+        });
+        let particle = ParticleFilter::new(&graph, 1000, &mut Pcg64Dxsm::seed_from_u64(0))?;
+        group.bench_function("particle", |bencher| {
+            bencher.iter(|| filter(particle.clone(), &rows));
         });
         for (method, start) in [
             ("enclosure", Enclosure::new(&graph)?),

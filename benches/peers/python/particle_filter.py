@@ -16,7 +16,9 @@ Array = NDArray[np.float64]
 
 (count,), initial, bounds, stamps = peer.receive()
 N = int(count)
-X1_X2, X1_X3, X2_X3, X1_X1, X3_X1, X2_X2, X3_X2, X3_X3, X1_Z, X2_Z = bounds.reshape(-1, 2)
+X1_X2, X1_X3, X2_X3, X1_X1, X3_X1, X2_X2, X3_X2, X3_X3, X1_Z, X2_Z = bounds.reshape(
+    -1, 2
+)
 generator = np.random.Generator(np.random.SFC64(1))
 np.random.seed(1)
 

@@ -378,6 +378,36 @@ fn a_lasting_jump_is_followed_within_a_few_rows() {
 }
 
 #[test]
+fn a_breakdown_of_a_hidden_machine_is_followed_within_a_few_rows() {
+    for (graph, shown) in [noisy_line(), line(12, 1, &uniform(0.0, 1.0), None)] {
+        let (mut rng, mut truth) = (rng(2), vec![vec![Some(0.0); graph.events().len()]]);
+        for row in 0..90 {
+            let mut times: Row = vec![None; graph.events().len()];
+            for &event in graph.firing_order() {
+                let ready = graph.incoming(event).map(|place| {
+                    let starts = if place.tokens == 0 {
+                        &times
+                    } else {
+                        &truth[row]
+                    };
+                    starts[place.from].unwrap() + place.delay.sample(&mut rng)
+                });
+                let repair = if (row, event) == (40, 4) { 500.0 } else { 0.0 };
+                times[event] = Some(ready.fold(0.0, f64::max) + repair);
+            }
+            truth.push(times);
+        }
+        let log: Vec<_> = truth.iter().map(|row| show_only(row, &shown)).collect();
+        let mut particles = filter(&graph, 1000);
+        for stamps in &log[1..48] {
+            particles.step(stamps).unwrap();
+        }
+        let after = score(particles, &truth[48..], &log[48..]);
+        assert!(after.outliers == 0 && after.error < 1.5, "{after:?}");
+    }
+}
+
+#[test]
 fn missing_and_mistyped_inputs_do_no_lasting_harm() {
     let line = EventGraph::builder()
         .input("enter")

@@ -1,9 +1,10 @@
 //! The particle filter on the paper's example, beside the same model in `particles`.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
+use petriscope::{Example, Model};
 use rand::SeedableRng;
 use rand_pcg::Pcg64Dxsm;
-use umpl_filter::{Distribution, Estimator, EventGraph, ParticleFilter, Simulator};
+use umpl_filter::{Estimator, ParticleFilter, Simulator};
 
 use super::PYTHON_PARTICLES;
 use crate::agreement::agree;
@@ -12,38 +13,13 @@ use crate::install;
 use crate::race::{Timing, race};
 
 const ROWS: usize = 20;
-const INITIAL: [f64; 3] = [2.0, 5.0, 1.0];
-/// From, to, tokens and the bounds of the delay, in the order that the peer expects.
-const PLACES: [(&str, &str, u32, [f64; 2]); 10] = [
-    ("x1", "x2", 0, [1.0, 2.0]),
-    ("x1", "x3", 0, [6.0, 10.0]),
-    ("x2", "x3", 0, [7.0, 11.0]),
-    ("x1", "x1", 1, [7.0, 11.0]),
-    ("x3", "x1", 1, [2.0, 9.0]),
-    ("x2", "x2", 1, [6.0, 12.0]),
-    ("x3", "x2", 1, [4.0, 8.0]),
-    ("x3", "x3", 1, [6.0, 8.0]),
-    ("x1", "z", 0, [1.0, 3.0]),
-    ("x2", "z", 0, [2.0, 4.0]),
-];
-
-fn graph() -> Result<EventGraph<Distribution>> {
-    let mut graph = EventGraph::builder();
-    for (event, time) in ["x1", "x2", "x3"].into_iter().zip(INITIAL) {
-        graph = graph.initial(event, time);
-    }
-    for (from, to, tokens, [min, max]) in PLACES {
-        graph = graph.place(from, to, tokens, Distribution::uniform(min, max)?);
-    }
-    Ok(graph.build()?)
-}
 
 /// The log-likelihood, and each event's mean and interval averaged over the rows. The last row is
 /// left out, since the peer sums a row up as it starts the next.
 fn run(mut filter: ParticleFilter, stamps: &[f64]) -> Result<(f64, [[f64; 3]; 3])> {
     let (mut averages, rows) = ([[0.0; 3]; 3], stamps.len() - 1);
     for (row, &stamp) in stamps.iter().enumerate() {
-        let estimate = filter.step(&[None, None, None, Some(stamp)])?;
+        let estimate = filter.step(&[None, None, None, Some(stamp), Some(0.0), Some(0.0)])?;
         for (event, averages) in averages.iter_mut().enumerate().filter(|_| row < rows) {
             let known = estimate.event(event).context("an event has no time")?;
             let (lower, upper) = known.interval.context("an event has no interval")?;
@@ -56,16 +32,29 @@ fn run(mut filter: ParticleFilter, stamps: &[f64]) -> Result<(f64, [[f64; 3]; 3]
 }
 
 pub fn compare(n: usize) -> Result<Timing> {
-    let (graph, mut rng) = (graph()?, Pcg64Dxsm::seed_from_u64(1));
+    let example = Example::named("three-events").context("no such example")?;
+    let Model::Graph(graph) = Model::read(example.text.as_bytes())? else {
+        bail!("the example is not an event graph");
+    };
+    let mut rng = Pcg64Dxsm::seed_from_u64(1);
     let mut simulator = Simulator::new(&graph)?;
-    let stamps = (0..ROWS).map(|_| simulator.step(&[], &mut rng)?[3].context("z has no time"));
+    let stamps =
+        (0..ROWS).map(|_| simulator.step(&[0.0; 2], &mut rng)?[3].context("z has no time"));
     let stamps = stamps.collect::<Result<Vec<_>>>()?;
     let start = ParticleFilter::new(&graph, n, &mut rng)?;
     let mut ours = || run(start.clone(), &stamps);
 
     let particles = install::python("particle_filter.py", PYTHON_PARTICLES)?;
-    let bounds = PLACES.map(|place| place.3);
-    let input: [&[f64]; 4] = [&[n as f64], &INITIAL, bounds.as_flattened(), &stamps];
+    // Inputs at time 0 hold nothing up, so the peer is spared their places.
+    let places = graph
+        .places()
+        .iter()
+        .filter(|place| !graph.events()[place.from].is_input());
+    let bounds: Vec<_> = places
+        .flat_map(|place| <[f64; 2]>::from(place.delay.support()))
+        .collect();
+    let initial = [0, 1, 2].map(|event| graph.events()[event].initial().get());
+    let input: [&[f64]; 4] = [&[n as f64], &initial, &bounds, &stamps];
     let mut peer = Child::start(particles, &input)?;
 
     let timing = race(n, &mut ours, [("particles", &mut peer)])?;

@@ -92,7 +92,7 @@ pub struct ParticleFilter {
 impl ParticleFilter {
     /// A filter at the graph's initial times, which it takes as exact. It draws one seed from `rng`.
     ///
-    /// A thousand particles put an estimate within about a tenth of its own uncertainty.
+    /// On a flow line, a thousand particles have an error about 3% above that of twenty thousand.
     ///
     /// # Errors
     /// A graph with times beyond ±1e100 or over 2²⁰ firings to remember is refused. So are no

@@ -1,6 +1,7 @@
 //! What the filter works out from the graph, once.
 
 use super::delay::Delay;
+use crate::history::check_total;
 use crate::state::owner;
 use crate::{Distribution, Error, EventGraph};
 
@@ -107,19 +108,9 @@ fn check_size(
     depths: &[usize],
     for_places: usize,
 ) -> Result<(), Error> {
-    let counts = depths.iter().map(|&depth| depth as u64);
-    let needed = counts.clone().fold(for_places as u64, u64::saturating_add);
-    if needed > MAX_FIRINGS
-        && let Some((most, event)) = counts.zip(graph.events()).max_by_key(|pair| pair.0)
-    {
-        return Err(Error::TooLarge {
-            method: "the particle filter",
-            needed,
-            event: event.name().into(),
-            most,
-            limit: MAX_FIRINGS,
-        });
-    }
+    let counts: Vec<_> = depths.iter().map(|&depth| depth as u64).collect();
+    let needed =
+        check_total(graph, "the particle filter", MAX_FIRINGS, &counts)? + for_places as u64;
     let most = MAX_VALUES / (needed + BUFFERS);
     if (1..=most).contains(&(particles as u64)) {
         Ok(())
