@@ -93,7 +93,7 @@ impl Column {
             let mut outside = 0;
             for &value in &self.values {
                 scratch[outside] = value;
-                outside += usize::from((value <= below) | (value >= above));
+                outside += usize::from(value <= below) | usize::from(value >= above);
             }
             if outside > 2 * rank {
                 let (lower, upper) = from_each_end(&mut scratch[..outside], rank);

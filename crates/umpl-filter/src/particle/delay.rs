@@ -77,7 +77,7 @@ impl Delay {
             let (least, most) = (self.least, self.most);
             let height = 1.0 / (most - least);
             let density = |x| {
-                if (x >= least) & (x <= most) {
+                if (least..=most).contains(&x) {
                     height
                 } else {
                     0.0
