@@ -19,18 +19,20 @@ generator = np.random.Generator(np.random.SFC64(1))
 np.random.seed(1)
 
 
-class Model(particles.FeynmanKac):
+class Model(particles.FeynmanKac):  # type: ignore[misc]  # The peer has no types.
     """x' = persistence x + N(0, drift²), read as x + N(0, noise²), from x = 0."""
 
     def M0(self, N: int) -> Array:
         return self.M(0, np.zeros(N))
 
     def M(self, t: int, xp: Array) -> Array:
-        return persistence * xp + drift * generator.standard_normal(xp.size)
+        x: Array = persistence * xp + drift * generator.standard_normal(xp.size)
+        return x
 
     def logG(self, t: int, xp: Array, x: Array) -> Array:
         peak = -math.log(noise * math.sqrt(math.tau))
-        return peak - (0.5 / noise**2) * (x - readings[t % readings.size]) ** 2
+        level: Array = peak - (0.5 / noise**2) * (x - readings[t % readings.size]) ** 2
+        return level
 
     def time_to_resample(self, smc: particles.SMC) -> bool:
         return True

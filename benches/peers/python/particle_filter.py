@@ -44,7 +44,7 @@ def law(stamp: float, start: Array, delay: Array) -> tuple[Array, Array]:
     return (cdf == share) * (1 / (most - least)), cdf
 
 
-class Model(particles.FeynmanKac):
+class Model(particles.FeynmanKac):  # type: ignore[misc]  # The peer has no types.
     """A particle is x1 and x2 of this row, and x3 of the one before."""
 
     def __init__(self) -> None:
