@@ -70,7 +70,8 @@ mod weight;
 
 pub use error::Error;
 pub use event_graph::{
-    Event, EventGraph, EventGraphBuilder, ExplicitForm, ImplicitForm, Place, SteadyState,
+    Class, ClassDelay, Event, EventGraph, EventGraphBuilder, ExplicitForm, HoldUp, ImplicitForm,
+    Place, SteadyState,
 };
 pub use matrix::Matrix;
 #[doc(hidden)]

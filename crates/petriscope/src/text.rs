@@ -51,7 +51,7 @@ pub(crate) fn rounded(value: f64, digits: usize) -> String {
     }))
 }
 
-fn exact(value: f64) -> String {
+pub(crate) fn exact(value: f64) -> String {
     if value == 0.0 {
         "0".into()
     } else if (1e-4..1e15).contains(&value.abs()) {

@@ -65,6 +65,23 @@ pub enum Error {
     /// An estimator from another crate does not save its state.
     #[error("this estimator cannot save or restore its state")]
     NoState,
+    /// The classes of a graph are unusable.
+    #[error("{cause}")]
+    Class {
+        /// The numbers of the class and the place, if the fault lies in one delay.
+        at: Option<(usize, usize)>,
+        /// What is wrong.
+        cause: String,
+    },
+    /// A log cannot give what was asked of it.
+    #[error("{0}")]
+    Log(String),
+    /// The events do not make a graph.
+    #[error(transparent)]
+    Graph(#[from] maxplus_core::Error),
+    /// The numbers do not make a distribution.
+    #[error(transparent)]
+    Distribution(#[from] particle_density::Error),
     /// The inversion of the expectation failed.
     #[error(transparent)]
     Inversion(#[from] interval_contractor::Error),

@@ -34,6 +34,7 @@
 //! forms of Uncertain Max-plus linear systems*, whose equation and algorithm numbers these pages
 //! cite.
 
+mod classes;
 mod cycle_time;
 mod enclosure;
 mod error;
@@ -50,13 +51,14 @@ mod simulator;
 mod state;
 mod unseen;
 
+pub use classes::with_classes;
 pub use cycle_time::ExpectedCycleTime;
 pub use enclosure::Enclosure;
 pub use error::Error;
 pub use estimator::{Estimate, Estimator, EventTime, PlaceDelay, Status};
 pub use expectation::{ExpectationFilter, MomentBound, Offset, RandomMax, tune_factors};
 pub use forecast::Forecast;
-pub use maxplus_core::EventGraph;
+pub use maxplus_core::{Class, ClassDelay, EventGraph, HoldUp};
 pub use moment::MomentFilter;
 pub use particle::ParticleFilter;
 pub use particle_density::Distribution;

@@ -41,6 +41,9 @@ pub(crate) fn check_delay(
 
 pub(crate) fn check_graph(graph: &EventGraph<Distribution>) -> Result<(), Error> {
     let name = |event: usize| graph.events()[event].name();
+    if !graph.classes().is_empty() {
+        crate::classes::check(graph, graph.classes())?;
+    }
     for place in graph.places() {
         check_delay(&place.delay, || {
             format!(

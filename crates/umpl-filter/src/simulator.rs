@@ -1,10 +1,14 @@
-use rand::Rng;
+use particle_density::distribution::standard_normal_cdf;
+use rand::{Rng, RngExt};
+use rand_distr::StandardNormal;
 
+use crate::classes::{factors, shared};
 use crate::history::{EPSILON, History};
 use crate::limits::{check_graph, check_length, check_number};
-use crate::{Distribution, Error, EventGraph};
+use crate::{Class, ClassDelay, Distribution, Error, EventGraph};
 
-/// Draws the rows of an uncertain max-plus system (Eq. 7), each delay afresh in every row.
+/// Draws the rows of an uncertain max-plus system (Eq. 7), each delay afresh in every row. If the
+/// graph has [classes](crate::with_classes), each row draws its class and its factors first.
 ///
 /// ```
 /// use rand::SeedableRng;
@@ -22,7 +26,12 @@ use crate::{Distribution, Error, EventGraph};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Simulator {
-    graph: EventGraph<Distribution>,
+    /// Each delay with the number of its place.
+    graph: EventGraph<(usize, Distribution)>,
+    classes: Vec<Class<Distribution>>,
+    /// The class of the last row.
+    class: Option<usize>,
+    factors: Vec<f64>,
     inputs: Vec<usize>,
     history: History,
     row: Vec<Option<f64>>,
@@ -36,7 +45,10 @@ impl Simulator {
     pub fn new(graph: &EventGraph<Distribution>) -> Result<Self, Error> {
         check_graph(graph)?;
         Ok(Self {
-            graph: graph.clone(),
+            graph: graph.with_delays(|at| (at, graph.places()[at].delay.clone()), Vec::new()),
+            classes: graph.classes().into(),
+            class: None,
+            factors: vec![0.0; factors(graph.classes())],
             inputs: graph.inputs().collect(),
             history: History::new(graph, "the simulator")?,
             row: vec![None; graph.events().len()],
@@ -65,16 +77,53 @@ impl Simulator {
             self.row[input] = Some(time);
         }
         self.history.advance();
+        self.class = draw_class(&self.classes, rng);
+        self.factors.fill_with(|| rng.sample(StandardNormal));
+        let class = self.class.map(|class| &self.classes[class]);
         for &event in self.graph.firing_order() {
             let given = self.row[event].filter(|_| events[event].is_input());
-            let ready = self
-                .graph
-                .incoming(event)
-                .map(|place| self.history.entered(place) + place.delay.sample(rng));
+            let ready = self.graph.incoming(event).map(|place| {
+                let (number, law) = &place.delay;
+                let delay = match class {
+                    Some(class) => draw_delay(&class.delays[*number], &self.factors, rng),
+                    None => law.sample(rng),
+                };
+                self.history.entered(place) + delay
+            });
             let time = ready.fold(given.unwrap_or(EPSILON), f64::max);
             self.history.set(event, time);
             self.row[event] = time.is_finite().then_some(time);
         }
         Ok(&self.row)
+    }
+
+    /// The number of the last row's class, if the graph has classes.
+    pub fn class(&self) -> Option<usize> {
+        self.class
+    }
+}
+
+fn draw_class(classes: &[Class<Distribution>], rng: &mut impl Rng) -> Option<usize> {
+    let last = classes.len().checked_sub(1)?;
+    let mut left = rng.random::<f64>() * classes.iter().map(|class| class.share).sum::<f64>();
+    let chosen = classes.iter().position(|class| {
+        left -= class.share;
+        left < 0.0
+    });
+    chosen.or(Some(last))
+}
+
+fn draw_delay(delay: &ClassDelay<Distribution>, factors: &[f64], rng: &mut impl Rng) -> f64 {
+    let usual = if delay.loadings.is_empty() {
+        delay.usual.sample(rng)
+    } else {
+        let common: f64 = delay.loadings.iter().zip(factors).map(|(l, z)| l * z).sum();
+        let own = (1.0 - shared(delay)).max(0.0).sqrt() * rng.sample::<f64, _>(StandardNormal);
+        let below = standard_normal_cdf((common + own).clamp(-8.0, 8.0));
+        delay.usual.quantile(below)
+    };
+    match &delay.hold_up {
+        Some(hold_up) if rng.random_bool(hold_up.probability) => usual + hold_up.extra.sample(rng),
+        _ => usual,
     }
 }

@@ -73,12 +73,24 @@ pub(crate) fn owner(method: &str, graph: &EventGraph<Distribution>) -> u64 {
             &place.delay,
             [place.from as u64, place.to as u64, place.tokens.into()],
         );
-        // In single precision, so that the last digits of a mathematical library do not matter.
-        #[expect(clippy::cast_possible_truncation)]
-        let shape = [delay.mean(), delay.variance()].map(|x| u64::from((x as f32).to_bits()));
+        let shape = [delay.mean(), delay.variance()].map(single);
         ends.into_iter().chain(shape).flat_map(u64::to_le_bytes)
     });
-    checksum(method.bytes().chain(events).chain(places))
+    let classes = graph.classes().iter().flat_map(|class| {
+        let delays = class.delays.iter().flat_map(|delay| {
+            let shape = [delay.usual.mean(), delay.usual.variance()];
+            shape.into_iter().chain(delay.loadings.iter().copied())
+        });
+        delays.chain([class.share])
+    });
+    let classes = classes.map(single).flat_map(u64::to_le_bytes);
+    checksum(method.bytes().chain(events).chain(places).chain(classes))
+}
+
+/// In single precision, so that the last digits of a mathematical library do not matter.
+#[expect(clippy::cast_possible_truncation)]
+fn single(x: f64) -> u64 {
+    (x as f32).to_bits().into()
 }
 
 /// FNV-1a, which is the same on every machine and in every release.

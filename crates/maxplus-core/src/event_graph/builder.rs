@@ -19,6 +19,7 @@ impl<D> Default for EventGraphBuilder<D> {
             places: Vec::new(),
             indices: HashMap::new(),
             order: Vec::new(),
+            classes: Vec::new(),
         };
         Self {
             graph,

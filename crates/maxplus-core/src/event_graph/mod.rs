@@ -1,6 +1,7 @@
 //! Timed event graphs: building, matrix forms, firing times and the long-run pace.
 
 mod builder;
+mod class;
 mod firing_times;
 mod slack;
 mod state_space;
@@ -10,6 +11,7 @@ use std::collections::HashMap;
 
 use crate::MaxPlus;
 pub use builder::EventGraphBuilder;
+pub use class::{Class, ClassDelay, HoldUp};
 pub use state_space::{ExplicitForm, ImplicitForm};
 pub use steady_state::SteadyState;
 
@@ -27,6 +29,7 @@ pub struct EventGraph<D> {
     pub(crate) places: Vec<Place<D>>,
     pub(crate) indices: HashMap<String, usize>,
     pub(crate) order: Vec<usize>,
+    pub(crate) classes: Vec<Class<D>>,
 }
 
 /// A transition of an event graph: something that happens once in every row.
@@ -112,24 +115,37 @@ impl<D> EventGraph<D> {
         self.places_at(event, |event| &event.outgoing)
     }
 
-    /// The same graph with each delay replaced by `f` of it.
+    /// The kinds of row, if they differ. A place's own delay then stands for all of them together.
+    pub fn classes(&self) -> &[Class<D>] {
+        &self.classes
+    }
+
+    /// The same graph with each delay replaced by `f` of it: those of the places in their order,
+    /// then those of any classes.
     pub fn map<E>(&self, mut f: impl FnMut(&D) -> E) -> EventGraph<E> {
-        let place = |&Place {
-                         from,
-                         to,
-                         tokens,
-                         ref delay,
-                     }| Place {
-            from,
-            to,
-            tokens,
-            delay: f(delay),
-        };
+        let mut graph = self.with_delays(|place| f(&self.places[place].delay), Vec::new());
+        graph.classes = self.classes.iter().map(|class| class.map(&mut f)).collect();
+        graph
+    }
+
+    /// The same events and places, with a `delay` for each place by its number, and these classes.
+    pub fn with_delays<E>(
+        &self,
+        mut delay: impl FnMut(usize) -> E,
+        classes: Vec<Class<E>>,
+    ) -> EventGraph<E> {
+        let places = self.places.iter().enumerate().map(|(number, place)| Place {
+            from: place.from,
+            to: place.to,
+            tokens: place.tokens,
+            delay: delay(number),
+        });
         EventGraph {
             events: self.events.clone(),
-            places: self.places.iter().map(place).collect(),
+            places: places.collect(),
             indices: self.indices.clone(),
             order: self.order.clone(),
+            classes,
         }
     }
 

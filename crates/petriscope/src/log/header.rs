@@ -9,7 +9,9 @@ use crate::table::unguarded;
 use crate::text::list;
 
 /// How far down the header may stand, below titles and notes.
-const MAX_LINES: u64 = 100;
+pub(super) const MAX_LINES: u64 = 100;
+
+pub(super) const DELIMITERS: [u8; 4] = [b'|', b'\t', b';', b','];
 
 /// The first line of a log that names an event, and how it is laid out.
 pub(super) struct Header {
@@ -33,7 +35,7 @@ impl Header {
         let mut first: Option<Self> = None;
         for (line, bytes) in (1..=MAX_LINES).zip(input.split(b'\n')) {
             let text = String::from_utf8(bytes?).map_err(|_| Error::not_utf8(line, None))?;
-            let readings = [b'|', b'\t', b';', b','].map(|delimiter| {
+            let readings = DELIMITERS.map(|delimiter| {
                 let names = split(&text, delimiter);
                 Self {
                     line,
@@ -95,7 +97,7 @@ impl Header {
     }
 }
 
-fn split(text: &str, delimiter: u8) -> Vec<String> {
+pub(super) fn split(text: &str, delimiter: u8) -> Vec<String> {
     let mut builder = csv::ReaderBuilder::new();
     let mut reader = builder.delimiter(delimiter).from_reader(text.as_bytes());
     reader
@@ -135,7 +137,7 @@ fn bare(name: &str) -> &str {
     name.trim_start_matches('#').trim().trim_matches('"')
 }
 
-fn fold(name: &str) -> String {
+pub(super) fn fold(name: &str) -> String {
     let words: Vec<_> = bare(name)
         .split(|c: char| c.is_whitespace() || c == '_')
         .collect();

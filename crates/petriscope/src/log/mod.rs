@@ -2,9 +2,11 @@
 
 mod cell;
 mod header;
+mod headings;
 mod lines;
 mod reader;
 mod writer;
 
+pub use headings::headings;
 pub use reader::{LogReader, Row};
 pub use writer::LogWriter;

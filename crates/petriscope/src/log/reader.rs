@@ -4,7 +4,7 @@ use csv::StringRecord;
 use maxplus_core::EventGraph;
 
 use super::cell::{Cells, Place, is_blank, is_number};
-use super::header::Header;
+use super::header::{Header, fold};
 use super::lines::UnixLines;
 use crate::{Error, text};
 
@@ -71,6 +71,18 @@ impl<'a> LogReader<'a> {
             .iter()
             .position(|&other| other == Some(event))
             .map(|column| column + 1)
+    }
+
+    /// The column with this name, counted from 1, whether or not it is an event's.
+    pub fn column_named(&self, name: &str) -> Option<usize> {
+        let mut names = self.header.names.iter();
+        Some(names.position(|other| fold(other) == fold(name))? + 1)
+    }
+
+    /// The text of a cell of the last row, by its column from 1. It is `None` for a blank.
+    pub fn text(&self, column: usize) -> Option<&str> {
+        let cell = self.record.get(column.checked_sub(1)?)?;
+        (!is_blank(cell)).then(|| cell.trim())
     }
 
     /// The name of the id column, if there is one.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use maxplus_core::EventGraph;
+use maxplus_core::{Class, ClassDelay, EventGraph, HoldUp};
 use particle_density::Distribution;
 use serde::Deserialize;
 
@@ -21,6 +21,7 @@ pub(super) struct GraphFile {
     inputs: Vec<String>,
     #[serde(default)]
     initial: Entries<f64>,
+    classes: Option<Entries<f64>>,
     places: Vec<PlaceFile>,
 }
 
@@ -34,7 +35,107 @@ struct PlaceFile {
     to: String,
     #[serde(default)]
     tokens: Whole<u32>,
-    delay: Distribution,
+    delay: Option<Distribution>,
+    loadings: Option<Vec<f64>>,
+    hold_up: Option<HoldUpFile>,
+    #[serde(default)]
+    by_class: Entries<ClassFile>,
+}
+
+/// What one class has in the place of a place's own keys.
+#[derive(Default, Deserialize)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "an object with any of `delay`, `loadings` and `hold_up`"
+)]
+struct ClassFile {
+    delay: Option<Distribution>,
+    loadings: Option<Vec<f64>>,
+    hold_up: Option<HoldUpFile>,
+}
+
+#[derive(Deserialize)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a hold-up: an object with `probability` and `extra`"
+)]
+struct HoldUpFile {
+    probability: f64,
+    extra: Distribution,
+}
+
+impl PlaceFile {
+    fn delay_in(&self, class: &str) -> Option<ClassDelay<Distribution>> {
+        let none = ClassFile::default();
+        let own = self.by_class.0.get(class).unwrap_or(&none);
+        let hold_up = own.hold_up.as_ref().or(self.hold_up.as_ref());
+        Some(ClassDelay {
+            usual: own.delay.clone().or(self.delay.clone())?,
+            loadings: own
+                .loadings
+                .clone()
+                .or(self.loadings.clone())
+                .unwrap_or_default(),
+            hold_up: hold_up.map(|file| HoldUp {
+                probability: file.probability,
+                extra: file.extra.clone(),
+            }),
+        })
+    }
+}
+
+/// Gives the graph its delays. It has classes only if the file uses a key that needs them.
+fn add_delays(
+    graph: &EventGraph<()>,
+    shares: Option<Entries<f64>>,
+    places: &[PlaceFile],
+) -> Result<EventGraph<Distribution>, Error> {
+    let shares = shares.map(|shares| shares.0);
+    for (index, place) in places.iter().enumerate() {
+        let is_known = |name: &String| shares.as_ref().is_some_and(|all| all.contains_key(name));
+        if let Some(name) = place.by_class.0.keys().find(|name| !is_known(name)) {
+            let path = format!("places[{index}].by_class.{name}");
+            return Err(fault(path, format!("`{name}` is not in `classes`")));
+        }
+    }
+    let has_classes = shares.is_some();
+    let mut classes = Vec::new();
+    for (name, share) in shares.unwrap_or_else(|| [("all".into(), 1.0)].into()) {
+        let delays = places.iter().enumerate().map(|(index, place)| {
+            place.delay_in(&name).ok_or_else(|| {
+                let cause = if place.by_class.0.is_empty() {
+                    "missing field `delay`".into()
+                } else {
+                    format!("the class `{name}` has no `delay`")
+                };
+                fault(format!("places[{index}]"), cause)
+            })
+        });
+        let delays: Vec<_> = delays.collect::<Result<_, _>>()?;
+        let is_plain = |delay: &ClassDelay<_>| delay.loadings.is_empty() && delay.hold_up.is_none();
+        if !has_classes && delays.iter().all(is_plain) {
+            return Ok(graph.with_delays(|place| delays[place].usual.clone(), Vec::new()));
+        }
+        classes.push(Class {
+            name,
+            share,
+            delays,
+        });
+    }
+    let names: Vec<_> = classes.iter().map(|class| class.name.clone()).collect();
+    umpl_filter::with_classes(graph, classes).map_err(|error| match error {
+        umpl_filter::Error::Class {
+            at: Some((class, place)),
+            cause,
+        } => {
+            if places[place].by_class.0.contains_key(&names[class]) {
+                fault(format!("places[{place}].by_class.{}", names[class]), cause)
+            } else {
+                fault(format!("places[{place}]"), cause)
+            }
+        }
+        _ => fault("classes", error),
+    })
 }
 
 fn fault(path: impl AsRef<str>, cause: impl std::fmt::Display) -> Error {
@@ -78,16 +179,16 @@ impl GraphFile {
             }
             builder = builder.initial(&name, time);
         }
-        for (index, place) in self.places.into_iter().enumerate() {
+        for (index, place) in self.places.iter().enumerate() {
             let at = |key| format!("places[{index}].{key}");
             for (key, name) in [("from", &place.from), ("to", &place.to)] {
                 if !names.contains(name) {
                     return Err(fault(at(key), unknown(name.clone())));
                 }
             }
-            builder = builder.place(&place.from, &place.to, place.tokens.0, place.delay);
+            builder = builder.place(&place.from, &place.to, place.tokens.0, ());
         }
-        builder.build().map_err(|error| match error {
+        let graph = builder.build().map_err(|error| match error {
             maxplus_core::Error::PlaceIntoInput { place, .. } => {
                 fault(format!("places[{place}].to"), error)
             }
@@ -95,6 +196,7 @@ impl GraphFile {
                 fault(format!("places[{place}]"), error)
             }
             _ => Error::model("event_graph", error),
-        })
+        })?;
+        add_delays(&graph, self.classes, &self.places)
     }
 }

@@ -2,6 +2,7 @@
 
 mod entries;
 mod graph;
+mod graph_writer;
 mod net;
 mod whole;
 
@@ -13,6 +14,7 @@ use ppn_engine::Net;
 use serde::Deserialize;
 
 use crate::{Error, text};
+pub use graph_writer::write_graph;
 
 /// The format that this release reads.
 const FORMAT: f64 = 1.0;
@@ -26,7 +28,7 @@ const ROOT: &str = "top level";
 /// What a model file holds.
 #[derive(Debug)]
 pub enum Model {
-    /// An event graph with random delays.
+    /// An event graph with random delays, and its classes of rows if it has any.
     Graph(EventGraph<Distribution>),
     /// A Plausible Petri net.
     Net(Net),
