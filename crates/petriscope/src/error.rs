@@ -22,6 +22,9 @@ pub enum Error {
         /// What is wrong there.
         cause: String,
     },
+    /// A text that is no time in the form of a log.
+    #[error("{0}")]
+    Time(String),
     /// A drawing would take too long to lay out.
     #[error("the drawing has {parts} boxes and arrow segments, and the limit for SVG is {limit}")]
     TooLargeToDraw {

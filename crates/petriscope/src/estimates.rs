@@ -5,15 +5,17 @@ use std::io::{self, Write};
 use maxplus_core::EventGraph;
 use umpl_filter::{Estimate, Status};
 
-use crate::table::Table;
+use crate::TimeForm;
+use crate::table::{Spelled, Table};
 
 /// Writes estimates as CSV: `row,id,event,estimate,lower,upper,status,surprise`, with a line for
 /// each row and event. Inputs have no line, and what an estimator does not know is blank.
 pub struct EstimateWriter<W: Write> {
     table: Table<W>,
-    events: Vec<(usize, String)>,
+    events: Vec<(usize, Spelled)>,
     has_deadlines: bool,
     row: u64,
+    start: Spelled,
 }
 
 impl<W: Write> EstimateWriter<W> {
@@ -43,11 +45,17 @@ impl<W: Write> EstimateWriter<W> {
         Ok(Self {
             table: Table::new(output, header.chain(has_deadlines.then_some("late")))?,
             events: events
-                .map(|(index, event)| (index, event.name().into()))
+                .map(|(index, event)| (index, Spelled::of([event.name()])))
                 .collect(),
             has_deadlines,
             row: 0,
+            start: Spelled::default(),
         })
+    }
+
+    /// Writes the times of the rows from here on in the form of a log, not as plain numbers.
+    pub fn set_form(&mut self, form: TimeForm) {
+        self.table.set_form(form);
     }
 
     /// Writes the next row's estimate.
@@ -69,17 +77,17 @@ impl<W: Write> EstimateWriter<W> {
         risk: impl Fn(usize) -> Option<f64>,
     ) -> io::Result<()> {
         self.row += 1;
+        self.start.set_row(self.row, id);
         for (event, name) in &self.events {
             let known = estimate.event(*event);
-            let (lower, upper) = known.and_then(|known| known.interval).unzip();
-            self.table.count(self.row)?;
-            self.table.text(id)?;
-            self.table.text(name)?;
-            for number in [known.map(|known| known.time), lower, upper] {
-                self.table.number(number)?;
-            }
+            self.table.cells(&self.start);
+            self.table.cells(name);
+            self.table.bounded_time(
+                known.map(|known| known.time),
+                known.and_then(|known| known.interval),
+            );
             self.table
-                .text(known.map_or(Status::Estimated, |known| known.status).name())?;
+                .word(known.map_or(Status::Estimated, |known| known.status).name());
             self.table.number(known.and_then(|known| known.surprise))?;
             if self.has_deadlines {
                 self.table.number(risk(*event))?;
@@ -102,8 +110,9 @@ impl<W: Write> EstimateWriter<W> {
 /// row and place, in the order of the graph.
 pub struct PlaceWriter<W: Write> {
     table: Table<W>,
-    places: Vec<(String, String, u32)>,
+    places: Vec<Spelled>,
     row: u64,
+    start: Spelled,
 }
 
 impl<W: Write> PlaceWriter<W> {
@@ -112,14 +121,17 @@ impl<W: Write> PlaceWriter<W> {
     /// # Errors
     /// If `output` cannot be written.
     pub fn new<D>(output: W, graph: &EventGraph<D>) -> io::Result<Self> {
-        let name = |event: usize| graph.events()[event].name().into();
+        let name = |event: usize| graph.events()[event].name();
         let places = graph.places().iter();
         Ok(Self {
             table: Table::new(output, "row id from to tokens delay binding".split(' '))?,
             places: places
-                .map(|place| (name(place.from), name(place.to), place.tokens))
+                .map(|place| {
+                    Spelled::of([name(place.from), name(place.to), &place.tokens.to_string()])
+                })
                 .collect(),
             row: 0,
+            start: Spelled::default(),
         })
     }
 
@@ -129,13 +141,11 @@ impl<W: Write> PlaceWriter<W> {
     /// If the output cannot be written.
     pub fn row(&mut self, id: &str, estimate: &Estimate) -> io::Result<()> {
         self.row += 1;
-        for (place, (from, to, tokens)) in self.places.iter().enumerate() {
+        self.start.set_row(self.row, id);
+        for (place, ends) in self.places.iter().enumerate() {
             let known = estimate.place(place);
-            self.table.count(self.row)?;
-            for text in [id, from, to] {
-                self.table.text(text)?;
-            }
-            self.table.count((*tokens).into())?;
+            self.table.cells(&self.start);
+            self.table.cells(ends);
             self.table.number(known.map(|known| known.delay))?;
             self.table.number(known.map(|known| known.binding))?;
             self.table.end_row()?;

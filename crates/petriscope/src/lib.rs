@@ -25,6 +25,7 @@ mod log;
 mod model;
 mod table;
 mod text;
+mod time;
 mod trace;
 
 pub use analysis::GraphReport;
@@ -32,7 +33,8 @@ pub use diagram::Diagram;
 pub use error::Error;
 pub use estimates::{EstimateWriter, PlaceWriter};
 pub use examples::Example;
-pub use log::{LogReader, LogWriter, Row, headings};
+pub use log::{LogLayout, LogReader, LogWriter, LongColumns, Row, RowFilter, headings};
 pub use model::{Model, write_graph};
 pub use text::list;
+pub use time::{DateOrder, TimeForm};
 pub use trace::Trace;

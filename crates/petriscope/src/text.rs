@@ -36,6 +36,11 @@ pub fn list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     }
 }
 
+/// A count with its noun, in the plural if need be.
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// A computed number for people to read. A short decimal is shown whole. Any other is cut to this
 /// many significant digits, or to two decimals if that keeps more.
 pub(crate) fn rounded(value: f64, digits: usize) -> String {

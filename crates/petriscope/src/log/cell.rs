@@ -1,3 +1,5 @@
+//! Blanks and numbers as spreadsheets write them.
+
 use crate::Error;
 use crate::text::list;
 
@@ -13,7 +15,7 @@ pub(super) struct Place<'a> {
 }
 
 impl Place<'_> {
-    fn fault(self, cell: &str, cause: &str) -> Error {
+    pub(super) fn fault(self, cell: &str, cause: &str) -> Error {
         let (heading, cell) = (list([self.heading]), list([cell]));
         Error::log(
             self.line,
@@ -23,7 +25,7 @@ impl Place<'_> {
     }
 }
 
-/// Reads the times of one file, which must agree on their decimal mark.
+/// Reads the numbers of one file, which must agree on their decimal mark.
 pub(super) struct Cells {
     /// Semicolons separate the cells, as they do where the comma is the decimal mark.
     semicolons: bool,
@@ -41,18 +43,14 @@ impl Cells {
         }
     }
 
-    pub(super) fn time(&mut self, cell: &str, place: Place) -> Result<Option<f64>, Error> {
-        let cell = cell.trim();
+    /// The number in a cell with no spaces around it, or `None` if it holds something else.
+    #[inline]
+    pub(super) fn number(&mut self, cell: &str, place: Place) -> Result<Option<f64>, Error> {
         let Some((time, comma)) = number(cell) else {
-            let cause = "is not a time; write a blank, or a plain number with no thousands \
-                         separator, such as seconds since midnight";
-            return if is_blank(cell) {
-                Ok(None)
-            } else {
-                Err(place.fault(cell, cause))
-            };
+            return Ok(None);
         };
-        if (self.decimal_comma != Some(comma) || self.doubt.is_some()) && cell.contains([',', '.'])
+        if (self.decimal_comma != Some(comma) || self.doubt.is_some())
+            && cell.bytes().any(|byte| matches!(byte, b',' | b'.'))
         {
             match self.decimal_comma.replace(comma) {
                 Some(before) if before != comma => {
@@ -78,7 +76,7 @@ impl Cells {
 }
 
 /// The value, and whether it has a decimal comma.
-fn number(cell: &str) -> Option<(f64, bool)> {
+pub(crate) fn number(cell: &str) -> Option<(f64, bool)> {
     let finite = |text: &str| text.parse().ok().filter(|time: &f64| time.is_finite());
     let with_comma = || {
         cell.contains(',')
@@ -87,10 +85,6 @@ fn number(cell: &str) -> Option<(f64, bool)> {
     finite(cell)
         .map(|time| (time, false))
         .or_else(|| Some((with_comma()?, true)))
-}
-
-pub(super) fn is_number(cell: &str) -> bool {
-    number(cell.trim()).is_some()
 }
 
 pub(super) fn is_blank(cell: &str) -> bool {

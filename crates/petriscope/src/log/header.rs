@@ -1,103 +1,163 @@
-use std::collections::HashMap;
-use std::io::BufRead;
+//! Finding the header of a table, and what separates its cells.
 
-use maxplus_core::{Event, EventGraph};
+use std::io::{BufRead, BufReader, Cursor, Read};
 
-use super::cell::is_number;
-use crate::Error;
+use super::lines::UnixLines;
 use crate::table::unguarded;
-use crate::text::list;
+use crate::text::{self, list};
+use crate::{Error, TimeForm};
 
 /// How far down the header may stand, below titles and notes.
-pub(super) const MAX_LINES: u64 = 100;
+const MAX_LINES: usize = 100;
 
-pub(super) const DELIMITERS: [u8; 4] = [b'|', b'\t', b';', b','];
+/// In rising order of preference.
+const DELIMITERS: [u8; 4] = [b'|', b'\t', b';', b','];
 
-/// The first line of a log that names an event, and how it is laid out.
 pub(super) struct Header {
     pub(super) line: u64,
     pub(super) delimiter: u8,
     pub(super) names: Vec<String>,
-    /// By column.
-    pub(super) events: Vec<Option<usize>>,
 }
 
 impl Header {
-    pub(super) fn find<D>(input: &mut impl BufRead, graph: &EventGraph<D>) -> Result<Self, Error> {
-        // A name that differs from another only in case has to be matched exactly.
-        let mut loose = HashMap::new();
-        for (index, event) in graph.events().iter().enumerate() {
-            loose
-                .entry(fold(event.name()))
-                .and_modify(|index| *index = None)
-                .or_insert(Some(index));
-        }
-        let mut first: Option<Self> = None;
-        for (line, bytes) in (1..=MAX_LINES).zip(input.split(b'\n')) {
-            let text = String::from_utf8(bytes?).map_err(|_| Error::not_utf8(line, None))?;
-            let readings = DELIMITERS.map(|delimiter| {
-                let names = split(&text, delimiter);
-                Self {
-                    line,
-                    delimiter,
-                    events: match_names(&names, graph, &loose),
-                    names,
-                }
-            });
-            let matches = |header: &Self| header.events.iter().flatten().count();
-            match readings
-                .into_iter()
-                .max_by_key(|header| (matches(header), header.names.len()))
-            {
-                // Below the first line, a number shows a row of data that happens to hold a name.
-                Some(header)
-                    if matches(&header) > 0 && (first.is_none() || !header.has_number()) =>
-                {
-                    return header.without_repeats(graph);
-                }
-                header => first = first.or(header.filter(|header| !header.names.is_empty())),
-            }
-        }
-        let wanted = list(graph.events().iter().map(Event::name));
-        Err(match first {
-            Some(first) => {
-                let found = list(first.names.iter().map(String::as_str));
-                let cause = format!(
-                    "no column names an event: the log has {found}, and the model has {wanted}"
-                );
-                Error::log(first.line, None, cause)
-            }
-            None => Error::log(
-                1,
-                None,
-                format!("the log is empty; it needs a header with some of {wanted}"),
-            ),
+    /// The column with this name, from 0. Case and spaces are forgiven.
+    pub(super) fn position(&self, name: &str) -> Option<usize> {
+        let exact = self.names.iter().position(|other| bare(other) == name);
+        exact.or_else(|| {
+            self.names
+                .iter()
+                .position(|other| fold(other) == fold(name))
         })
     }
 
-    fn has_number(&self) -> bool {
-        let mut columns = self.names.iter().zip(&self.events);
-        columns.any(|(name, event)| event.is_none() && is_number(name))
+    /// The column with this name, which must be there.
+    pub(super) fn column(&self, name: &str) -> Result<usize, Error> {
+        self.position(name).ok_or_else(|| {
+            let cause = format!(
+                "there is no column {}: the log has {}",
+                list([name]),
+                self.list()
+            );
+            Error::log(self.line, None, cause)
+        })
     }
 
-    fn without_repeats<D>(self, graph: &EventGraph<D>) -> Result<Self, Error> {
-        let mut seen = vec![None; graph.events().len()];
-        for (column, event) in (1..).zip(&self.events) {
-            if let Some(event) = *event
-                && let Some(earlier) = seen[event].replace(column)
-            {
-                let cause = format!(
-                    "`{}` already has column {earlier}",
-                    graph.events()[event].name()
-                );
-                return Err(Error::log(self.line, Some(column), cause));
-            }
-        }
-        Ok(self)
+    pub(super) fn list(&self) -> String {
+        list(self.names.iter().map(String::as_str))
+    }
+
+    /// How many cells are neither empty nor times.
+    fn words(&self) -> usize {
+        let is_word = |name: &&String| !name.trim().is_empty() && !TimeForm::is_time(name);
+        self.names.iter().filter(is_word).count()
     }
 }
 
-pub(super) fn split(text: &str, delimiter: u8) -> Vec<String> {
+/// The top of a file, read no further than needed.
+pub(super) struct Top<'a> {
+    input: Box<dyn BufRead + 'a>,
+    /// With their endings.
+    lines: Vec<Vec<u8>>,
+}
+
+impl<'a> Top<'a> {
+    pub(super) fn new(input: impl Read + 'a) -> Self {
+        Self {
+            input: Box::new(BufReader::new(UnixLines::new(text::decoded(input)))),
+            lines: Vec::new(),
+        }
+    }
+
+    /// The first line with a wanted name. `wanted` says which of a line's names are.
+    pub(super) fn find(
+        &mut self,
+        wanted: impl Fn(&[String]) -> Vec<bool>,
+    ) -> Result<Option<Header>, Error> {
+        let mut is_first = true;
+        for index in 0..MAX_LINES {
+            let Some(readings) = self.readings(index)? else {
+                break;
+            };
+            let count = |header: &Header| wanted(&header.names).iter().filter(|&&is| is).count();
+            let best = readings
+                .into_iter()
+                .max_by_key(|header| (count(header), header.names.len()));
+            let Some(header) = best.filter(|header| !header.names.is_empty()) else {
+                continue;
+            };
+            // Below the first line, a time shows a row of data that happens to hold a name.
+            let mut cells = header.names.iter().zip(wanted(&header.names));
+            let is_data = !is_first && cells.any(|(name, is)| !is && TimeForm::is_time(name));
+            if count(&header) > 0 && !is_data {
+                return Ok(Some(header));
+            }
+            is_first = false;
+        }
+        Ok(None)
+    }
+
+    /// The likeliest header, with no name to go by: of the lines above a row of their own length
+    /// with a time in it, the first with the most words. It is `None` for an empty file.
+    pub(super) fn guess(&mut self) -> Result<Option<Header>, Error> {
+        let mut lines = Vec::new();
+        while lines.len() <= MAX_LINES
+            && let Some(readings) = self.readings(lines.len())?
+        {
+            lines.push(readings);
+        }
+        let has_time = |row: &Header| row.names.iter().any(|cell| TimeForm::is_time(cell));
+        let mut best = None;
+        for delimiter in 0..DELIMITERS.len() {
+            let mut lengths_below = Vec::new();
+            for (line, readings) in lines.iter().enumerate().rev() {
+                let header = &readings[delimiter];
+                let (length, words) = (header.names.len(), header.words());
+                let heads_rows = words > 0 && lengths_below.contains(&length);
+                let score = (
+                    heads_rows,
+                    words,
+                    std::cmp::Reverse(line),
+                    length,
+                    delimiter,
+                );
+                best = best.max((length > 0).then_some(score));
+                lengths_below.extend(has_time(header).then_some(length));
+            }
+        }
+        Ok(best.and_then(|(_, _, line, _, delimiter)| {
+            lines.swap_remove(line.0).into_iter().nth(delimiter)
+        }))
+    }
+
+    /// Everything below the header.
+    pub(super) fn below(self, header: &Header) -> impl Read + use<'a> {
+        let read = (1..)
+            .zip(self.lines)
+            .filter(|(line, _)| *line > header.line);
+        let read: Vec<_> = read.flat_map(|(_, bytes)| bytes).collect();
+        Cursor::new(read).chain(self.input)
+    }
+
+    /// A line, from 0, as split by each delimiter.
+    fn readings(&mut self, index: usize) -> Result<Option<[Header; 4]>, Error> {
+        if index == self.lines.len() {
+            let mut bytes = Vec::new();
+            if self.input.read_until(b'\n', &mut bytes)? == 0 {
+                return Ok(None);
+            }
+            self.lines.push(bytes);
+        }
+        let line = index as u64 + 1;
+        let text = str::from_utf8(&self.lines[index]).map_err(|_| Error::not_utf8(line, None))?;
+        Ok(Some(DELIMITERS.map(|delimiter| Header {
+            line,
+            delimiter,
+            names: split(text.trim_end_matches('\n'), delimiter),
+        })))
+    }
+}
+
+fn split(text: &str, delimiter: u8) -> Vec<String> {
     let mut builder = csv::ReaderBuilder::new();
     let mut reader = builder.delimiter(delimiter).from_reader(text.as_bytes());
     reader
@@ -108,35 +168,12 @@ pub(super) fn split(text: &str, delimiter: u8) -> Vec<String> {
         .collect()
 }
 
-/// Exact names first; case and spaces are forgiven for the events that these leave out.
-fn match_names<D>(
-    names: &[String],
-    graph: &EventGraph<D>,
-    loose: &HashMap<String, Option<usize>>,
-) -> Vec<Option<usize>> {
-    let exact = |name: &String| graph.index_of(name).or_else(|| graph.index_of(bare(name)));
-    let mut taken = vec![false; graph.events().len()];
-    for event in names.iter().filter_map(exact) {
-        taken[event] = true;
-    }
-    let forgiven = |name: &String| {
-        loose
-            .get(&fold(name))
-            .copied()
-            .flatten()
-            .filter(|&event| !taken[event])
-    };
-    names
-        .iter()
-        .map(|name| exact(name).or_else(|| forgiven(name)))
-        .collect()
-}
-
 /// A quote after a space is left in the cell by the CSV rules, and `#` may comment out a header.
-fn bare(name: &str) -> &str {
+pub(super) fn bare(name: &str) -> &str {
     name.trim_start_matches('#').trim().trim_matches('"')
 }
 
+/// A name without what is forgiven in matching it.
 pub(super) fn fold(name: &str) -> String {
     let words: Vec<_> = bare(name)
         .split(|c: char| c.is_whitespace() || c == '_')

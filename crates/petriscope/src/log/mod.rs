@@ -1,12 +1,22 @@
-//! Logs: CSV with a row per firing and a column per event or input.
+//! Logs: CSV with a row per firing and a column per event or input, or with a line per stamp.
+//!
+//! `lines`, `header`, `records` and `cell` read any table, and know nothing of events.
 
-mod cell;
+mod arrange;
+pub(crate) mod cell;
 mod header;
-mod headings;
+mod layout;
 mod lines;
+mod long;
+mod midnight;
+mod names;
 mod reader;
+mod records;
+mod survey;
+mod times;
+mod wide;
 mod writer;
 
-pub use headings::headings;
-pub use reader::{LogReader, Row};
+pub use layout::{LogLayout, LongColumns, RowFilter};
+pub use reader::{LogReader, Row, headings};
 pub use writer::LogWriter;

@@ -1,104 +1,187 @@
-use std::io::{BufReader, Read};
+use std::io::Read;
 
-use csv::StringRecord;
 use maxplus_core::EventGraph;
 
-use super::cell::{Cells, Place, is_blank, is_number};
-use super::header::{Header, fold};
-use super::lines::UnixLines;
-use crate::{Error, text};
+use super::header::{Top, fold};
+use super::layout::LogLayout;
+use super::long::Long;
+use super::names::Names;
+use super::records::Records;
+use super::survey;
+use super::wide::Wide;
+use crate::{Error, TimeForm};
 
-/// Reads a log one row at a time, in constant memory.
+/// An initial time from here on, in 1973, can only be a Unix time.
+const UNIX_TIMES: f64 = 1e8;
+
+/// Reads a log one row at a time. A wide log takes constant memory, and a long one is read whole.
 ///
 /// Cells may be separated by commas, semicolons, tabs or bars, and titles may stand above the
 /// header. Names match regardless of case and surrounding spaces. A first column that names no
-/// event is the row's id, and other such columns are ignored.
+/// event is the row's id, and other such columns are ignored. Times are read as [`TimeForm`] says.
 pub struct LogReader<'a> {
-    csv: csv::Reader<Box<dyn Read + 'a>>,
-    header: Header,
-    cells: Cells,
-    record: StringRecord,
-    /// The line on which `record` starts, while it has not been handed out.
-    waiting: Option<u64>,
-    /// The line of the last row handed out.
-    line: u64,
-    stamps: Vec<Option<f64>>,
+    rows: Rows<'a>,
+    outline: Outline,
+}
+
+enum Rows<'a> {
+    Wide(Box<Wide<'a>>),
+    Long(Box<Long>),
+}
+
+/// What is known about a log before its first row.
+pub(super) struct Outline {
+    pub(super) events: Vec<String>,
+    /// By event, from 0.
+    pub(super) columns: Vec<Option<usize>>,
+    pub(super) id_name: Option<String>,
+    pub(super) ignored: Vec<String>,
 }
 
 /// One firing of every event: one train, one part.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Row<'a> {
-    /// The line of the file, from 1.
+    /// The line of the file, from 1. In a long log it is that of the row's earliest stamp.
     pub line: u64,
     /// The row's id; empty if the log has no such column.
     pub id: &'a str,
     /// A cell for each event and input, by its number in the graph.
     pub stamps: &'a [Option<f64>],
+    /// The cell under [`LogLayout::class`], unless it is blank.
+    pub class: Option<&'a str>,
+    /// How to write times that belong to this row. An offset from UTC can change within a log.
+    pub form: &'a TimeForm,
 }
 
 impl<'a> LogReader<'a> {
-    /// Reads up to the header, and matches its columns to the graph's events and inputs.
+    /// Reads a wide log up to its first stamp, and matches its columns to the graph's events and
+    /// inputs.
     ///
     /// # Errors
     /// No column names an event, or two name the same one.
     pub fn new<D>(input: impl Read + 'a, graph: &EventGraph<D>) -> Result<Self, Error> {
-        let mut lines = BufReader::new(UnixLines::new(text::decoded(input)));
-        let header = Header::find(&mut lines, graph)?;
-        // Lines are counted back from the end of a record, so the last needs an ending too.
-        let rest: Box<dyn Read> = Box::new(lines.chain(&b"\n"[..]));
-        let mut builder = csv::ReaderBuilder::new();
-        builder
-            .delimiter(header.delimiter)
-            .has_headers(false)
-            .flexible(true)
-            .buffer_capacity(1 << 16);
-        Ok(Self {
-            csv: builder.from_reader(rest),
-            cells: Cells::new(header.delimiter),
-            record: StringRecord::new(),
-            waiting: None,
-            line: header.line,
-            stamps: vec![None; graph.events().len()],
-            header,
-        })
+        Self::with_layout(input, graph, &LogLayout::default())
     }
 
-    /// The column of an event or input, counted from 1.
-    pub fn column_of(&self, event: usize) -> Option<usize> {
-        self.header
-            .events
+    /// As [`new`](Self::new), for a log that is long, filtered or otherwise named.
+    ///
+    /// # Errors
+    /// A column of the layout is missing, or nothing names an event. In a long log, any fault.
+    pub fn with_layout<D>(
+        input: impl Read + 'a,
+        graph: &EventGraph<D>,
+        layout: &LogLayout,
+    ) -> Result<Self, Error> {
+        let events = graph.events();
+        let names: Vec<_> = events.iter().map(|event| event.name().into()).collect();
+        let is_unix = events
             .iter()
-            .position(|&other| other == Some(event))
-            .map(|column| column + 1)
+            .any(|event| event.initial().get() >= UNIX_TIMES);
+        let names = Names::new(&names, layout);
+        Self::open(Top::new(input), Some(&names), layout, is_unix.then_some(0))
     }
 
-    /// The column with this name, counted from 1, whether or not it is an event's.
-    pub fn column_named(&self, name: &str) -> Option<usize> {
-        let mut names = self.header.names.iter();
-        Some(names.position(|other| fold(other) == fold(name))? + 1)
+    /// Reads a log with no model, and finds its [`events`](Self::events).
+    ///
+    /// In a wide log they are the columns of times, in their order. Ids, text and the class are
+    /// left out, and so are plain numbers beside clock times or dates. In a long log they are all
+    /// that it names, in their usual order in time.
+    ///
+    /// # Errors
+    /// No column holds times, or a long log is not declared as one. In a long log, any fault.
+    pub fn discover(input: impl Read + 'a, layout: &LogLayout) -> Result<Self, Error> {
+        Self::open(Top::new(input), None, layout, None)
     }
 
-    /// The text of a cell of the last row, by its column from 1. It is `None` for a blank.
-    pub fn text(&self, column: usize) -> Option<&str> {
-        let cell = self.record.get(column.checked_sub(1)?)?;
-        (!is_blank(cell)).then(|| cell.trim())
+    fn open(
+        mut top: Top<'a>,
+        names: Option<&Names>,
+        layout: &LogLayout,
+        origin: Option<i64>,
+    ) -> Result<Self, Error> {
+        let mut form = layout.after.unwrap_or_default();
+        form.order = layout.dates.or(form.order);
+        form.origin = form.origin.or(origin);
+        let found = match (&layout.long, names) {
+            (Some(long), _) => {
+                let parts = long
+                    .0
+                    .iter()
+                    .flat_map(|name| name.split('+').chain([&**name]));
+                let wanted: Vec<_> = parts.map(fold).collect();
+                top.find(|line| {
+                    line.iter()
+                        .map(|name| wanted.contains(&fold(name)))
+                        .collect()
+                })?
+            }
+            (None, Some(names)) => {
+                top.find(|line| names.of_columns(line).iter().map(Option::is_some).collect())?
+            }
+            (None, None) => None,
+        };
+        let is_found = found.is_some();
+        let Some(header) = found.map_or_else(|| top.guess(), |header| Ok(Some(header)))? else {
+            let wanted = names.map(|names| format!(" with some of {}", names.list()));
+            let cause = format!(
+                "the log is empty; it needs a header{}",
+                wanted.unwrap_or_default()
+            );
+            return Err(Error::log(1, None, cause));
+        };
+        let mut records = Records::new(top, header);
+        if let Some(columns) = &layout.long {
+            let (long, outline) = Long::read(records, columns, names, layout, form)?;
+            let rows = Rows::Long(Box::new(long));
+            return Ok(Self { rows, outline });
+        }
+        let (events, by_column) = match names {
+            Some(names) if is_found => {
+                (names.events.into(), names.of_columns(&records.header.names))
+            }
+            Some(names) => return Err(survey::no_match(&mut records, names)),
+            None => survey::events(&mut records, layout)?,
+        };
+        let (wide, outline) = Wide::new(records, events, &by_column, layout, form)?;
+        let rows = Rows::Wide(Box::new(wide));
+        Ok(Self { rows, outline })
+    }
+
+    /// The names of the events and inputs, in the order of each row's stamps.
+    pub fn events(&self) -> &[String] {
+        &self.outline.events
+    }
+
+    /// The column of an event or input, counted from 1. In a long log it is the column of times.
+    pub fn column_of(&self, event: usize) -> Option<usize> {
+        Some((*self.outline.columns.get(event)?)? + 1)
     }
 
     /// The name of the id column, if there is one.
     pub fn id_name(&self) -> Option<&str> {
-        self.header.events[0]
-            .is_none()
-            .then(|| self.header.names[0].trim())
+        self.outline.id_name.as_deref()
     }
 
-    /// The names of the ignored columns.
+    /// The names of the ignored columns of a wide log.
     pub fn ignored(&self) -> impl Iterator<Item = &str> {
-        let columns = self.header.names.iter().zip(&self.header.events).skip(1);
-        let ignored = columns.filter(|(_, event)| event.is_none());
-        ignored
-            .map(|(name, _)| name.trim())
-            .filter(|name| !name.is_empty())
+        self.outline.ignored.iter().map(String::as_str)
+    }
+
+    /// The form of the last row's times, or before any row, that of the first stamp.
+    pub fn form(&self) -> TimeForm {
+        match &self.rows {
+            Rows::Wide(wide) => wide.form(),
+            Rows::Long(long) => long.form(),
+        }
+    }
+
+    /// Sentences that count what was left out of the rows so far, or was otherwise unusual.
+    pub fn notes(&self) -> Vec<String> {
+        match &self.rows {
+            Rows::Wide(wide) => wide.notes(),
+            Rows::Long(long) => long.notes.clone(),
+        }
     }
 
     /// The next row, or `None` at the end.
@@ -110,99 +193,40 @@ impl<'a> LogReader<'a> {
     /// A cell that is no time, a row of the wrong length or a stray quote, with its line and
     /// column. At the end, times that never showed whether their mark is for decimals or thousands.
     pub fn next_row(&mut self) -> Result<Option<Row<'_>>, Error> {
-        while self.waiting.is_none() {
-            let Some(line) = self.read_record()? else {
-                return Ok(None);
-            };
-            let is_gap =
-                self.id_name().is_some() || (self.record.len() == 1 && self.header.names.len() > 1);
-            if !(is_gap && self.record[0].trim().is_empty() && self.record.iter().all(is_blank)) {
-                self.waiting = Some(line);
-            }
+        match &mut self.rows {
+            Rows::Wide(wide) => wide.next_row(),
+            Rows::Long(long) => Ok(long.next_row()),
         }
-        self.line += 1;
-        self.stamps.fill(None);
-        if let Some(line) = self
-            .waiting
-            .take_if(|line| *line <= self.line || self.header.names.len() > 1)
-        {
-            self.line = line;
-            self.read_stamps()?;
-        }
-        let id = self.id_name().map_or("", |_| self.record[0].trim());
-        Ok(Some(Row {
-            line: self.line,
-            id,
-            stamps: &self.stamps,
-        }))
     }
+}
 
-    /// Returns the line on which the record starts.
-    fn read_record(&mut self) -> Result<Option<u64>, Error> {
-        let first_line = self.csv.position().line();
-        let outcome = self.csv.read_record(&mut self.record);
-        let lines_read = self.csv.position().line() - first_line;
-        let last_line = self.header.line + self.csv.position().line() - 1;
-        let more = outcome.map_err(|error| match error.kind() {
-            csv::ErrorKind::Utf8 { err, .. } => Error::not_utf8(last_line, Some(err.field() + 1)),
-            _ => Error::Io(error.into()),
-        })?;
-        if !more {
-            return self.cells.finish().map(|()| None);
-        }
-        let text = self.record.as_slice();
-        // A quote that is never closed takes in the record's own ending.
-        let inner = || {
-            text.strip_suffix('\n')
-                .unwrap_or(text)
-                .matches('\n')
-                .count() as u64
+/// The names of a log's columns.
+///
+/// # Errors
+/// The log cannot be read.
+pub fn headings(input: impl Read) -> Result<Vec<String>, Error> {
+    let names = Top::new(input).guess()?.map(|header| header.names);
+    Ok(names
+        .iter()
+        .flatten()
+        .map(|name| name.trim().into())
+        .collect())
+}
+
+impl LogReader<'_> {
+    /// The column of a wide log with this name, counted from 1.
+    pub fn column_named(&self, name: &str) -> Option<usize> {
+        let Rows::Wide(wide) = &self.rows else {
+            return None;
         };
-        let breaks = if lines_read > 1 { inner() } else { 0 };
-        let line = last_line - breaks;
-        if breaks > 0
-            && let Some(column) = self.record.iter().position(|cell| self.holds_a_row(cell))
-        {
-            let cause = "a quote opens here and takes in the rows below; close it or remove it";
-            return Err(Error::log(line, Some(column + 1), cause));
-        }
-        Ok(Some(line))
+        Some(wide.records.header.position(name)? + 1)
     }
 
-    /// Whether a later line of a quoted cell has the shape of a row.
-    fn holds_a_row(&self, cell: &str) -> bool {
-        cell.lines().skip(1).any(|line| {
-            let cells = line.split(char::from(self.header.delimiter));
-            let is_stamp =
-                |(cell, event): (&str, &Option<usize>)| event.is_some() && is_number(cell);
-            cells.clone().count() >= self.header.names.len()
-                && cells.zip(&self.header.events).any(is_stamp)
-        })
-    }
-
-    fn read_stamps(&mut self) -> Result<(), Error> {
-        let (names, found) = (&self.header.names, self.record.len());
-        if found > names.len() || names[found..].iter().any(|name| !name.trim().is_empty()) {
-            let cause = format!(
-                "the header has {} cells, but this row has {found}",
-                names.len()
-            );
-            return Err(Error::log(
-                self.line,
-                Some(found.min(names.len()) + 1),
-                cause,
-            ));
-        }
-        for (column, (cell, event)) in self.record.iter().zip(&self.header.events).enumerate() {
-            if let Some(event) = *event {
-                let place = Place {
-                    line: self.line,
-                    column: column + 1,
-                    heading: &names[column],
-                };
-                self.stamps[event] = self.cells.time(cell, place)?;
-            }
-        }
-        Ok(())
+    /// The text of a cell of a wide log's last row, by its column from 1.
+    pub fn text(&self, column: usize) -> Option<&str> {
+        let Rows::Wide(wide) = &self.rows else {
+            return None;
+        };
+        Some(wide.records.cell(column.checked_sub(1)?)).filter(|cell| !super::cell::is_blank(cell))
     }
 }

@@ -2,6 +2,7 @@ use std::io::{self, Write};
 
 use maxplus_core::EventGraph;
 
+use crate::TimeForm;
 use crate::table::Table;
 
 /// Writes a log that [`LogReader`](crate::LogReader) reads back exactly: the id if there is one,
@@ -29,6 +30,12 @@ impl<W: Write> LogWriter<W> {
         })
     }
 
+    /// Writes the times of the rows from here on in the form of another log, not as plain numbers.
+    /// Clock times and dates are rounded as by [`TimeForm::format`].
+    pub fn set_form(&mut self, form: TimeForm) {
+        self.table.set_form(form);
+    }
+
     /// Writes a row from a cell for each event and input, by its number in the graph.
     ///
     /// # Errors
@@ -38,7 +45,7 @@ impl<W: Write> LogWriter<W> {
             self.table.text(id)?;
         }
         for &event in &self.columns {
-            self.table.number(times.get(event).copied().flatten())?;
+            self.table.time(times.get(event).copied().flatten());
         }
         self.table.end_row()
     }

@@ -3,10 +3,11 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use petriscope::{EstimateWriter, LogReader, PlaceWriter};
+use petriscope::{EstimateWriter, LogReader, PlaceWriter, TimeForm};
 use umpl_filter::{Distribution, Estimate, Estimator, EventGraph, Forecast};
 
 use crate::files::{Output, label, open, read_graph, write_file};
+use crate::log_options::{self, LogOptions};
 use crate::method::Choice;
 use crate::remarks::{self, Remarks};
 
@@ -19,7 +20,8 @@ Examples:
   petriscope example flow-line > line.json
   petriscope example flow-line-log > log.csv
   petriscope estimate line.json log.csv --places places.csv
-  petriscope estimate line.json log.csv --forecast 5 --deadline m12=420";
+  petriscope estimate line.json log.csv --forecast 5 --deadline m12=420
+  petriscope estimate line.json stamps.csv --long part,machine,time --where shift=early";
 
 /// Work out when the unseen events of a log happened, and what comes next
 #[derive(clap::Args)]
@@ -34,9 +36,10 @@ pub(crate) struct Args {
     /// Add K rows that have not happened yet
     #[arg(long, value_name = "K", default_value_t = 0, value_parser = crate::count::<u32>)]
     forecast: u32,
-    /// Add a column `late`: the probability that EVENT comes after TIME, from the log's last row on
+    /// Add a column `late`: the probability that EVENT comes after TIME, from the log's last row
+    /// on. TIME is written as the log's times are
     #[arg(long, value_name = "EVENT=TIME", value_parser = deadline)]
-    deadline: Vec<(String, f64)>,
+    deadline: Vec<(String, String)>,
     /// Also write each place's delay in each row, and the probability that it held its event up
     #[arg(long, value_name = "FILE")]
     places: Option<PathBuf>,
@@ -48,14 +51,16 @@ pub(crate) struct Args {
     save: Option<PathBuf>,
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    options: LogOptions,
 }
 
-fn deadline(text: &str) -> Result<(String, f64), &'static str> {
+fn deadline(text: &str) -> Result<(String, String), &'static str> {
     let parts = text.rsplit_once('=');
-    let parsed =
-        parts.and_then(|(event, time)| Some((event.trim().into(), time.trim().parse().ok()?)));
-    let finite = parsed.filter(|&(_, time): &(_, f64)| time.is_finite());
-    finite.ok_or("expected an event and a time, such as arrive=480")
+    let timed = parts.filter(|(_, time)| TimeForm::is_time(time));
+    let owned = timed.map(|(event, time)| (event.trim().into(), time.into()));
+    owned
+        .ok_or("expected an event and a time in the log's form, such as arrive=480 or arrive=08:15")
 }
 
 impl Args {
@@ -67,9 +72,11 @@ impl Args {
         self.output
             .check_apart(&[self.places.as_deref(), self.save.as_deref()])?;
         let graph = read_graph(&self.graph)?;
-        let deadlines = self.deadlines(&graph)?;
-        let estimator = self.estimator(&graph)?;
-        let log = LogReader::new(open(&self.log)?, &graph).with_context(|| label(&self.log))?;
+        let mut layout = self.options.layout();
+        let estimator = self.estimator(&graph, &mut layout.after)?;
+        let log = LogReader::with_layout(open(&self.log)?, &graph, &layout);
+        let log = log.with_context(|| label(&self.log))?;
+        let deadlines = self.deadlines(&graph, &log.form())?;
         remarks::on_columns(&log, &graph);
 
         let mut inputs = vec![&*self.graph, &self.log];
@@ -88,6 +95,7 @@ impl Args {
                         .transpose()?,
                     remarks: Remarks::new(&graph),
                     deadlines,
+                    log_notes: Vec::new(),
                 };
                 state = self.run(estimator, log, &graph, &mut tables)?;
                 tables.finish()
@@ -105,7 +113,11 @@ impl Args {
     }
 
     /// The deadline of each event.
-    fn deadlines(&self, graph: &EventGraph<Distribution>) -> Result<Vec<Option<f64>>> {
+    fn deadlines(
+        &self,
+        graph: &EventGraph<Distribution>,
+        form: &TimeForm,
+    ) -> Result<Vec<Option<f64>>> {
         let mut deadlines = vec![None; graph.events().len()];
         for (name, time) in &self.deadline {
             self.choice.check_probabilistic("--deadline")?;
@@ -114,23 +126,31 @@ impl Args {
                 .filter(|&event| !graph.events()[event].is_input());
             let event =
                 event.with_context(|| format!("--deadline: the model has no event `{name}`"))?;
+            let time = form.parse(time).context("--deadline")?;
             ensure!(
-                deadlines[event].replace(*time).is_none(),
+                deadlines[event].replace(time).is_none(),
                 "--deadline: `{name}` has two deadlines"
             );
         }
         Ok(deadlines)
     }
 
-    fn estimator(&self, graph: &EventGraph<Distribution>) -> Result<Box<dyn Estimator>> {
+    /// The estimator. One that resumes also sets the `form` of the log before.
+    fn estimator(
+        &self,
+        graph: &EventGraph<Distribution>,
+        form: &mut Option<TimeForm>,
+    ) -> Result<Box<dyn Estimator>> {
         if self.places.is_some() {
             self.choice.check_probabilistic("--places")?;
         }
         let built = self.choice.build(graph, self.places.is_some());
         let mut estimator = built.with_context(|| label(&self.graph))?;
         if let Some(path) = &self.resume {
-            let state = std::fs::read(path).with_context(|| label(path))?;
-            estimator.restore(&state).with_context(|| label(path))?;
+            let saved = std::fs::read(path).with_context(|| label(path))?;
+            let (earlier, state) = TimeForm::restore(&saved);
+            estimator.restore(state).with_context(|| label(path))?;
+            *form = Some(earlier);
         }
         Ok(estimator)
     }
@@ -139,11 +159,12 @@ impl Args {
     fn run(
         &self,
         mut estimator: Box<dyn Estimator>,
-        log: LogReader,
+        mut log: LogReader,
         graph: &EventGraph<Distribution>,
         tables: &mut Tables,
     ) -> Result<Option<Vec<u8>>> {
-        follow(&mut *estimator, log, &self.log, tables)?;
+        let deadlines = |form: &TimeForm| self.deadlines(graph, form);
+        follow(&mut *estimator, &mut log, &self.log, tables, deadlines)?;
         let state = self.save.is_some().then(|| estimator.save()).transpose()?;
         let mut forecast = Forecast::new(estimator, graph);
         for _ in 0..self.forecast {
@@ -152,16 +173,18 @@ impl Args {
                 forecast.probability_after(event, time)
             })?;
         }
-        Ok(state)
+        tables.log_notes = log.notes();
+        Ok(state.map(|state| log.form().save(&state)))
     }
 }
 
 /// Writes each row of the log once no later one can revise it.
 fn follow(
     estimator: &mut dyn Estimator,
-    mut log: LogReader,
+    log: &mut LogReader,
     path: &Path,
     tables: &mut Tables,
+    deadlines: impl Fn(&TimeForm) -> Result<Vec<Option<f64>>>,
 ) -> Result<()> {
     let mut waiting = VecDeque::new();
     let mut last = Estimate::default();
@@ -173,8 +196,11 @@ fn follow(
         }
         let stepped = estimator.step(row.stamps);
         last.clone_from(stepped.with_context(|| format!("{}: line {}", label(path), row.line))?);
-        waiting.push_back((row.line, row.id.to_owned()));
+        waiting.push_back((row.line, row.id.to_owned(), *row.form));
     }
+    // Only the last row shows on which day a clock time lies.
+    tables.deadlines = deadlines(&log.form())?;
+    tables.events.set_form(log.form());
     while !waiting.is_empty() {
         write_oldest(estimator, &last, &mut waiting, tables, true)?;
     }
@@ -184,11 +210,12 @@ fn follow(
 fn write_oldest(
     estimator: &mut dyn Estimator,
     last: &Estimate,
-    waiting: &mut VecDeque<(u64, String)>,
+    waiting: &mut VecDeque<(u64, String, TimeForm)>,
     tables: &mut Tables,
     has_ended: bool,
 ) -> Result<()> {
-    let (line, id) = waiting.pop_front().context("no row is waiting")?;
+    let (line, id, form) = waiting.pop_front().context("no row is waiting")?;
+    tables.events.set_form(form);
     if waiting.is_empty() {
         tables.remarks.record(line, last);
         let risk = |event, time| {
@@ -211,6 +238,7 @@ struct Tables<'a> {
     places: Option<PlaceWriter<&'a mut dyn Write>>,
     remarks: Remarks<'a>,
     deadlines: Vec<Option<f64>>,
+    log_notes: Vec<String>,
 }
 
 impl Tables<'_> {
@@ -231,6 +259,7 @@ impl Tables<'_> {
     fn finish(self) -> Result<()> {
         self.events.finish()?;
         self.places.map(PlaceWriter::finish).transpose()?;
+        log_options::report(&self.log_notes);
         self.remarks.tell();
         Ok(())
     }

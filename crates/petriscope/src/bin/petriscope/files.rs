@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use maxplus_core::{MaxPlus, SteadyState};
 use petriscope::Model;
+use same_file::Handle;
 use umpl_filter::{Distribution, EventGraph};
 
 /// The name of a file in messages.
@@ -85,7 +86,7 @@ impl Output {
             .chain([self.output.as_deref()])
             .flatten()
         {
-            let whole = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+            let whole = resolved(path);
             ensure!(
                 !seen.contains(&whole),
                 "two results would go to {}",
@@ -104,9 +105,45 @@ impl Output {
     ) -> Result<()> {
         match self.output.as_ref().filter(|path| *path != Path::new("-")) {
             Some(path) => write_file(path, inputs, produce),
-            None => produce(&mut io::stdout().lock()),
+            None => {
+                let is_input = Handle::stdout().is_ok_and(|output| is_among(&output, inputs));
+                ensure!(
+                    !is_input,
+                    "standard output goes to an input of this command; choose another output"
+                );
+                produce(&mut io::stdout().lock())
+            }
         }
     }
+}
+
+/// The path with no link or `..` in it, even if the file does not exist yet.
+fn resolved(path: &Path) -> PathBuf {
+    let in_folder = || {
+        let whole = std::path::absolute(path).ok()?;
+        Some(
+            fs::canonicalize(whole.parent()?)
+                .ok()?
+                .join(whole.file_name()?),
+        )
+    };
+    fs::canonicalize(path)
+        .ok()
+        .or_else(in_folder)
+        .unwrap_or_else(|| path.into())
+}
+
+/// Whether this is a regular file that is read under any name, or as standard input.
+fn is_among(file: &Handle, inputs: &[&Path]) -> bool {
+    let is_same = |input: &&Path| {
+        if *input == "-" {
+            Handle::stdin().is_ok_and(|input| input == *file)
+        } else {
+            // Opening a pipe a second time could wait for ever.
+            input.is_file() && Handle::from_path(input).is_ok_and(|input| input == *file)
+        }
+    };
+    file.as_file().metadata().is_ok_and(|file| file.is_file()) && inputs.iter().any(is_same)
 }
 
 /// Lets `produce` write a file. It appears only once it is whole, and never in the place of one of
@@ -122,16 +159,22 @@ pub(crate) fn write_file(
         // Renaming over a device or a pipe would replace it.
         return produce(&mut File::create(path).with_context(context)?);
     }
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-    if inputs
-        .iter()
-        .any(|input| fs::canonicalize(input).is_ok_and(|input| input == target))
-    {
-        bail!(
-            "{} is an input of this command; choose another output",
-            path.display()
+    if let Ok(file) = Handle::from_path(path) {
+        let name = path.display();
+        ensure!(
+            !is_among(&file, inputs),
+            "{name} is an input of this command; choose another output"
         );
+        if Handle::stdout().is_ok_and(|output| output == file) {
+            // As `/dev/stdout` is. Replacing it would lose what the shell has put there.
+            return produce(&mut io::stdout().lock());
+        }
     }
+    let is_protected = existing
+        .as_ref()
+        .is_some_and(|file| file.permissions().readonly());
+    ensure!(!is_protected, "{}: it is read-only", context());
+    let target = resolved(path);
     let folder = target.parent().unwrap_or(Path::new("."));
     // `File::create_new` gives the user's usual permissions, not `tempfile`'s private ones.
     let mut draft = tempfile::Builder::new()

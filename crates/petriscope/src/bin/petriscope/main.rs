@@ -5,6 +5,7 @@ mod draw;
 mod estimate;
 mod example;
 mod files;
+mod log_options;
 mod method;
 mod remarks;
 mod run;

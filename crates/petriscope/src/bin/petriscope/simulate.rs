@@ -2,10 +2,11 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use petriscope::{LogReader, LogWriter};
+use petriscope::{LogLayout, LogReader, LogWriter};
 use umpl_filter::{EventGraph, Simulator};
 
 use crate::files::{Output, label, open, read_graph};
+use crate::log_options::{self, LogOptions};
 use crate::{Seed, count, note, quoted_names};
 
 const AFTER_HELP: &str = "\
@@ -29,6 +30,8 @@ pub(crate) struct Args {
     seed: Seed,
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    options: LogOptions,
 }
 
 impl Args {
@@ -42,7 +45,10 @@ impl Args {
                 "{model}: the graph has the inputs {}; give their times with --inputs LOG",
                 quoted_names(&graph, graph.inputs())
             ),
-            (Some(path), _) => Some(Inputs::new(open(path)?, &graph).with_context(|| label(path))?),
+            (Some(path), _) => Some(
+                Inputs::new(open(path)?, &graph, &self.options.layout())
+                    .with_context(|| label(path))?,
+            ),
         };
         let mut rng = self.seed.rng();
         let mut untimed = vec![false; graph.events().len()];
@@ -52,7 +58,11 @@ impl Args {
             let mut writer = LogWriter::new(output, &graph, id_name)?;
             for row in 1..=self.rows {
                 let (id, times) = match &mut inputs {
-                    Some(inputs) => inputs.read(row).with_context(|| label(source))?,
+                    Some(inputs) => {
+                        inputs.read(row).with_context(|| label(source))?;
+                        writer.set_form(inputs.log.form());
+                        (&*inputs.id, &*inputs.times)
+                    }
                     None => Default::default(),
                 };
                 let place = || format!("{}: row {row}", label(source));
@@ -70,6 +80,9 @@ impl Args {
             Ok(writer.finish()?)
         })?;
 
+        if let Some(inputs) = &inputs {
+            inputs.report();
+        }
         if untimed.contains(&true) {
             let names = quoted_names(&graph, (0..untimed.len()).filter(|&event| untimed[event]));
             note(format_args!(
@@ -80,17 +93,20 @@ impl Args {
     }
 }
 
-/// A log that must have a time for every input in every row.
+/// The rows of a log that have a time for every input. In a wide log all must.
 struct Inputs<'a> {
     log: LogReader<'a>,
     /// Each input's number, name and column.
     columns: Vec<(usize, &'a str, usize)>,
+    is_long: bool,
+    skipped: u64,
+    id: String,
     times: Vec<f64>,
 }
 
 impl<'a> Inputs<'a> {
-    fn new<D>(file: impl Read + 'a, graph: &'a EventGraph<D>) -> Result<Self> {
-        let log = LogReader::new(file, graph)?;
+    fn new<D>(file: impl Read + 'a, graph: &'a EventGraph<D>, layout: &LogLayout) -> Result<Self> {
+        let log = LogReader::with_layout(file, graph, layout)?;
         let column = |input: usize| {
             let name = graph.events()[input].name();
             let missing = || format!("there is no column for the input `{name}`");
@@ -100,20 +116,43 @@ impl<'a> Inputs<'a> {
         Ok(Self {
             log,
             columns,
+            is_long: layout.long.is_some(),
+            skipped: 0,
+            id: String::new(),
             times: Vec::new(),
         })
     }
 
-    /// The id and the times of the next row, which is row `number`.
-    fn read(&mut self, number: u64) -> Result<(&str, &[f64])> {
+    /// Takes the id and the times of the next row, which is row `number`.
+    fn read(&mut self, number: u64) -> Result<()> {
         let ended = || format!("--rows asks for a row {number}, but the log ends before it");
-        let row = self.log.next_row()?.with_context(ended)?;
-        self.times.clear();
-        for &(input, name, column) in &self.columns {
-            let line = row.line;
-            let blank = || format!("line {line}, column {column}: the input `{name}` needs a time");
-            self.times.push(row.stamps[input].with_context(blank)?);
+        loop {
+            let row = self.log.next_row()?.with_context(ended)?;
+            let mut columns = self.columns.iter();
+            if let Some((_, name, column)) = columns.find(|input| row.stamps[input.0].is_none()) {
+                let line = row.line;
+                ensure!(
+                    self.is_long,
+                    "line {line}, column {column}: the input `{name}` needs a time"
+                );
+                self.skipped += 1;
+                continue;
+            }
+            self.times.clear();
+            self.times
+                .extend(self.columns.iter().filter_map(|input| row.stamps[input.0]));
+            row.id.clone_into(&mut self.id);
+            return Ok(());
         }
-        Ok((row.id, &self.times))
+    }
+
+    fn report(&self) {
+        log_options::report(&self.log.notes());
+        if self.skipped > 0 {
+            note(format_args!(
+                "note: left out {} of the rows, which lack an input's time",
+                self.skipped
+            ));
+        }
     }
 }

@@ -1,0 +1,155 @@
+//! The rows below a header, each with its line.
+
+use std::collections::VecDeque;
+use std::io::Read;
+
+use csv::StringRecord;
+
+use super::cell::{Place, is_blank};
+use super::header::{Header, Top};
+use crate::{Error, TimeForm};
+
+pub(super) struct Records<'a> {
+    csv: csv::Reader<Box<dyn Read + 'a>>,
+    pub(super) header: Header,
+    /// The columns that are known to hold times or numbers.
+    pub(super) timed: Vec<usize>,
+    /// The record in hand, and the line on which it starts.
+    pub(super) record: StringRecord,
+    pub(super) line: u64,
+    /// What was looked at beyond it.
+    ahead: VecDeque<(u64, StringRecord)>,
+}
+
+impl<'a> Records<'a> {
+    pub(super) fn new(top: Top<'a>, header: Header) -> Self {
+        // Lines are counted back from the end of a record, so the last needs an ending too.
+        let rest: Box<dyn Read> = Box::new(top.below(&header).chain(&b"\n"[..]));
+        let mut builder = csv::ReaderBuilder::new();
+        builder
+            .delimiter(header.delimiter)
+            .has_headers(false)
+            .flexible(true)
+            .buffer_capacity(1 << 16);
+        Self {
+            csv: builder.from_reader(rest),
+            timed: (0..header.names.len()).collect(),
+            record: StringRecord::new(),
+            line: header.line,
+            ahead: VecDeque::new(),
+            header,
+        }
+    }
+
+    /// Takes the next record in hand, if there is one.
+    pub(super) fn advance(&mut self) -> Result<bool, Error> {
+        if let Some(next) = self.ahead.pop_front() {
+            (self.line, self.record) = next;
+            return Ok(true);
+        }
+        let line = read(&mut self.csv, &self.header, &self.timed, &mut self.record)?;
+        self.line = line.unwrap_or(self.line);
+        Ok(line.is_some())
+    }
+
+    /// A record after the one in hand; 0 is the next.
+    pub(super) fn peek(&mut self, index: usize) -> Result<Option<&StringRecord>, Error> {
+        while self.ahead.len() <= index {
+            let mut record = StringRecord::new();
+            match read(&mut self.csv, &self.header, &self.timed, &mut record)? {
+                Some(line) => self.ahead.push_back((line, record)),
+                None => return Ok(None),
+            }
+        }
+        Ok(Some(&self.ahead[index].1))
+    }
+
+    /// A cell of the record in hand, without the spaces around it.
+    #[inline]
+    pub(super) fn cell(&self, column: usize) -> &str {
+        trimmed(&self.record, column)
+    }
+
+    pub(super) fn place(&self, column: usize) -> Place<'_> {
+        Place {
+            line: self.line,
+            column: column + 1,
+            heading: &self.header.names[column],
+        }
+    }
+
+    /// Whether the record in hand starts with an empty cell and holds only blanks.
+    pub(super) fn is_empty(&self) -> bool {
+        self.cell(0).is_empty() && self.record.iter().all(is_blank)
+    }
+
+    /// Refuses a record with more cells than the header, or without one that the header names.
+    pub(super) fn check_length(&self) -> Result<(), Error> {
+        let (names, found) = (&self.header.names, self.record.len());
+        if found > names.len() || names[found..].iter().any(|name| !name.trim().is_empty()) {
+            let cause = format!(
+                "the header has {} cells, but this row has {found}",
+                names.len()
+            );
+            return Err(Error::log(
+                self.line,
+                Some(found.min(names.len()) + 1),
+                cause,
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// A cell without the spaces around it. One beyond the record's end is empty.
+#[inline]
+pub(super) fn trimmed(record: &StringRecord, column: usize) -> &str {
+    let cell = record.get(column).unwrap_or_default();
+    match cell.as_bytes() {
+        [] | [b'!'..=b'~', .., b'!'..=b'~'] => cell,
+        _ => cell.trim(),
+    }
+}
+
+/// Returns the line on which the record starts.
+fn read(
+    csv: &mut csv::Reader<impl Read>,
+    header: &Header,
+    timed: &[usize],
+    record: &mut StringRecord,
+) -> Result<Option<u64>, Error> {
+    let first_line = csv.position().line();
+    let outcome = csv.read_record(record);
+    let lines_read = csv.position().line() - first_line;
+    let last_line = header.line + csv.position().line() - 1;
+    let more = outcome.map_err(|error| match error.kind() {
+        csv::ErrorKind::Utf8 { err, .. } => Error::not_utf8(last_line, Some(err.field() + 1)),
+        _ => Error::Io(error.into()),
+    })?;
+    if !more {
+        return Ok(None);
+    }
+    let text = record.as_slice();
+    // A quote that is never closed takes in the record's own ending.
+    let inner = || {
+        text.strip_suffix('\n')
+            .unwrap_or(text)
+            .matches('\n')
+            .count() as u64
+    };
+    let breaks = if lines_read > 1 { inner() } else { 0 };
+    let line = last_line - breaks;
+    let is_row = |line: &str| {
+        let cells: Vec<_> = line.split(char::from(header.delimiter)).collect();
+        cells.len() >= header.names.len() && timed.iter().any(|&at| TimeForm::is_time(cells[at]))
+    };
+    if breaks > 0
+        && let Some(column) = record
+            .iter()
+            .position(|cell| cell.lines().skip(1).any(is_row))
+    {
+        let cause = "a quote opens here and takes in the rows below; close it or remove it";
+        return Err(Error::log(line, Some(column + 1), cause));
+    }
+    Ok(Some(line))
+}

@@ -1,0 +1,132 @@
+//! Logs with a line per row and a column per event.
+
+use super::cell::is_blank;
+use super::layout::{Joined, LogLayout, Sieve};
+use super::midnight::Midnights;
+use super::reader::{Outline, Row};
+use super::records::Records;
+use super::times::Times;
+use crate::text::counted;
+use crate::{Error, TimeForm};
+
+pub(super) struct Wide<'a> {
+    pub(super) records: Records<'a>,
+    /// Each column of times, with its event.
+    columns: Vec<(usize, usize)>,
+    id: Option<usize>,
+    class: Option<usize>,
+    sieve: Sieve,
+    times: Times,
+    midnights: Midnights,
+    /// Whether the record in hand has yet to be handed out.
+    is_waiting: bool,
+    /// The line of the last row handed out.
+    line: u64,
+    stamps: Vec<Option<f64>>,
+}
+
+impl<'a> Wide<'a> {
+    pub(super) fn new(
+        mut records: Records<'a>,
+        events: Vec<String>,
+        by_column: &[Option<usize>],
+        layout: &LogLayout,
+        form: TimeForm,
+    ) -> Result<(Self, Outline), Error> {
+        let header = &records.header;
+        let columns = by_column.iter().enumerate();
+        let columns: Vec<_> = columns
+            .filter_map(|(at, event)| Some((at, (*event)?)))
+            .collect();
+        let mut by_event = vec![None; events.len()];
+        for &(column, event) in &columns {
+            if let Some(earlier) = by_event[event].replace(column) {
+                let cause = format!("`{}` already has column {}", events[event], earlier + 1);
+                return Err(Error::log(header.line, Some(column + 1), cause));
+            }
+        }
+        let named =
+            |name: &Option<String>| name.as_ref().map(|name| header.column(name)).transpose();
+        let id = named(&layout.id)?.or(by_column[0].is_none().then_some(0));
+        let (class, sieve) = (named(&layout.class)?, Sieve::new(header, layout)?);
+        let used: Vec<_> = sieve.columns().chain(id).chain(class).collect();
+        let name = |column: usize| header.names[column].trim().to_owned();
+        let ignored =
+            (0..by_column.len()).filter(|at| by_column[*at].is_none() && !used.contains(at));
+        let outline = Outline {
+            columns: by_event,
+            id_name: id.map(name),
+            ignored: ignored.map(name).filter(|name| !name.is_empty()).collect(),
+            events,
+        };
+        let timed: Vec<_> = columns
+            .iter()
+            .map(|&(column, _)| Joined(vec![column]))
+            .collect();
+        let wide = Self {
+            times: Times::new(form, &mut records, &timed, &sieve)?,
+            midnights: Midnights::new(outline.events.len()),
+            is_waiting: false,
+            line: records.header.line,
+            stamps: vec![None; outline.events.len()],
+            records,
+            columns,
+            id,
+            class,
+            sieve,
+        };
+        Ok((wide, outline))
+    }
+
+    pub(super) fn form(&self) -> TimeForm {
+        self.times.form
+    }
+
+    pub(super) fn notes(&self) -> Vec<String> {
+        let dropped = (self.sieve.dropped > 0).then(|| {
+            format!(
+                "left out {} that --where does not keep",
+                counted(self.sieve.dropped, "row")
+            )
+        });
+        dropped.into_iter().chain(self.midnights.note()).collect()
+    }
+
+    pub(super) fn next_row(&mut self) -> Result<Option<Row<'_>>, Error> {
+        let records = &mut self.records;
+        let has_one_column = records.header.names.len() == 1;
+        while !self.is_waiting {
+            if !records.advance()? {
+                self.sieve.finish(&records.header)?;
+                return self.times.finish().map(|()| None);
+            }
+            let is_gap = self.id.is_some() || (records.record.len() == 1 && !has_one_column);
+            if !(is_gap && records.is_empty()) {
+                records.check_length()?;
+                self.is_waiting = self.sieve.keeps(&records.record);
+                self.line += u64::from(!self.is_waiting);
+            }
+        }
+        self.line += 1;
+        self.stamps.fill(None);
+        if records.line <= self.line || !has_one_column {
+            (self.line, self.is_waiting) = (records.line, false);
+            for &(column, event) in &self.columns {
+                self.stamps[event] = self
+                    .times
+                    .read(records.cell(column), records.place(column))?;
+            }
+            let events = self.columns.iter().map(|&(_, event)| event);
+            self.midnights
+                .place(&mut self.times.form, events, &mut self.stamps, self.line);
+        }
+        let cell = |column| self.records.cell(column);
+        Ok(Some(Row {
+            line: self.line,
+            id: self.id.map_or("", cell),
+            stamps: &self.stamps,
+            class: self.class.map(cell).filter(|class| !is_blank(class)),
+            form: &self.times.form,
+        }))
+    }
+}

@@ -1,0 +1,12 @@
+//! Times as people write them: plain numbers, clock times and dates.
+
+mod clock;
+mod date;
+mod form;
+mod pen;
+
+pub(crate) use clock::{DAY, Days, ROW_SLACK, shifted};
+pub use date::DateOrder;
+pub use form::TimeForm;
+pub(crate) use form::{Kind, LastDate, Written};
+pub(crate) use pen::Pen;
