@@ -62,6 +62,12 @@ impl History {
         Ok(history)
     }
 
+    /// Takes on the firings of another history of the same graph.
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        self.rings.copy_from_slice(&other.rings);
+        self.times.copy_from_slice(&other.times);
+    }
+
     /// Starts the next row. Each event's current slot holds its oldest firing until it is set.
     pub(crate) fn advance(&mut self) {
         for ring in &mut self.rings {

@@ -24,6 +24,11 @@ pub(crate) struct Unseen {
     sources: Vec<usize>,
     events: Vec<Outlook>,
     row: u64,
+    /// The most tokens in a place.
+    depth: u64,
+    /// For how many rows on end every source has had a stamp and every token a time. Once they
+    /// outnumber `depth`, no token without a time is left.
+    timed_rows: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -52,6 +57,7 @@ impl Unseen {
             usual: Moments::EPSILON,
             pace: Pace::default(),
         };
+        let tokens = graph.places().iter().map(|place| u64::from(place.tokens));
         Self {
             graph: graph.map(Moments::of),
             sources: (0..count)
@@ -59,7 +65,24 @@ impl Unseen {
                 .collect(),
             events: vec![outlook; count],
             row: 0,
+            depth: tokens.max().unwrap_or(0),
+            timed_rows: 0,
         }
+    }
+
+    /// Takes on the paces of another survey of the same graph.
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        self.events.clone_from_slice(&other.events);
+        (self.row, self.timed_rows) = (other.row, other.timed_rows);
+    }
+
+    /// A source's time in the next row at its pace, and how much more it may be off while a few
+    /// gaps are all that its variance rests on.
+    pub(crate) fn next(&self, source: usize) -> (Moments, f64) {
+        let (pace, row) = (&self.events[source].pace, self.row + 1);
+        let gap = pace.gap(row).0.mean.abs();
+        let doubt = if pace.is_settled() { 0.0 } else { gap };
+        (pace.forecast(row), doubt)
     }
 
     /// Looks over a row whose events have not yet been set in `history`.
@@ -73,7 +96,11 @@ impl Unseen {
             }
         }
         let is_untimed = |place| history.entered(place) == EPSILON;
-        if !complete || self.graph.places().iter().any(is_untimed) {
+        let is_timed = self.timed_rows > self.depth;
+        if complete && (is_timed || !self.graph.places().iter().any(is_untimed)) {
+            self.timed_rows += 1;
+        } else {
+            self.timed_rows = 0;
             for outlook in &mut self.events {
                 outlook.usual = outlook.pace.forecast(self.row);
             }
@@ -215,6 +242,7 @@ impl Unseen {
 impl Persist for Unseen {
     fn persist(&mut self, tape: &mut Tape) {
         tape.word(&mut self.row);
+        self.timed_rows = 0;
         for &source in &self.sources {
             self.events[source].pace.persist(tape);
         }

@@ -88,6 +88,23 @@ impl Cloud {
         }
     }
 
+    pub(super) fn copy_from(&mut self, other: &Self) {
+        self.row = other.row;
+        let firings = self.firings.iter_mut().flatten();
+        for (own, other) in firings.zip(other.firings.iter().flatten()) {
+            let mut times = mem::take(&mut own.times);
+            times.copy_from(&other.times);
+            *own = Firing { times, ..*other };
+        }
+        let waits = self.waits.iter_mut().flatten();
+        for (own, other) in waits.zip(other.waits.iter().flatten()) {
+            own.binders.copy_from_slice(&other.binders);
+            for (own, other) in own.delays.iter_mut().zip(&other.delays) {
+                own.copy_from(other);
+            }
+        }
+    }
+
     pub(super) fn firing(&self, event: usize, back: usize) -> &Firing {
         let ring = &self.firings[event];
         &ring[position(self.row, back, ring.len())]
@@ -139,13 +156,16 @@ impl Cloud {
             .map(|link| self.entered(link).low + link.delay.least);
         let earliest = earliest.fold(EPSILON, f64::max);
         let mut room = Room::default();
-        times.values.fill(EPSILON);
+        times.fill(EPSILON);
         for (index, link) in (0..).zip(links) {
             let source = self.firing(link.from, link.tokens);
             let starts = &source.times;
             let can_bind = starts.is_timed() && starts.high + link.delay.most >= earliest;
             if starts.is_timed() {
                 room = room.widest(source.room).widest(link.delay.room);
+            }
+            if link.delay.deviation == 0.0 {
+                times.atom = times.atom.max(starts.atom + link.delay.least);
             }
             if let Some(waits) = &mut waits {
                 let delays = &mut waits.delays[index as usize];

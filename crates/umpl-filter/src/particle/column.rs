@@ -13,6 +13,9 @@ pub(super) struct Column {
     /// Bounds on the values. Resampling leaves them true, though no longer tight.
     pub(super) low: f64,
     pub(super) high: f64,
+    /// The time that stamps and constant delays alone give, or ε. Particles that share it are an
+    /// atom of the posterior, and not copies that stand for a density.
+    pub(super) atom: f64,
 }
 
 impl Column {
@@ -21,12 +24,28 @@ impl Column {
             values: vec![value; particles],
             low: value,
             high: value,
+            atom: value,
         }
     }
 
     pub(super) fn fill(&mut self, value: f64) {
         self.values.fill(value);
-        (self.low, self.high) = (value, value);
+        (self.low, self.high, self.atom) = (value, value, value);
+    }
+
+    pub(super) fn copy_from(&mut self, other: &Self) {
+        self.values.copy_from_slice(&other.values);
+        (self.low, self.high, self.atom) = (other.low, other.high, other.atom);
+    }
+
+    /// Becomes another column plus errors that are spread evenly over ±`radius`.
+    pub(super) fn blur(&mut self, other: &Self, radius: f64) {
+        // Steps of the golden ratio, in 32-bit fixed point, fill a range evenly in any subset.
+        let unit = radius / f64::from(i32::MAX);
+        for ((value, sharp), index) in self.values.iter_mut().zip(&other.values).zip(0_i32..) {
+            *value = sharp + unit * f64::from(index.wrapping_mul(0x61c8_8647));
+        }
+        (self.low, self.high) = (other.low - radius, other.high + radius);
     }
 
     pub(super) fn is_timed(&self) -> bool {
@@ -61,14 +80,21 @@ impl Column {
         average(&self.values, |x| (x - mean) * (x - mean)).sqrt()
     }
 
-    /// The standard deviation of a normal law with the quartiles of the first distinct values. A
+    /// The standard deviation of a normal law with the quartiles of a sample's distinct values. A
     /// rare long delay does not inflate it, and an atom does not deflate it.
     pub(super) fn spread(&self, scratch: &mut [f64]) -> f64 {
         let sample = &mut scratch[..self.values.len().min(128)];
-        sample.copy_from_slice(&self.values[..sample.len()]);
+        // Copies of a particle lie side by side, so the sample must come from all over.
+        let stride = self.values.len() / sample.len();
+        for (slot, &value) in sample.iter_mut().zip(self.values.iter().step_by(stride)) {
+            *slot = value;
+        }
         sample.sort_unstable_by(f64::total_cmp);
         let distinct = || sample.chunk_by(|a, b| a == b).map(|same| same[0]);
         let rank = distinct().count() / 4;
+        if rank == 0 {
+            return 0.25 * (self.high - self.low);
+        }
         let quartiles = distinct().nth(rank).zip(distinct().nth_back(rank));
         quartiles.map_or(0.0, |(lower, upper)| (upper - lower) / 1.349)
     }
@@ -112,6 +138,7 @@ impl Persist for Column {
         tape.floats(&mut self.values);
         tape.float(&mut self.low);
         tape.float(&mut self.high);
+        tape.float(&mut self.atom);
     }
 }
 
@@ -164,6 +191,17 @@ mod tests {
     use rand::{RngExt, SeedableRng};
 
     use super::*;
+
+    #[test]
+    fn copies_side_by_side_do_not_shrink_the_spread() {
+        let mut column = Column::new(0.0, 12_800);
+        for (copies, value) in column.values.chunks_mut(200).zip(0..) {
+            copies.fill(f64::from(value));
+        }
+        column.bound();
+        let spread = column.spread(&mut [0.0; 128]);
+        assert!((spread - 32.0 / 1.349).abs() < 1.0, "{spread}");
+    }
 
     #[test]
     fn the_interval_is_that_of_the_sorted_values() {

@@ -15,6 +15,8 @@ pub(super) struct Delay {
     pub(super) deviation: f64,
     pub(super) least: f64,
     pub(super) most: f64,
+    /// The least that does not count as impossible.
+    pub(super) shortest: f64,
     pub(super) has_atoms: bool,
     pub(super) room: Room,
 }
@@ -46,6 +48,7 @@ impl Delay {
             deviation: law.variance().sqrt(),
             least,
             most,
+            shortest: law.quantile(NEVER),
             has_atoms: !law.has_density(),
             room: Room {
                 early: law.quantile(reached) - law.quantile(NEVER),

@@ -7,7 +7,9 @@ mod plan;
 mod reach;
 mod recovery;
 mod resolution;
+mod run;
 mod summary;
+mod trial;
 mod update;
 mod weights;
 
@@ -16,12 +18,10 @@ use std::sync::Arc;
 use particle_density::Particles;
 use rand::Rng;
 
-use self::{column::average, plan::Plan, summary::Summary, update::Update};
-use crate::history::{EPSILON, History};
+use self::{column::average, plan::Plan, run::Run, trial::Trial};
 use crate::limits::{check_graph, check_stamps};
 use crate::state::{self, Persist, Tape};
-use crate::unseen::Unseen;
-use crate::{Distribution, Error, Estimate, Estimator, EventGraph, Status};
+use crate::{Distribution, Error, Estimate, Estimator, EventGraph};
 
 /// A filter that carries many possible histories, and so uses the whole shape of every delay. It
 /// gives each event's posterior and the likelihood of the log.
@@ -56,37 +56,38 @@ use crate::{Distribution, Error, Estimate, Estimator, EventGraph, Status};
 ///   particle filters beat the curse of dimensionality?*). From 10,000 particles on, each further
 ///   digit takes it past one more in any case. So accuracy does not fall as a line grows.
 /// - **Intervals** are the 5% and 95% points of the particles, moved outward by as much as
-///   resampling has thinned them.
+///   resampling has thinned them. They allow for the rounding of the log, once eight stamps have
+///   had fewer decimals than the delays.
 /// - **Atoms.** A stamp that falls on an atom of a constant, empirical or mixed delay, to within the
 ///   decimals of the log, is explained by it and counts as a probability. Places that tie give the
 ///   binding to the first. A stamp whose only place is a constant with no token is a stamp of the
 ///   event before. Any other sharp delay from a hidden event is met within a kernel, whose radius
 ///   is 3.5 / ∛particles of that event's deviation.
-/// - **Outliers.** A stamp is an [outlier](Status::Outlier) if it is beyond all particles by more
-///   than about six deviations plus the farthest that one delay can stray, to 10⁻⁹. If the
-///   event's next stamp misses by about as much, the change is real and is followed. No event has
-///   more than two outliers in a row.
+/// - **Outliers.** A stamp is an [outlier](crate::Status::Outlier) if it is beyond all particles by
+///   more than about six deviations plus the farthest that one delay can stray, to 10⁻⁹. If the
+///   event's next stamp misses by about as much, the change is real and is followed, and for eight
+///   rows any other event may show the same delay. No event has more than two outliers in a row.
+/// - **Inputs.** If an input's stamp is four deviations off its pace, or too late for a stamp of its
+///   row, a second set of particles goes on without it for about ten rows. That set takes over, and
+///   the stamp is an outlier, once it has met fewer impossible stamps: by one if the input was off
+///   its pace, and otherwise by two.
 /// - **Starvation.** If under four particles explain a stamp that is believed, the √particles
 ///   nearest are kept and their hidden causes are moved onto it.
 ///
 /// # Limits
 /// Kernels, far events left out and moved particles each add a bias, which vanishes as the particles
 /// grow in number. Where constant delays chain hidden events, the posterior can have modes far apart,
-/// and a thousand particles may lose one for some rows. The stamp of an input is always believed; if it is wrong, later stamps undo it
-/// within two rows. An input with no stamp is drawn from a normal guess that looks at the row's
-/// later stamps, so the likelihood of such a row is only a guide.
+/// and a thousand particles may lose one for some rows. A wrong stamp of an input is believed until
+/// a stamp downstream refutes it. An input with no stamp is drawn from a normal guess that looks at
+/// the row's later stamps, so the likelihood of such a row is only a guide.
 ///
 /// A row costs O(particles × places) and allocates nothing. The same seed gives the same results.
 #[derive(Clone, Debug)]
 pub struct ParticleFilter {
     plan: Arc<Plan>,
-    update: Update,
-    /// The mean times, from which `unseen` guesses.
-    means: History,
-    unseen: Unseen,
-    /// The row's stamps, with those that constant delays imply.
-    implied: Vec<Option<f64>>,
-    summary: Summary,
+    run: Run,
+    /// `None` if every event has an incoming place.
+    trial: Option<Trial>,
 }
 
 impl ParticleFilter {
@@ -96,8 +97,9 @@ impl ParticleFilter {
     ///
     /// # Errors
     /// A graph with times beyond ±1e100 or over 2²⁰ firings to remember is refused. So are no
-    /// particles, and so many that particles × (firings + 8) is over 2²⁷, which is 1 GiB. Each event
-    /// has one firing, and one more for each token of its fullest outgoing place.
+    /// particles, and so many that particles × (firings + 8) is over 2²⁷, which is 1 GiB, or 2 GiB
+    /// with inputs. Each event has one firing, and one more for each token of its fullest outgoing
+    /// place.
     pub fn new(
         graph: &EventGraph<Distribution>,
         particles: usize,
@@ -128,7 +130,7 @@ impl ParticleFilter {
     /// # Errors
     /// As for [`new`](Self::new), with lag + 1 more firings for each place and each event.
     pub fn with_places(self) -> Result<Self, Error> {
-        let (plan, seed) = (Arc::clone(&self.plan), self.update.seed());
+        let (plan, seed) = (Arc::clone(&self.plan), self.run.update.seed());
         drop(self);
         Self::build(&plan.graph, plan.particles, plan.lag, true, seed)
     }
@@ -142,12 +144,10 @@ impl ParticleFilter {
     ) -> Result<Self, Error> {
         check_graph(graph)?;
         let plan = Plan::new(graph, particles, lag, follows_places)?;
+        let run = Run::new(&plan, seed)?;
         Ok(Self {
-            update: Update::new(&plan, seed),
-            means: History::new(graph, "the particle filter")?,
-            unseen: Unseen::new(graph),
-            implied: vec![None; graph.events().len()],
-            summary: Summary::new(&plan),
+            trial: Trial::new(&plan, &run),
+            run,
             plan: Arc::new(plan),
         })
     }
@@ -155,7 +155,7 @@ impl ParticleFilter {
     /// The logarithm of the joint density of the stamps so far, by which models of one log can be
     /// compared. It leaves out outliers, and stamps that had nothing to be predicted from.
     pub fn ln_likelihood(&self) -> f64 {
-        self.update.ln_likelihood
+        self.run.update.ln_likelihood
     }
 
     /// The posterior of an event, `back` rows before the last one, as particles of one variable.
@@ -166,74 +166,24 @@ impl ParticleFilter {
     }
 
     fn has_row(&self, back: usize) -> bool {
-        back <= self.plan.lag && (back as u64) < self.update.cloud.row
+        back <= self.plan.lag && (back as u64) < self.run.update.cloud.row
     }
 
     fn times(&self, event: usize, back: usize) -> Option<&[f64]> {
         let is_kept = event < self.plan.order.len() && self.has_row(back);
-        let times = is_kept.then(|| &self.update.cloud.firing(event, back).times)?;
+        let times = is_kept.then(|| &self.run.update.cloud.firing(event, back).times)?;
         times.is_timed().then_some(&times.values)
-    }
-
-    fn imply(&mut self, stamps: &[Option<f64>]) {
-        self.implied.copy_from_slice(stamps);
-        for &event in self.plan.order.iter().rev() {
-            if let (Some(stamp), Some(link)) = (self.implied[event], self.plan.rigid_link(event)) {
-                self.implied[link.from].get_or_insert(stamp - link.delay.mean);
-            }
-        }
-    }
-
-    fn fire(&mut self, event: usize, stamps: &[Option<f64>]) {
-        let (plan, update) = (&*self.plan, &mut self.update);
-        let Some(stamp) = self.implied[event] else {
-            return update.predict(plan, event, || self.unseen.guess(event));
-        };
-        // A stamp that was passed back to its cause has been judged there.
-        let passed_to = plan.rigid_link(event).filter(|link| {
-            stamps[link.from].is_none() && self.implied[link.from] == Some(stamp - link.delay.mean)
-        });
-        let Some(link) = passed_to else {
-            return update.observe(plan, event, stamp, &self.implied);
-        };
-        update.draw(plan, event);
-        let cause = update.cloud.firing(link.from, 0);
-        let (status, surprise) = (cause.status, cause.surprise);
-        if status == Status::Observed {
-            update.settle(event, stamp, surprise);
-        } else {
-            let firing = update.cloud.firing_mut(event, 0);
-            (firing.status, firing.surprise) = (status, surprise);
-        }
-    }
-
-    fn sum_up(&mut self, back: usize) {
-        let Update { cloud, scratch, .. } = &mut self.update;
-        self.summary.write(&self.plan, cloud, back, scratch);
     }
 }
 
 impl Estimator for ParticleFilter {
     fn step(&mut self, stamps: &[Option<f64>]) -> Result<&Estimate, Error> {
         check_stamps(&self.plan.graph, stamps)?;
-        self.imply(stamps);
-        self.means.advance();
-        self.unseen.survey(&self.implied, &self.means);
-        self.update.start_row(&self.plan, stamps);
-        for turn in 0..self.plan.order.len() {
-            self.fire(self.plan.order[turn], stamps);
+        match &mut self.trial {
+            Some(trial) => trial.step(&self.plan, &mut self.run, stamps),
+            None => self.run.step(&self.plan, stamps),
         }
-        for event in (0..stamps.len()).filter(|&event| stamps[event].is_none()) {
-            let firing = self.update.cloud.firing_mut(event, 0);
-            (firing.status, firing.surprise) = (Status::Estimated, f64::NAN);
-        }
-        self.sum_up(0);
-        let estimate = &self.summary.estimate;
-        for event in 0..stamps.len() {
-            self.means
-                .set(event, estimate.time(event).unwrap_or(EPSILON));
-        }
-        Ok(estimate)
+        Ok(self.run.estimate())
     }
 
     fn lag(&self) -> usize {
@@ -241,10 +191,7 @@ impl Estimator for ParticleFilter {
     }
 
     fn revised(&mut self, back: usize) -> Option<&Estimate> {
-        (back > 0 && self.has_row(back)).then(|| {
-            self.sum_up(back);
-            &self.summary.estimate
-        })
+        (back > 0 && self.has_row(back)).then(|| self.run.sum_up(&self.plan, back))
     }
 
     fn probability_after(&self, event: usize, deadline: f64) -> Option<f64> {
@@ -264,8 +211,9 @@ impl Estimator for ParticleFilter {
 
 impl Persist for ParticleFilter {
     fn persist(&mut self, tape: &mut Tape) {
-        self.update.persist(tape);
-        self.means.persist(tape);
-        self.unseen.persist(tape);
+        self.run.persist(tape);
+        if let Some(trial) = &mut self.trial {
+            trial.persist(tape);
+        }
     }
 }

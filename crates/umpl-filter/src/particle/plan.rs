@@ -1,6 +1,7 @@
 //! What the filter works out from the graph, once.
 
 use super::delay::Delay;
+use super::resolution::Resolution;
 use crate::history::check_total;
 use crate::state::owner;
 use crate::{Distribution, Error, EventGraph};
@@ -39,6 +40,8 @@ pub(super) struct Plan {
     pub(super) last_uses: Vec<usize>,
     /// A typical deviation of a delay, which gives tolerances their unit.
     pub(super) scale: f64,
+    /// By event, the power of ten that its time keeps to, as far as delays decide it.
+    pub(super) grids: Vec<Option<f64>>,
     pub(super) owner: u64,
 }
 
@@ -75,12 +78,14 @@ impl Plan {
             let last = users.map(|place| turns[place.to]).max();
             last.filter(|_| depths[event] > lag + 1).unwrap_or(count)
         };
+        let scale = scale(&links);
         Ok(Self {
             graph: graph.clone(),
             particles,
             lag,
             follows_places,
-            scale: scale(&links),
+            scale,
+            grids: Resolution::new(scale).model_grids(graph, &links),
             links,
             order,
             last_uses: (0..count).map(last_use).collect(),

@@ -21,6 +21,29 @@ pub(super) struct Miss {
     pub(super) is_impossible: bool,
 }
 
+/// A lasting delay that was followed lately. A breakdown reaches one stamped event after another.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Jump {
+    lateness: f64,
+    rows_left: usize,
+}
+
+impl Jump {
+    /// For how many rows it vouches for a stamp that is about as late.
+    const ROWS: usize = 8;
+
+    pub(super) fn age(&mut self) {
+        self.rows_left = self.rows_left.saturating_sub(1);
+    }
+}
+
+impl Persist for Jump {
+    fn persist(&mut self, tape: &mut Tape) {
+        tape.float(&mut self.lateness);
+        tape.index(&mut self.rows_left, Self::ROWS + 1);
+    }
+}
+
 /// How the last stamps of an event fared.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Record {
@@ -32,15 +55,19 @@ pub(super) struct Record {
 
 impl Record {
     /// Whether to believe a stamp. An impossible one is believed if it repeats the miss of the one
-    /// before, or undoes one that was believed, or if too many have been set aside.
-    pub(super) fn admits(&mut self, miss: Miss) -> bool {
+    /// before or a recent jump, or undoes one that was believed, or if too many have been set aside.
+    pub(super) fn admits(&mut self, miss: Miss, jump: &mut Jump) -> bool {
         let expected = if self.refusals > 0 {
             self.lateness
         } else {
             -self.lateness
         };
-        let is_confirmed = (miss.lateness - expected).abs() < 0.5 * expected.abs();
+        let repeats = |other: f64| (miss.lateness - other).abs() < 0.5 * other.abs();
+        let is_confirmed = repeats(expected) || jump.rows_left > 0 && repeats(jump.lateness);
         let admits = !miss.is_impossible || is_confirmed || self.refusals >= PATIENCE;
+        if miss.is_impossible && is_confirmed && miss.lateness > 0.0 {
+            (jump.lateness, jump.rows_left) = (miss.lateness, Jump::ROWS);
+        }
         *self = Self {
             refusals: if admits { 0 } else { self.refusals + 1 },
             lateness: if miss.is_impossible || miss.is_beyond {
@@ -109,7 +136,8 @@ impl Update {
             && (miss.is_beyond || hidden_ready == ready)
             && !(miss.is_impossible && miss.lateness < 0.0)
         {
-            self.shift_causes(plan, link, stamp.time + (ready - hidden_ready));
+            let target = stamp.time + (ready - hidden_ready);
+            self.shift_causes(plan, (link, event), target, miss.is_impossible);
         }
         self.cloud.write_waits(event, |waits, cloud| {
             for ((index, link), delays) in (0..).zip(links).zip(&mut waits.delays) {
@@ -156,8 +184,21 @@ impl Update {
 
     /// Moves the start of a link as far as takes each blind draw to `target`, and with it the
     /// hidden events of this row that it waited for, back to the last that a stamp vouches for.
-    fn shift_causes<'a>(&mut self, plan: &'a Plan, mut link: &'a Link, target: f64) {
+    ///
+    /// Any of them could have broken down. So a `breakdown` is not laid on one that its follower
+    /// holds up, which catches up by itself and would pass a wrong delay upstream.
+    fn shift_causes<'a>(
+        &mut self,
+        plan: &'a Plan,
+        (mut link, mut follower): (&'a Link, usize),
+        target: f64,
+        breakdown: bool,
+    ) {
         loop {
+            let is_held_up = |other: &Link| other.from == follower && link.tokens == 0;
+            if breakdown && plan.links[link.from].iter().any(is_held_up) {
+                return;
+            }
             let cause = self.latest(plan.links[link.from].iter());
             self.shift(link.from, link.tokens, target);
             match cause {
@@ -167,7 +208,7 @@ impl Update {
                         && self.cloud.entered(next).is_uncertain()
                         && !self.is_vouched_for(plan, next.from) =>
                 {
-                    link = next;
+                    (link, follower) = (next, link.from);
                 }
                 _ => return,
             }

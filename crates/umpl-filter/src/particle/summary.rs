@@ -1,6 +1,7 @@
 //! From particles to an [`Estimate`].
 
 use super::cloud::Cloud;
+use super::column::Column;
 use super::plan::Plan;
 use crate::{Estimate, EventTime, PlaceDelay, Status};
 
@@ -9,6 +10,7 @@ pub(super) struct Summary {
     pub(super) estimate: Estimate,
     /// By event, the latest time that the stamps downstream allow.
     latest: Vec<f64>,
+    blurred: Column,
 }
 
 impl Summary {
@@ -21,22 +23,32 @@ impl Summary {
                 ..Estimate::default()
             },
             latest: vec![0.0; plan.order.len()],
+            blurred: Column::new(0.0, plan.particles),
         }
     }
 
-    /// Sums up the row that came `back` rows before the last.
-    pub(super) fn write(&mut self, plan: &Plan, cloud: &Cloud, back: usize, scratch: &mut [f64]) {
+    /// Sums up the row that came `back` rows before the last. Every time is measured from stamps,
+    /// so its interval allows for their `rounding`.
+    pub(super) fn write(
+        &mut self,
+        plan: &Plan,
+        cloud: &Cloud,
+        back: usize,
+        rounding: f64,
+        scratch: &mut [f64],
+    ) {
         for (event, known) in self.estimate.events.iter_mut().enumerate() {
             let firing = cloud.firing(event, back);
             let time = if firing.status == Status::Observed {
                 Some(EventTime::observed(firing.stamp))
             } else {
-                let (mean, (lower, upper)) = (
-                    firing.times.mean(),
-                    firing
-                        .times
-                        .interval(rank(plan.particles, firing.kinship), scratch),
-                );
+                let mut times = &firing.times;
+                let mean = times.mean();
+                if rounding > 0.0 && times.is_timed() {
+                    self.blurred.blur(times, rounding);
+                    times = &self.blurred;
+                }
+                let (lower, upper) = times.interval(rank(plan.particles, firing.kinship), scratch);
                 // A rare long delay can pull the mean past the 95% point.
                 EventTime::estimated(mean, Some((lower.min(mean), upper.max(mean))))
             };
@@ -56,12 +68,12 @@ impl Summary {
                 });
             }
         }
-        self.keep_order(plan);
+        self.keep_order(plan, rounding);
     }
 
     /// Particles that were moved onto a stamp can break precedence. This pulls each estimate back
     /// before the stamps downstream, and then pushes it after its causes.
-    fn keep_order(&mut self, plan: &Plan) {
+    fn keep_order(&mut self, plan: &Plan, rounding: f64) {
         let events = &mut self.estimate.events;
         let causes = |event: usize| plan.links[event].iter().filter(|link| link.tokens == 0);
         self.latest.fill(f64::INFINITY);
@@ -73,7 +85,8 @@ impl Summary {
                 self.latest[event] = known.time;
             }
             let latest = self.latest[event];
-            adjust(known, |point| point.min(latest));
+            adjust(known, |point| point.min(latest + rounding));
+            nudge(known, known.time.min(latest));
             for link in causes(event) {
                 self.latest[link.from] = self.latest[link.from].min(latest - link.delay.least);
             }
@@ -87,7 +100,11 @@ impl Summary {
                 && known.time < earliest
             {
                 let time = known.time;
-                adjust(known, |point| earliest + (point - time));
+                if earliest - time > 2.0 * rounding {
+                    adjust(known, |point| earliest + (point - time));
+                } else {
+                    nudge(known, earliest);
+                }
             }
         }
     }
@@ -109,4 +126,12 @@ fn adjust(known: &mut EventTime, point: impl Fn(f64) -> f64) {
     known.interval = known
         .interval
         .map(|(lower, upper)| (point(lower), point(upper)));
+}
+
+/// Moves a time, and stretches its interval only as far as holds it.
+fn nudge(known: &mut EventTime, time: f64) {
+    known.time = time;
+    known.interval = known
+        .interval
+        .map(|(lower, upper)| (lower.min(time), upper.max(time)));
 }

@@ -9,7 +9,7 @@ use super::column::Column;
 use super::delay::{Delay, Room};
 use super::plan::Plan;
 use super::reach::Reach;
-use super::recovery::Record;
+use super::recovery::{Jump, Record};
 use super::resolution::Resolution;
 use super::weights::{Stamp, Weights};
 use crate::history::EPSILON;
@@ -19,6 +19,8 @@ use crate::{Distribution, Status};
 
 /// A stamp this far into a tail of its prediction is checked for being possible at all.
 const SUSPECT: f64 = 1e-6;
+/// A stamp with a greater surprise counts against a reading of the log.
+const MISFIT: f64 = 4.75;
 /// With fewer effective particles than this, the weights say nothing.
 const STARVED: f64 = 4.0;
 
@@ -29,7 +31,11 @@ pub(super) struct Update {
     pub(super) ln_likelihood: f64,
     /// By event, how its last stamps fared.
     pub(super) records: Vec<Record>,
-    resolution: Resolution,
+    /// The last lasting change, which other events may be about to show.
+    pub(super) jump: Jump,
+    /// How many stamps so far were impossible or nearly so, whether they were believed or not.
+    pub(super) misfits: u64,
+    pub(super) resolution: Resolution,
     seed: u64,
     pub(super) reach: Reach,
     pub(super) weights: Weights,
@@ -46,6 +52,8 @@ impl Update {
             cloud: Cloud::new(plan),
             ln_likelihood: 0.0,
             records: vec![Record::default(); plan.order.len()],
+            jump: Jump::default(),
+            misfits: 0,
             resolution: Resolution::new(plan.scale),
             seed,
             reach: Reach::new(plan),
@@ -61,6 +69,14 @@ impl Update {
         update
     }
 
+    pub(super) fn copy_from(&mut self, other: &Self) {
+        self.cloud.copy_from(&other.cloud);
+        self.records.copy_from_slice(&other.records);
+        (self.seed, self.ln_likelihood) = (other.seed, other.ln_likelihood);
+        (self.jump, self.misfits) = (other.jump, other.misfits);
+        self.resolution = other.resolution;
+    }
+
     pub(super) fn seed(&self) -> u64 {
         self.seed
     }
@@ -70,8 +86,11 @@ impl Update {
         let key = self.cloud.row.wrapping_mul(0x9e37_79b9_7f4a_7c15);
         self.rng = Pcg64Dxsm::seed_from_u64(self.seed ^ key);
         self.reach.start_row(plan, stamps);
-        for &stamp in stamps.iter().flatten() {
-            self.resolution.note(stamp);
+        self.jump.age();
+        for (stamp, &grid) in stamps.iter().zip(&plan.grids) {
+            if let &Some(stamp) = stamp {
+                self.resolution.note(stamp, grid);
+            }
         }
     }
 
@@ -133,7 +152,9 @@ impl Update {
             if !surprise.is_finite() {
                 surprise = found.score;
             }
-            if !self.records[event].admits(found) {
+            let is_misfit = found.is_impossible || surprise.abs() > MISFIT;
+            self.misfits = self.misfits.wrapping_add(is_misfit.into());
+            if !self.records[event].admits(found, &mut self.jump) {
                 let firing = self.cloud.firing_mut(event, 0);
                 (firing.status, firing.surprise) = (Status::Outlier, surprise);
                 return;
@@ -239,6 +260,8 @@ impl Persist for Update {
     fn persist(&mut self, tape: &mut Tape) {
         tape.word(&mut self.seed);
         tape.float(&mut self.ln_likelihood);
+        tape.word(&mut self.misfits);
+        self.jump.persist(tape);
         self.resolution.persist(tape);
         self.cloud.persist(tape);
         for record in &mut self.records {

@@ -65,12 +65,21 @@ impl Kernel {
             let chance = near(around) * tolerance / around;
             hits > chance + 6.0 * chance.sqrt() + 2.0
         };
-        if !starts.is_uncertain() || hits > 2.0 && is_atom() {
+        if !starts.is_uncertain() || hits > 2.0 && (meets_atom(link, starts, stamp) || is_atom()) {
             Self::Tight { hits: hits > 0.0 }
+        } else if hits > (starts.values.len() as f64).sqrt() {
+            // The rounding of the log is a kernel wide enough, and one with no bias.
+            Self::Tight { hits: false }
         } else {
             Self::Wide(radius)
         }
     }
+}
+
+/// Whether a constant delay leads from the atom of its starts to the stamp.
+fn meets_atom(link: &Link, starts: &Column, stamp: Stamp) -> bool {
+    let miss = starts.atom + link.delay.least - stamp.time;
+    link.delay.deviation == 0.0 && miss.abs() <= stamp.tolerance
 }
 
 /// The starts of a block, or just one if all are the same.
@@ -158,8 +167,18 @@ impl Weights {
                 if kernel == Kernel::Idle {
                     continue;
                 }
-                let starts = distinct(cloud.entered(link), block.clone());
+                let column = cloud.entered(link);
+                let starts = distinct(column, block.clone());
                 let width = evaluate(link, kernel, stamp, starts, [densities, cdfs]);
+                // An atom that misses the stamp explains nothing, however near it is.
+                if matches!(kernel, Kernel::Wide(_))
+                    && link.delay.deviation == 0.0
+                    && !meets_atom(link, column, stamp)
+                {
+                    for (density, &start) in densities.iter_mut().zip(starts) {
+                        *density = if start == column.atom { 0.0 } else { *density };
+                    }
+                }
                 if wants_binders {
                     for (i, binder) in self.binders[block.clone()].iter_mut().enumerate() {
                         let (own, others) = (products[i] * densities[i], weights[i] * cdfs[i]);
@@ -184,12 +203,14 @@ impl Weights {
         if square > 0.0 && !(1e-50..1e50).contains(&mean) {
             self.values.iter_mut().for_each(|weight| *weight /= mean);
         }
-        let on_atom = self.kernels[..links.len()].contains(&Kernel::Tight { hits: true });
+        let kernels = &self.kernels[..links.len()];
+        let is_tight = |kernel: &Kernel| matches!(kernel, Kernel::Tight { .. });
+        let on_atom = kernels.contains(&Kernel::Tight { hits: true });
         let mass = mean * 2.0 * stamp.tolerance;
         Fit {
             likelihood: if on_atom { mass } else { mean },
-            rank: if on_atom {
-                earlier + 0.5 * mass
+            rank: if kernels.iter().any(is_tight) {
+                (earlier + 0.5 * mass).min(1.0)
             } else {
                 earlier
             },

@@ -1,6 +1,7 @@
 //! Graphs and runs that several test files share.
 #![allow(dead_code, reason = "each test file uses its own part")]
 
+pub(crate) mod particles;
 pub(crate) mod plants;
 
 use proptest::prelude::*;
