@@ -162,6 +162,12 @@ impl Gaussian {
         out
     }
 
+    /// The mean log-density over `particles`.
+    pub(crate) fn mean_level(&self, particles: &Particles) -> f64 {
+        let levels = self.ln_density(particles.columns());
+        kernels::weighted_sum(particles.weights(), &levels, 0.0)
+    }
+
     /// Replaces each point x by L⁻¹ (x − mean).
     pub(crate) fn whiten(&self, points: &mut [&mut [f64]]) {
         self.shift(points, -1.0);

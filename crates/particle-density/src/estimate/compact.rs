@@ -7,7 +7,7 @@ use super::{scores::Scores, smoothing::smooth, tails, warp::Warp};
 use crate::{
     Error, Particles,
     gaussian::{Gaussian, GaussianSum},
-    kernels,
+    kernels::{self, LogSum},
 };
 
 /// With fewer variables, kernels do as well.
@@ -57,12 +57,19 @@ pub(crate) fn fit(
         .filter_map(|frame| Scores::fitting(particles, frame))
         // The scores have seen both halves, so they pay Akaike's penalty.
         .map(|scores| (scores.parameters() as f64 / size, Warp::Scores(scores)));
-    let mut best = None;
+    let mut scales = Vec::new();
     for (penalty, warp) in [(0.0, warp.clone())].into_iter().chain(scores) {
         let (seen, unseen, offset) = on_scale(&warp);
-        let (mixture, level) = grow(&seen, &unseen)?;
-        if level + offset - penalty > bar {
-            (bar, best) = (level + offset - penalty, Some((warp, mixture)));
+        let start = seen.outline()?.mean_level(&unseen) + offset - penalty;
+        scales.push((start, warp, seen, unseen, offset - penalty));
+    }
+    // The most promising scale sets a bar at which the others can soon be given up.
+    scales.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut best = None;
+    for (_, warp, seen, unseen, offset) in scales {
+        let (mixture, level) = grow(&seen, &unseen, bar - offset)?;
+        if level + offset > bar {
+            (bar, best) = (level + offset, Some((warp, mixture)));
         }
     }
     best.map(|(warp, mixture)| {
@@ -73,10 +80,12 @@ pub(crate) fn fit(
 }
 
 /// A mixture for `train`, whose terms are split while `test` gains by it, and its level on `test`.
-fn grow(train: &Particles, test: &Particles) -> Result<(GaussianSum, f64), Error> {
+///
+/// It stops short if the remaining splits, each as good as the last, could not reach `goal`.
+fn grow(train: &Particles, test: &Particles, goal: f64) -> Result<(GaussianSum, f64), Error> {
     let mut best = GaussianSum(vec![(1.0, train.outline()?)]);
     let mut level = best.mean_level(test);
-    for _ in 1..MAX_TERMS {
+    for remaining in (0..MAX_TERMS - 1).rev() {
         let (mut bar, mut richer) = (level + WORTHWHILE, None);
         for start in splits(&best, train)? {
             let mixture = refine(start, train)?;
@@ -86,7 +95,11 @@ fn grow(train: &Particles, test: &Particles) -> Result<(GaussianSum, f64), Error
             }
         }
         let Some(richer) = richer else { break };
+        let prospect = bar + remaining as f64 * (bar - level);
         (best, level) = (richer, bar);
+        if prospect < goal {
+            break;
+        }
     }
     Ok((best, level))
 }
@@ -97,11 +110,14 @@ fn splits(mixture: &GaussianSum, particles: &Particles) -> Result<Vec<GaussianSu
     let mut rest = mixture.clone();
     rest.0.sort_by(|a, b| bulk(b).total_cmp(&bulk(a)));
     let (weight, term) = rest.0.remove(0);
-    let total = mixture.ln_density(particles.columns());
-    let Some((own, _)) = share_of(&term, &total, particles)? else {
+    let (levels, total) = (
+        term.ln_density(particles.columns()),
+        mixture.ln_density(particles.columns()),
+    );
+    let Some((own, _)) = particles.reweighted(&ln_ratios(levels.clone(), &total))? else {
         return Ok(Vec::new());
     };
-    let (white, levels) = (own.whitened(&term), term.ln_density(own.columns()));
+    let white = own.whitened(&term);
     // Two modes show as a kurtosis below 3 + skewness², and the first variable to tell them apart
     // keeps that when whitened.
     let unimodality = |z: &Vec<f64>| {
@@ -131,28 +147,29 @@ fn refine(mut mixture: GaussianSum, particles: &Particles) -> Result<GaussianSum
     if mixture.0.len() == 1 {
         return Ok(GaussianSum(vec![(1.0, frame)]));
     }
+    let mut own = particles.clone();
     for _ in 0..STEPS {
-        let total = mixture.ln_density(particles.columns());
-        for (weight, term) in &mut mixture.0 {
-            if let Some((own, ln_share)) = share_of(term, &total, particles)? {
-                (*weight, *term) = (*weight * ln_share.exp(), refitted(&frame, &own)?);
-            }
+        let (mut sum, mut levels) = (LogSum::new(particles.count()), Vec::new());
+        for (weight, term) in &mixture.0 {
+            let level = term.ln_density(particles.columns());
+            sum.add(weight.ln(), &level);
+            levels.push(level);
+        }
+        let total = sum.finish();
+        for ((weight, term), levels) in mixture.0.iter_mut().zip(levels) {
+            let ln_share = own.reweight_from(particles, &ln_ratios(levels, &total))?;
+            (*weight, *term) = (*weight * ln_share.exp(), refitted(&frame, &own)?);
         }
     }
     Ok(mixture)
 }
 
-/// The particles weighted by the ratio of `term` to the whole mixture, whose logarithm is `total`.
-fn share_of(
-    term: &Gaussian,
-    total: &[f64],
-    particles: &Particles,
-) -> Result<Option<(Particles, f64)>, Error> {
-    let mut ln_ratios = term.ln_density(particles.columns());
-    for (own, all) in ln_ratios.iter_mut().zip(total) {
+/// The logarithm of the ratio of one term to the whole mixture, from their logarithms.
+fn ln_ratios(mut term: Vec<f64>, total: &[f64]) -> Vec<f64> {
+    for (own, all) in term.iter_mut().zip(total) {
         *own -= all;
     }
-    particles.reweighted(&ln_ratios)
+    term
 }
 
 /// The Gaussian of `particles`, which keeps a little of `parent` so that it cannot collapse.

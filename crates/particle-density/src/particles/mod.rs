@@ -172,6 +172,16 @@ impl Particles {
         Ok(Some((copy, ln_mean)))
     }
 
+    /// As [`reweight`](Self::reweight), starting from the weights of `base`, which has as many.
+    pub(crate) fn reweight_from(
+        &mut self,
+        base: &Self,
+        ln_likelihoods: &[f64],
+    ) -> Result<f64, Error> {
+        self.weighting.clone_from(&base.weighting);
+        self.reweight(ln_likelihoods)
+    }
+
     pub(crate) fn survives(&self, ln_likelihoods: &[f64]) -> bool {
         let mut terms = ln_likelihoods.iter().take(self.count()).enumerate();
         terms.any(|(i, l)| self.weighting.ln_weight(i) + l != f64::NEG_INFINITY)
