@@ -227,7 +227,9 @@ impl Formula {
 
     /// A box beyond which there is surely no mass, though estimates may end sooner.
     pub(crate) fn limits(&self) -> Bounds {
-        let limits = self.estimates().map(|own| edges::limits(&own.particles));
+        let limits = self
+            .estimates()
+            .map(|own| edges::limits(&own.particles, &own.particles.support));
         limits.fold(self.bounds().clone(), |hull, limits| hull.hull(&limits))
     }
 

@@ -3,31 +3,21 @@
 pub(crate) mod ancestry;
 pub(crate) mod formula;
 pub(crate) mod likelihood;
+mod probability;
 mod product;
 mod shares;
 mod splitting;
+mod sum;
+pub(crate) mod unseen;
 pub(crate) mod update;
 
 use rand::Rng;
 
 use self::product::Product;
-use crate::{
-    Density, Error, Particles, Region,
-    density::{State, component::Component, mixture::Mixture, reduction::reduce},
-    kernels,
-    particles::check_count,
-};
+use crate::{Density, Error, Region, density::State, particles::check_count};
 
-/// The share of a conjunction that may lie beyond the particles, and be dropped, without an error.
-const NEGLIGIBLE: f64 = 0.01;
-/// The share whose shape may be in doubt.
-const MINOR: f64 = 0.1;
-/// The probability from which one count of hits is accurate enough.
-const COMMON: f64 = 0.2;
 /// The draws that stand for a law with too many pieces, where no number of particles is given.
 const PROBES: usize = 10_000;
-/// The searches, of a million points each, after which a region is taken to have no volume.
-const SEARCHES: usize = 16;
 
 /// The result of [`Density::conjunction`].
 #[derive(Clone, Debug, PartialEq)]
@@ -48,76 +38,6 @@ impl Conjunction {
         density: Density::empty(),
         ln_overlap: f64::NEG_INFINITY,
     };
-
-    /// The mixture of components, each with the logarithm of its mass, unless none has any.
-    pub(crate) fn of_terms(terms: Vec<(f64, Component)>) -> Option<Self> {
-        let (weights, ln_overlap) = shares_of(terms.iter().map(|term| term.0));
-        let terms = weights.into_iter().zip(terms).map(|(w, (_, f))| (w, f));
-        ln_overlap.is_finite().then(|| Self {
-            density: Density::from_mixture(Mixture::normalised(terms.collect())),
-            ln_overlap,
-        })
-    }
-
-    /// The sum of products, each with the logarithm of its weight.
-    pub(crate) fn sum(
-        mut products: Vec<(f64, Product)>,
-        particles: usize,
-        rng: &mut impl Rng,
-    ) -> Result<Self, Error> {
-        let any_unknown = products.iter().any(|(_, product)| product.is_unknown());
-        products.retain(|(_, product)| product.ln_overlap > f64::NEG_INFINITY);
-        // A shared point mass is an infinite factor, so products with fewer count for nothing.
-        let Some(atoms) = products
-            .iter()
-            .map(|(_, product)| product.shared_atoms)
-            .max()
-        else {
-            return if any_unknown {
-                Err(Error::Uninformed)
-            } else {
-                Ok(Self::EMPTY)
-            };
-        };
-        products.retain(|(_, product)| product.shared_atoms == atoms);
-
-        let (shares, _) = shares_of(
-            products
-                .iter()
-                .map(|(ln_weight, product)| ln_weight + product.ln_overlap),
-        );
-        let share_where = |test: fn(&Product) -> bool| -> f64 {
-            let pairs = products.iter().zip(&shares);
-            pairs
-                .filter(|((_, product), _)| test(product))
-                .map(|(_, share)| share)
-                .sum()
-        };
-        if share_where(Product::is_unknown) > NEGLIGIBLE
-            || share_where(|p| p.is_doubtful) > MINOR
-            || !shares::are_firm(&products, &shares)?
-        {
-            return Err(Error::Uninformed);
-        }
-        let (mut ln_masses, mut components) = (Vec::new(), Vec::new());
-        for ((ln_weight, product), share) in products.into_iter().zip(shares) {
-            if share > 0.0 && !product.is_unknown() {
-                let (ln_overlap, component) = product.finish(allowance(share, particles), rng)?;
-                ln_masses.push(ln_weight + ln_overlap);
-                components.push(component);
-            }
-        }
-        let (weights, ln_overlap) = shares_of(ln_masses.into_iter());
-        let mixture = reduce(
-            weights.into_iter().zip(components).collect(),
-            particles,
-            rng,
-        )?;
-        Ok(Self {
-            density: Density::from_mixture(mixture),
-            ln_overlap: if atoms > 0 { f64::INFINITY } else { ln_overlap },
-        })
-    }
 
     fn of_regions(
         a: &Region,
@@ -140,90 +60,6 @@ impl Conjunction {
                 ln_overlap,
             }
         })
-    }
-}
-
-/// The shares of some masses given by their logarithms, and the logarithm of their total.
-fn shares_of(ln_masses: impl Iterator<Item = f64>) -> (Vec<f64>, f64) {
-    let mut ln_masses: Vec<_> = ln_masses.collect();
-    let mut shares = vec![0.0; ln_masses.len()];
-    let ln_total = kernels::normalise(&mut ln_masses, &mut shares);
-    (shares, ln_total)
-}
-
-/// The particles for a component with this share of the mass. A light one keeps enough for its own
-/// moments, since later evidence may favour it.
-#[expect(
-    clippy::cast_possible_truncation,
-    clippy::cast_sign_loss,
-    reason = "at most `particles`"
-)]
-fn allowance(share: f64, particles: usize) -> usize {
-    ((share * particles as f64).round() as usize).max(particles.min(1024))
-}
-
-/// P(region) under one component: by counting draws, unless too few of them hit.
-fn probability(
-    f: &Component,
-    region: &Region,
-    particles: usize,
-    rng: &mut impl Rng,
-) -> Result<f64, Error> {
-    if let Some(exact) = f.exact_probability(region) {
-        return Ok(exact);
-    }
-    let share_of = |sample: &Particles| {
-        let mut indicator = region.ln_indicator(sample.columns());
-        kernels::exp(&mut indicator);
-        let sum = |values: &[f64]| kernels::weighted_sum(sample.weights(), values, 0.0);
-        let share = sum(&indicator);
-        indicator.fill(1.0);
-        share / sum(&indicator)
-    };
-    let share = if let Component::Sample(sample) = f {
-        sample.particles.check_finite()?;
-        share_of(&sample.particles)
-    } else {
-        share_of(&f.draw(particles, rng))
-    };
-    if share >= COMMON || f.empirical().is_some() {
-        return Ok(share);
-    }
-    match Product::within(f, region, rng)? {
-        Some(product) => Ok(product.finish(particles.div_ceil(4), rng)?.0.exp()),
-        None => Ok(0.0),
-    }
-}
-
-impl Region {
-    /// The uniform density over a bounded region, and the share of its box that it fills.
-    pub(crate) fn uniform(
-        &self,
-        particles: usize,
-        rng: &mut impl Rng,
-    ) -> Result<Conjunction, Error> {
-        if !self.is_bounded() {
-            return Err(Error::Improper);
-        }
-        let (whole, part) = (Component::uniform(&self.bounds)?, self.clone().into());
-        let whole = Density::from_component(whole);
-        for _ in 0..SEARCHES {
-            let found = whole.conjunction(&part, particles, rng)?;
-            if !found.density.is_empty() {
-                return Ok(found);
-            }
-        }
-        Ok(Conjunction::EMPTY)
-    }
-
-    /// Exact for a box, estimated under a predicate, and taken to be +∞ if the box is unbounded.
-    pub(crate) fn ln_volume(&self, particles: usize, rng: &mut impl Rng) -> Result<f64, Error> {
-        let ln_share = if self.is_box() || !self.is_bounded() {
-            0.0
-        } else {
-            self.uniform(particles, rng)?.ln_overlap
-        };
-        Ok(self.bounds.ln_volume() + ln_share)
     }
 }
 
@@ -254,6 +90,9 @@ impl Density {
     /// makes one, has tails, which are believed to 3.5 to 5 standard deviations. Any other ends
     /// near the last particles. From four variables on, the kernels give way to a few Gaussians,
     /// over the variables or their normal scores, if those predict held-out particles better.
+    ///
+    /// A result is refused if a fraction of one more particle, where they are sparse, would change
+    /// it. It is empty only outside their known support, or if they end abruptly on every side.
     ///
     /// Particles that are moved between conjunctions remember their
     /// descent. If the evidence keeps pulling one way, they are split so as to populate that tail,
@@ -310,8 +149,7 @@ impl Density {
                 for (v, f) in &f.0 {
                     for (w, g) in &g.0 {
                         products.extend(
-                            Product::of(f, g, rng)?
-                                .map(|product| (v.ln() + w.ln(), product.cautious([f, g]))),
+                            Product::of(f, g, rng)?.map(|product| (v.ln() + w.ln(), product)),
                         );
                     }
                 }
@@ -365,41 +203,6 @@ impl Density {
             _ => Some(Ok(!self.conjunction(other, 1, rng)?.density.is_empty())),
         };
         answer.unwrap_or(Ok(false))
-    }
-
-    /// P(x ∈ region) (Chiachío et al., Eq. 4).
-    ///
-    /// Exact for a box whose bounded variables are parametric and independent. For particles it is
-    /// the weight inside, which may be 0. Otherwise it is the share of `particles` draws that hit,
-    /// and where that is under a fifth, sampling goes on so that the relative error stays small.
-    ///
-    /// # Errors
-    /// If the state is empty or improper, or as [`conjunction`](Self::conjunction).
-    pub fn probability(
-        &self,
-        region: &Region,
-        particles: usize,
-        rng: &mut impl Rng,
-    ) -> Result<f64, Error> {
-        let mixture = self.proper(particles, rng)?;
-        Error::unless_same_dimension(mixture.dimension(), region.dimension())?;
-        check_count(particles, region.dimension())?;
-        let is_exact = mixture
-            .0
-            .iter()
-            .all(|(_, f)| f.exact_probability(region).is_some());
-        let mixture = if is_exact {
-            mixture
-        } else {
-            mixture.in_pieces(particles, rng)?
-        };
-        // Dividing by the sum of the weights makes a sure event exactly 1.
-        let (mut inside, mut total) = (0.0, 0.0);
-        for (weight, f) in &mixture.0 {
-            inside += weight * probability(f, region, particles, rng)?;
-            total += weight;
-        }
-        Ok((inside / total).min(1.0))
     }
 
     /// ln ∫ f₁ f₂ ⋯ fₙ, with the conventions of [`Conjunction::ln_overlap`].

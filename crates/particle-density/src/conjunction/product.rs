@@ -8,24 +8,23 @@ use rand::Rng;
 use super::{
     ancestry::Ancestry,
     formula::Formula,
-    update::{HEALTHY, SUFFICIENT, update},
+    update::{HEALTHY, SUFFICIENT, WORKABLE, update},
 };
 use crate::{
     Error, Particles, Region,
     bounds::Bounds,
     density::component::{Component, Sample},
     estimate::calibration::calibrate,
-    gaussian::Gaussian,
     sampling::method::{Method, SEEDS},
 };
 
 /// The weight, in particles of mean weight, from which they have reached a region.
-pub(super) const FORERUNNER: f64 = 0.1;
+const FORERUNNER: f64 = 0.1;
 /// The standard error of a log-overlap that the particles do not bear out.
 const GUESSED: f64 = 1.0;
 
 /// The mean and the variance of each variable.
-type Moments = (DVector<f64>, DVector<f64>);
+pub(super) type Moments = (DVector<f64>, DVector<f64>);
 
 /// A product that is not known to vanish.
 pub(crate) struct Product {
@@ -38,6 +37,8 @@ pub(crate) struct Product {
     pub(crate) is_doubtful: bool,
     /// The standard error of `ln_overlap` that comes from knowing an operand only by particles.
     pub(crate) level_error: f64,
+    /// The log-overlap and the moments of what each set of particles may have missed of it.
+    pub(super) unseen: Vec<(f64, Moments)>,
     pub(crate) ancestry: Ancestry,
 }
 
@@ -66,6 +67,7 @@ impl Product {
             shape,
             is_doubtful: false,
             level_error: 0.0,
+            unseen: Vec::new(),
             ancestry: Ancestry::default(),
         }
     }
@@ -111,18 +113,33 @@ impl Product {
         operands: &[&Component],
         rng: &mut impl Rng,
     ) -> Result<Option<Self>, Error> {
-        if let Some(sample) = f.bare()
+        let product = if let Some(sample) = f.bare()
             && factor.bounds().flat_axes() == 0
         {
-            return update(sample, factor, &support, operands, rng);
+            update(sample, factor, &support, operands, rng)?
+        } else {
+            let product = Self::of_formulas(f.formula()?, factor.clone(), support, operands, rng)?;
+            let sample = operands.iter().find_map(|f| f.empirical());
+            let mut ancestry = sample.map_or_else(|| Ok(Ancestry::default()), Sample::ancestry)?;
+            ancestry.redraw(false);
+            product
+                .map(|product| product.descending_from(ancestry))
+                .transpose()?
+        };
+        let Some(mut product) = product else {
+            return Ok(None);
+        };
+        let g = operands.get(1).copied();
+        // An estimate may have light modes, which are not weighed one by one as terms are.
+        if (factor.is_empirical() || !product.is_ample()) && product.may_miss(f)? {
+            product.add_unseen(f, factor, g, rng)?;
         }
-        let product = Self::of_formulas(f.formula()?, factor.clone(), support, operands, rng)?;
-        let sample = operands.iter().find_map(|f| f.empirical());
-        let mut ancestry = sample.map_or_else(|| Ok(Ancestry::default()), Sample::ancestry)?;
-        ancestry.redraw(false);
-        product
-            .map(|product| product.descending_from(ancestry))
-            .transpose()
+        if let Some(g) = g
+            && product.may_miss(g)?
+        {
+            product.add_unseen(g, &f.formula()?, Some(f), rng)?;
+        }
+        Ok(Some(product))
     }
 
     /// f · 1(region), or `None` if it vanishes.
@@ -230,21 +247,35 @@ impl Product {
         Ok(Some(Self::new(ln_overlap, shape).with_verdict(verdict)))
     }
 
-    /// The product of these `operands`, with an overlap that is not too low a guess if it is unknown.
-    ///
-    /// Particles cannot rule out a small part of one more, anywhere on the scale of the two.
-    pub(crate) fn cautious(mut self, [f, g]: [&Component; 2]) -> Self {
-        let sizes = [f, g].map(|f| f.empirical().map(|own| own.particles.effective_size()));
-        if self.is_unknown()
-            && let Some(size) = sizes.into_iter().flatten().reduce(f64::min)
-            && let (Ok(mean), Ok(a), Ok(b)) = (f.mean(), f.covariance(), g.covariance())
-            && let Ok(both) = Gaussian::fitted(mean, a + b)
+    /// Whether it is reweighted particles, so many of which count that one more could not matter.
+    fn is_ample(&self) -> bool {
+        matches!(&self.shape, Shape::Reweighted(kept)
+            if kept.effective_size() >= WORKABLE * kept.count() as f64)
+    }
+
+    /// Whether it depends on the particles of `f`, with no believed tail to stand in beyond them.
+    fn may_miss(&self, f: &Component) -> Result<bool, Error> {
+        Ok(f.empirical().is_some()
+            && (self.is_unknown() || f.bare().is_some() && !f.formula()?.has_tails()))
+    }
+
+    /// Notes the product of what `f` may have missed with `factor`, the formula of any `other`.
+    fn add_unseen(
+        &mut self,
+        f: &Component,
+        factor: &Formula,
+        other: Option<&Component>,
+        rng: &mut impl Rng,
+    ) -> Result<(), Error> {
+        if let Some(sample) = f.empirical()
+            && let Some((missed, ln_overlap)) = sample.unseen()?.times(factor, other, rng)?
         {
-            self.ln_overlap = self
-                .ln_overlap
-                .max((FORERUNNER / size).ln() - both.entropy());
+            self.unseen.push((ln_overlap, moments_of(&missed)?));
+            if self.is_unknown() {
+                self.ln_overlap = self.ln_overlap.max(ln_overlap);
+            }
         }
-        self
+        Ok(())
     }
 
     /// Whether it can stand by itself.
@@ -266,11 +297,10 @@ impl Product {
 
     /// Its moments, or a guess at them, if there is any.
     pub(crate) fn moments(&self) -> Result<Option<Moments>, Error> {
-        let of = |set: &Particles| Ok((set.mean()?, set.covariance()?.diagonal()));
         match &self.shape {
             Shape::Known(f) => Ok(f.mean().ok().zip(f.covariance().ok().map(|c| c.diagonal()))),
-            Shape::Unknown(guess) => guess.as_ref().map(of).transpose(),
-            _ => self.preview().map(of).transpose(),
+            Shape::Unknown(guess) => guess.as_ref().map(moments_of).transpose(),
+            _ => self.preview().map(moments_of).transpose(),
         }
     }
 
@@ -366,6 +396,10 @@ impl Product {
         Ok(probe.survives(&region.ln_indicator(probe.columns()))
             || Self::within(f, region, rng)?.is_some())
     }
+}
+
+fn moments_of(set: &Particles) -> Result<Moments, Error> {
+    Ok((set.mean()?, set.covariance()?.diagonal()))
 }
 
 /// Whether `f` has bare particles that are better reweighted by `g` than the other way round.

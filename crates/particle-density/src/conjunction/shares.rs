@@ -7,28 +7,41 @@
 use nalgebra::DVector;
 
 use super::product::Product;
-use crate::Error;
+use crate::{Error, estimate::doubt::VARIANCE};
 
 /// The greatest standard error of the mean, in standard deviations.
 const MEAN: f64 = 0.12;
-/// The greatest relative standard error of the variance.
-const VARIANCE: f64 = 0.18;
+/// The greatest share of the overlap that the particles may have missed.
+const MISSED: f64 = 0.25;
 
-/// Whether the errors in the `shares` of some products leave the moments of their sum as they are.
-pub(super) fn are_firm(products: &[(f64, Product)], shares: &[f64]) -> Result<bool, Error> {
-    if products.len() < 2 || products.iter().all(|(_, own)| own.level_error == 0.0) {
-        return Ok(true);
+/// Whether the errors in the overlaps of some products, and what their particles may have missed,
+/// leave their sum as it is. Each has the logarithm of its weight, and `ln_total` is that of the sum.
+pub(super) fn are_firm(products: &[(f64, Product)], ln_total: f64) -> Result<bool, Error> {
+    // The share of each term, the error in that, and its mean and variance.
+    let (mut terms, mut missed) = (Vec::new(), 0.0);
+    for (ln_weight, product) in products {
+        for (ln_overlap, (mean, variance)) in &product.unseen {
+            let share = (ln_weight + ln_overlap - ln_total).exp();
+            terms.push((0.0, share, mean.clone(), variance.clone()));
+            missed += share;
+        }
     }
-    let mut terms = Vec::new();
-    for ((_, product), &share) in products.iter().zip(shares).filter(|(_, s)| **s > 0.0) {
-        if let Some((mean, variance)) = product.moments()? {
-            terms.push((share, product.level_error, mean, variance));
+    let are_exact = products.iter().all(|(_, own)| own.level_error == 0.0);
+    if missed > MISSED || terms.is_empty() && (products.len() < 2 || are_exact) {
+        return Ok(missed <= MISSED);
+    }
+    for (ln_weight, product) in products {
+        let share = (ln_weight + product.ln_overlap - ln_total).exp();
+        if share > 0.0
+            && let Some((mean, variance)) = product.moments()?
+        {
+            terms.push((share, share * product.level_error, mean, variance));
         }
     }
     let total: f64 = terms.iter().map(|term| term.0).sum();
     let dimension = terms.first().map_or(0, |(_, _, mean, _)| mean.len());
     Ok((0..dimension).all(|axis| {
-        let origin = terms[0].2[axis];
+        let origin = terms[terms.len() - 1].2[axis];
         let offset = |mean: &DVector<f64>| mean[axis] - origin;
         let centre = terms.iter().map(|(s, _, m, _)| s * offset(m)).sum::<f64>() / total;
         let square = |m, v: &DVector<f64>| (offset(m) - centre).powi(2) + v[axis];
@@ -38,9 +51,9 @@ pub(super) fn are_firm(products: &[(f64, Product)], shares: &[f64]) -> Result<bo
             .sum::<f64>()
             / total;
         let (mut of_mean, mut of_variance) = (0.0_f64, 0.0_f64);
-        for (share, error, m, v) in &terms {
-            of_mean = of_mean.hypot(share * error * (offset(m) - centre));
-            of_variance = of_variance.hypot(share * error * (square(m, v) - variance));
+        for (_, error, m, v) in &terms {
+            of_mean = of_mean.hypot(error * (offset(m) - centre));
+            of_variance = of_variance.hypot(error * (square(m, v) - variance));
         }
         // Infinite moments cannot be judged, and neither comparison holds for them.
         !(of_mean > MEAN * variance.sqrt() || of_variance > VARIANCE * variance)

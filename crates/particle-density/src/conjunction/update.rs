@@ -7,22 +7,18 @@
 
 use rand::Rng;
 
-use super::{
-    formula::Formula,
-    product::{FORERUNNER, Product},
-    splitting::split,
-};
+use super::{formula::Formula, product::Product, splitting::split, unseen::PROBES};
 use crate::{
-    Error, Particles, Region,
+    Error, Particles,
     bounds::Bounds,
     density::component::{Component, Sample},
     estimate::{
+        doubt::fixes_variance,
         edges::{limits, shun},
         tails::{MISSING, departure},
-        testimony::{CREDIBLE, VOCAL, differ},
+        testimony::CREDIBLE,
         warp::Warp,
     },
-    gaussian::{Gaussian, GaussianSum},
 };
 
 /// Particles are kept while their effective size is at least this share of their number.
@@ -32,13 +28,9 @@ pub(crate) const HEALTHY: f64 = 0.25;
 const FRESH: f64 = 0.6;
 /// The share down to which they are kept under a lasting pull or in a region, where what counts
 /// next is their own tail and not that of an estimate.
-const WORKABLE: f64 = 0.1;
+pub(super) const WORKABLE: f64 = 0.1;
 /// The effective size from which particles are believed if the weights hide no tail, as in a region.
 pub(crate) const SUFFICIENT: f64 = 30.0;
-/// The points at which the space around the particles is searched for the other factor.
-const PROBES: usize = 4096;
-/// How many times wider than the particles the mass that they have missed may be spread.
-const HALO: f64 = 3.0;
 
 /// The product of `sample` and `factor`, or `None` if it vanishes. `operands` stand for the two.
 pub(crate) fn update(
@@ -93,23 +85,11 @@ pub(crate) fn update(
             let own = sample.formula()?;
             let has_tails = own.has_tails();
             let renewed = Product::of_formulas(own, factor.clone(), support.clone(), operands, rng);
-            let credible = if factor.is_level() {
-                SUFFICIENT
-            } else {
-                CREDIBLE
-            };
             match (renewed, reweighted) {
                 (Ok(Some(renewed)), _)
                     if is_missed && is_void(particles, factor, &renewed, rng)? =>
                 {
                     return Ok(None);
-                }
-                (Ok(Some(renewed)), Some(result)) if refutes(&result, &renewed)? => {
-                    if size >= SUFFICIENT {
-                        keep(result)
-                    } else {
-                        renewed.into_unknown()
-                    }
                 }
                 (Ok(Some(renewed)), _) if renewed.is_sure() => {
                     from_estimate = Some(has_tails);
@@ -117,19 +97,15 @@ pub(crate) fn update(
                 }
                 // The particles see only the tail of a factor whose peak lies beyond them.
                 (Ok(Some(renewed)), Some((_, ln_seen)))
-                    if has_tails && renewed.ln_overlap > ln_seen + 1.0 =>
+                    if has_tails && renewed.is_unknown() && renewed.ln_overlap > ln_seen + 1.0 =>
                 {
                     return Ok(Some(renewed));
                 }
-                (_, Some(result)) if size >= credible => keep(result),
+                (_, Some(result)) if is_credible(&result.0, factor)? => keep(result),
                 (renewed, _) => return renewed,
             }
         }
     };
-    let is_open = share < WORKABLE && from_estimate != Some(true) && !factor.is_level();
-    if is_open && ln_unseen(particles, factor, rng)? > product.ln_overlap {
-        return Ok(Some(product.into_unknown()));
-    }
     if let Some(has_tails) = from_estimate {
         ancestry.redraw(has_tails);
     }
@@ -144,26 +120,20 @@ pub(crate) fn update(
     Ok(Some(product))
 }
 
-/// The log-overlap of `factor` with a fraction of one more particle, spread widely around the rest.
-///
-/// They cannot rule that out, so a smaller overlap, as with the far tail of a factor, shows nothing.
-fn ln_unseen(particles: &Particles, factor: &Formula, rng: &mut impl Rng) -> Result<f64, Error> {
-    let outline = particles.outline()?;
-    let halo = Gaussian::new(outline.mean, HALO * HALO * outline.covariance)?;
-    let probes = GaussianSum(vec![(1.0, halo)]).draw_evenly(PROBES, rng);
-    let mut levels = Region::from_bounds(limits(particles)).ln_indicator(&probes);
-    for (sum, level) in levels.iter_mut().zip(factor.ln_density(&probes)) {
-        *sum += level.min(f64::MAX);
+/// Whether particles that were reweighted by `factor` can stand, with no estimate to back them.
+fn is_credible(kept: &Particles, factor: &Formula) -> Result<bool, Error> {
+    let size = kept.effective_size();
+    if factor.is_level() {
+        return Ok(size >= SUFFICIENT);
     }
-    let seen = Particles::equally_weighted(probes).reweighted(&levels)?;
-    let ln_mass = (FORERUNNER / particles.effective_size()).ln();
-    Ok(seen.map_or(f64::NEG_INFINITY, |(_, ln_mean)| ln_mass + ln_mean))
+    let is_ample = size >= WORKABLE * kept.count() as f64;
+    Ok(size >= CREDIBLE && (is_ample || fixes_variance(kept, kept)?))
 }
 
 /// Whether a `factor` that all the particles miss truly has no mass in common with them.
 ///
 /// It has none where their estimate expects many particles, as between the points of a lattice, nor
-/// past an abrupt end of them. Where they thin out, no distance shows that their density has ended.
+/// outside walls that enclose them. If they thin out, no distance shows that their density has ended.
 fn is_void(
     particles: &Particles,
     factor: &Formula,
@@ -175,26 +145,14 @@ fn is_void(
     if factor.is_level() && expected > MISSING || shun(particles, &reach) {
         return Ok(true);
     }
-    Ok(match limits(particles).restricted(&reach) {
-        None => true,
-        Some(near) if near.is_bounded() && !factor.is_empirical() => {
-            let probes = Component::uniform(&near)?.draw(PROBES, rng);
-            !probes.survives(&factor.region.ln_indicator(probes.columns()))
-        }
-        Some(_) => false,
-    })
-}
-
-/// Whether the reweighted particles differ from the kernel result by more than chance.
-fn refutes((kept, ln_overlap): &(Particles, f64), renewed: &Product) -> Result<bool, Error> {
-    let size = kept.effective_size();
-    if size < VOCAL || renewed.is_unknown() {
-        return Ok(false);
-    }
-    if (renewed.ln_overlap - ln_overlap).abs() > 0.05 + 4.0 / size.sqrt() {
-        return Ok(true);
-    }
-    renewed
-        .preview()
-        .map_or(Ok(false), |fresh| differ(kept, fresh))
+    Ok(
+        match limits(particles, &particles.support).restricted(&reach) {
+            None => true,
+            Some(near) if near.is_bounded() && !factor.is_empirical() => {
+                let probes = Component::uniform(&near)?.draw(PROBES, rng);
+                !probes.survives(&factor.region.ln_indicator(probes.columns()))
+            }
+            Some(_) => false,
+        },
+    )
 }

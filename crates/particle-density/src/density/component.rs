@@ -8,7 +8,7 @@ use rand::Rng;
 use crate::{
     Distribution, Error, Particles, Region,
     bounds::Bounds,
-    conjunction::{ancestry::Ancestry, formula::Formula},
+    conjunction::{ancestry::Ancestry, formula::Formula, unseen::Unseen},
     estimate::testimony::Testimony,
     gaussian::{Gaussian, grow},
     particles::with_room,
@@ -52,6 +52,7 @@ struct Summaries {
     mean: OnceLock<Result<DVector<f64>, Error>>,
     covariance: OnceLock<Result<DMatrix<f64>, Error>>,
     estimate: OnceLock<Result<Arc<Testimony>, Error>>,
+    unseen: OnceLock<Result<Unseen, Error>>,
 }
 
 impl Sample {
@@ -74,6 +75,15 @@ impl Sample {
             .estimate
             .get_or_init(|| Testimony::new(&self.particles, self.support()).map(Arc::new))
             .clone()
+    }
+
+    pub(crate) fn unseen(&self) -> Result<&Unseen, Error> {
+        let unseen = || Unseen::around(&self.particles, &self.support());
+        self.summaries
+            .unseen
+            .get_or_init(unseen)
+            .as_ref()
+            .map_err(Error::clone)
     }
 
     /// The support of the particles, in which a constant keeps its bounds through every move.

@@ -14,6 +14,8 @@ const FEWEST: usize = 30;
 /// are uniform, as much if they thin out linearly, and twice as much in a normal tail.
 const WALL: f64 = 0.6;
 const TAIL: f64 = 1.6;
+/// The same ratio within that first quarter, from which it is the tail of a light mode.
+const THINNING: f64 = 0.8;
 /// The share of their span from which a gap among the outermost particles parts two modes.
 const GAP: f64 = 0.2;
 
@@ -61,7 +63,7 @@ fn has_light_mode(outer: &[f64]) -> bool {
         (values[from] - values[to]).abs()
     });
     count >= OUTERMOST / 2
-        && (span(0, OUTERMOST / 16) > span(OUTERMOST / 16, OUTERMOST / 4)
+        && (span(0, OUTERMOST / 16) > THINNING * span(OUTERMOST / 16, OUTERMOST / 4)
             || (1..count).any(|i| span(i - 1, i) > GAP * span(0, count - 1)))
 }
 
@@ -104,21 +106,35 @@ pub(crate) fn room(particles: &Particles) -> Bounds {
     Bounds(sides.map(side).collect())
 }
 
-/// A box beyond which the density is taken to vanish: at a wall, or else where it is known to.
-pub(crate) fn limits(particles: &Particles) -> Bounds {
-    let walls = walls_and_reach(particles).0;
-    walls.intersection(&particles.support).unwrap_or(walls)
+/// Whether sorted `values` end in a wall on both sides. One wall shows no bound, since whatever
+/// makes a tail on the other side may reach faintly past it.
+fn is_walled(values: &[f64]) -> bool {
+    let ends = [Edge::of(values.iter()), Edge::of(values.iter().rev())];
+    ends.iter().all(|end| end.wall().is_some())
 }
 
-/// Whether on some variable the particles leave a gap around `bounds`, and end in a wall at it.
+/// A box beyond which the density is taken to vanish: between two walls, or else the `support`.
+pub(crate) fn limits(particles: &Particles, support: &Bounds) -> Bounds {
+    let side = |(values, &known): (Vec<f64>, _)| {
+        if is_walled(&values) {
+            (values[0], values[values.len() - 1])
+        } else {
+            known
+        }
+    };
+    Bounds(sorted(particles).zip(&support.0).map(side).collect())
+}
+
+/// Whether on some variable the particles all lie between walls, on either side of `bounds`.
 pub(crate) fn shun(particles: &Particles, bounds: &Bounds) -> bool {
     sorted(particles)
         .zip(&bounds.0)
         .any(|(values, &(min, max))| {
             let (below, above) = values.split_at(values.partition_point(|&x| x < min));
             above.first().is_none_or(|&x| x > max)
-                && (below.is_empty() || Edge::of(below.iter().rev()).wall().is_some())
-                && (above.is_empty() || Edge::of(above.iter()).wall().is_some())
+                && [below, above]
+                    .iter()
+                    .all(|side| side.is_empty() || is_walled(side))
         })
 }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod calibration;
 mod compact;
+pub(crate) mod doubt;
 pub(crate) mod edges;
 mod kernel_estimate;
 mod scores;

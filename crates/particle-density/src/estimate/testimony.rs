@@ -6,31 +6,29 @@
 
 use std::sync::OnceLock;
 
-use nalgebra::{DMatrix, DVector, Vector4};
+use nalgebra::DVector;
 use rand::Rng;
 
-use super::{compact, edges, kernel_estimate::KernelEstimate, smoothing::smooth, warp::Warp};
+use super::{
+    compact,
+    doubt::{Doubt, VOCAL, differ, fixes_variance},
+    edges,
+    kernel_estimate::KernelEstimate,
+    smoothing::smooth,
+    warp::Warp,
+};
 use crate::{
     Error, Particles, Region,
     bounds::Bounds,
-    conjunction::update::SUFFICIENT,
     gaussian::{Gaussian, GaussianSum},
     kernels,
-    sampling::importance::temper,
+    sampling::tempering::temper,
 };
 
 /// The effective size from which reweighted particles are believed, whatever the weights.
 pub(crate) const CREDIBLE: f64 = 150.0;
-/// The effective size from which they can refute another result.
-pub(crate) const VOCAL: f64 = 8.0;
-/// The standard errors by which two results may differ.
-const CHANCE: f64 = 4.0;
-/// A result that is wider by this factor of variance has smeared a curve or a lattice.
-const SMEARED: f64 = 2.5;
-/// A difference of moments, in standard deviations of their terms, that does no harm once.
-const HARMLESS: f64 = 0.05;
 /// The standard error that a result may have, over that of one with `CREDIBLE` particles behind it.
-/// It is small because the estimate may be wrong by `CHANCE` times as much, and not be caught.
+/// It is small because the estimate may be wrong by four times as much, and not be caught.
 const DOUBT: f64 = 0.5;
 /// The same for the logarithm of its overlap.
 const LEVEL_DOUBT: f64 = 6.0;
@@ -38,6 +36,8 @@ const LEVEL_DOUBT: f64 = 6.0;
 const BELL_DOUBT: f64 = 2.5;
 /// The difference of log-overlaps that does no harm.
 const LEVEL_SLACK: f64 = 0.15;
+/// The most that the particles in a window may move a log-overlap, in one variable.
+const LEVEL_BIAS: f64 = 0.35;
 /// The standard deviations by which the results from two halves of the particles may differ.
 const DISCORD: f64 = 0.25;
 /// The draws that stand for the estimate within a window.
@@ -137,43 +137,66 @@ impl Testimony {
             let size = direct.effective_size();
             direct_error = size.sqrt().recip();
             let is_off = (ln_seen - ln_overlap).abs() > LEVEL_SLACK + 3.0 * direct_error;
-            if size >= SUFFICIENT && is_off || differ(&direct, result)? {
+            if size >= VOCAL && is_off || differ(&direct, result)? {
                 return Ok(None);
             }
             if size >= credible {
-                return Ok(Some(direct_error));
+                let is_firm =
+                    self.has_tails() || self.is_compact || fixes_variance(&direct, result)?;
+                return Ok(is_firm.then_some(direct_error));
             }
         }
         let unit = credible.sqrt().recip();
         if self.estimate.has_tails {
             let doubt = Doubt::of(result, &self.warped)?;
-            // The tail of a bell that is known not to be normal is the more of a guess.
-            let is_level_known = !self.is_smoothed() || doubt.level <= 0.5 * LEVEL_DOUBT * unit;
+            // The tail of a bell that is not normal, or only on a fitted scale, is more of a guess.
+            let is_level_known = match (self.is_smoothed(), self.warp.is_identity()) {
+                (true, _) => doubt.level <= 0.5 * LEVEL_DOUBT * unit,
+                (false, false) => doubt.level <= LEVEL_DOUBT * unit,
+                (false, true) => true,
+            };
             if is_level_known && doubt.mean.max(doubt.skew) <= BELL_DOUBT * unit {
                 return Ok(Some(doubt.level.min(direct_error)));
             }
         }
-        let outline = result.outline()?;
-        let ln_window = outline.ln_density(self.warped.columns());
         for size in [credible, 3.0 * credible, 9.0 * credible] {
-            let beta = temper(self.warped.ln_weights(), &ln_window, size).min(0.5);
-            let tempered: Vec<_> = ln_window.iter().map(|ln| beta * ln).collect();
-            let Some((seen, _)) = self.warped.reweighted(&tempered)? else {
+            let Some((seen, bias)) = self.try_window(result, size, rng)? else {
                 break;
             };
-            let window = Gaussian::new(outline.mean.clone(), &outline.covariance / beta);
-            match window.and_then(|window| self.draw_under(&window, rng)) {
-                Ok(Some(drawn)) if !differ(&seen, &drawn)? => {}
-                _ => break,
-            }
             let doubt = Doubt::of(result, &seen)?;
             if doubt.mean <= DOUBT * unit && doubt.level <= LEVEL_DOUBT * unit {
                 let is_settled =
                     self.has_tails() || self.is_compact || self.halves_agree(result)?;
-                return Ok(is_settled.then_some(doubt.level.min(direct_error)));
+                return Ok(is_settled.then_some(doubt.level.min(direct_error).hypot(bias)));
             }
         }
         Ok(None)
+    }
+
+    /// The particles under a window around `result` that holds `size` effective ones, and how much
+    /// higher the logarithm of the estimate is at `result` than they say, unless they refute it.
+    fn try_window(
+        &self,
+        result: &Particles,
+        size: f64,
+        rng: &mut impl Rng,
+    ) -> Result<Option<(Particles, f64)>, Error> {
+        let (outline, points) = (result.outline()?, self.warped.columns());
+        let beta = temper(self.warped.ln_weights(), &outline.ln_density(points), size).min(0.5);
+        let Ok(window) = Gaussian::new(outline.mean, outline.covariance / beta) else {
+            return Ok(None);
+        };
+        let (Some((seen, ln_seen)), Ok(Some((drawn, ln_drawn)))) = (
+            self.warped.reweighted(&window.ln_density(points))?,
+            self.draw_under(&window, rng),
+        ) else {
+            return Ok(None);
+        };
+        // Under the window both are close to Gaussians, whose ratio then shows the bias.
+        let level = |set: &Particles| set.outline().map(|own| own.mean_level(result));
+        let bias = ln_drawn + level(&drawn)? - ln_seen - level(&seen)?;
+        let is_refuted = bias.abs() > LEVEL_BIAS * points.len() as f64 || differ(&seen, &drawn)?;
+        Ok((!is_refuted).then_some((seen, bias)))
     }
 
     /// Whether the estimates from two halves of the particles would put `result` in the same place.
@@ -197,12 +220,12 @@ impl Testimony {
         })
     }
 
-    /// Draws from the estimate times `window`, unless none is within its bounds.
+    /// Draws from the estimate times `window` and their log-overlap, unless none is in its bounds.
     fn draw_under(
         &self,
         window: &Gaussian,
         rng: &mut impl Rng,
-    ) -> Result<Option<Particles>, Error> {
+    ) -> Result<Option<(Particles, f64)>, Error> {
         let (mut ln_masses, mut products) = (Vec::new(), Vec::new());
         for (weight, kernel) in &self.estimate.kernels.0 {
             let (product, ln_overlap) = kernel.product(window)?;
@@ -210,7 +233,7 @@ impl Testimony {
             products.push(product);
         }
         let mut weights = vec![0.0; products.len()];
-        kernels::normalise(&mut ln_masses, &mut weights);
+        let ln_mass = kernels::normalise(&mut ln_masses, &mut weights);
         let mut columns = GaussianSum(weights.into_iter().zip(products).collect()).draw(DRAWS, rng);
         for (column, &(min, max)) in columns.iter_mut().zip(&self.estimate.bounds.0) {
             if min == max {
@@ -219,103 +242,8 @@ impl Testimony {
         }
         let inside = Region::from_bounds(self.estimate.bounds.clone()).ln_indicator(&columns);
         let drawn = Particles::equally_weighted(columns).reweighted(&inside)?;
-        Ok(drawn.map(|(drawn, _)| drawn))
+        Ok(drawn.map(|(drawn, ln_inside)| (drawn, ln_mass + ln_inside)))
     }
-}
-
-/// Whether the particles that are `kept` differ from `fresh` ones by more than chance,
-/// in their first two moments or their thinness.
-pub(crate) fn differ(kept: &Particles, fresh: &Particles) -> Result<bool, Error> {
-    let size = kept.effective_size();
-    if size < VOCAL {
-        return Ok(false);
-    }
-    // A variable that is an affine function of others differs between the two only by rounding.
-    let covariance = fresh.covariance()?;
-    let rounding = DMatrix::from_diagonal(&(1e-6 * covariance.diagonal()));
-    let frame = Gaussian::fitted(fresh.mean()?, covariance + rounding)?;
-    let (kept, fresh) = (kept.whitened(&frame), fresh.whitened(&frame));
-    let tolerance = HARMLESS + CHANCE * (size.recip() + fresh.effective_size().recip()).sqrt();
-    let differs = |axis| {
-        let (ours, theirs) = (powers(&kept, axis), powers(&fresh, axis));
-        theirs[1] > 0.5
-            && [(0, 1), (1, 3)].into_iter().any(|(order, twice)| {
-                let spread = |m: [f64; 4]| (m[twice] - m[order].powi(2)).max(0.0);
-                let (a, b) = (spread(ours), spread(theirs));
-                (ours[order] - theirs[order]).abs() > tolerance * a.max(b).sqrt()
-                    || size >= 0.9 * CREDIBLE && b > SMEARED * a
-            })
-    };
-    Ok((0..kept.dimension()).any(differs))
-}
-
-/// E\[x\], E\[x²\], E\[x³\] and E\[x⁴\] along one axis.
-fn powers(particles: &Particles, axis: usize) -> [f64; 4] {
-    let terms = particles.columns()[axis].iter().zip(particles.weights());
-    terms.fold([0.0; 4], |[a, b, c, d], (x, w)| {
-        let square = x * x;
-        [
-            a + w * x,
-            b + w * square,
-            c + w * x * square,
-            d + w * square * square,
-        ]
-    })
-}
-
-/// What some particles leave open about a result that lies among or beyond them.
-struct Doubt {
-    /// The standard error of its mean, in its own standard deviations.
-    mean: f64,
-    /// The shift of its mean, likewise, by any skewness of theirs that could pass for chance.
-    skew: f64,
-    /// The standard error of the log-density there.
-    level: f64,
-}
-
-impl Doubt {
-    /// Along the line from their mean to the result's, n particles fix the coefficient of each
-    /// orthonormal Hermite polynomial hⱼ in the log-density to 1/√n. A change in it moves the level
-    /// by hⱼ(z) and the mean by Cov(z, hⱼ(z)) under the result. The first four are counted.
-    fn of(result: &Particles, seen: &Particles) -> Result<Self, Error> {
-        let frame = seen.outline()?;
-        let offset = &frame.whitener * (result.mean()? - &frame.mean);
-        let direction = frame
-            .whitener
-            .tr_mul(&offset.try_normalize(0.0).unwrap_or(offset));
-        let [m1, m2, m3, m4, m5] = moments_along(result, &direction, &frame.mean);
-        let hermite = |[p0, p1, p2, p3, p4]: [f64; 5]| {
-            let terms = [p1, p2 - p0, p3 - 3.0 * p1, p4 - 6.0 * p2 + 3.0 * p0];
-            Vector4::from(terms).component_div(&Vector4::new(1.0, 2.0, 6.0, 24.0).map(f64::sqrt))
-        };
-        let variance = m2 - m1 * m1;
-        // The spread of a result this narrow is lost in rounding, and no slope could move it.
-        let shifts = if variance <= 1e-10 * m2 {
-            Vector4::zeros()
-        } else {
-            hermite([0.0, variance, m3 - m1 * m2, m4 - m1 * m3, m5 - m1 * m4]) / variance.sqrt()
-        };
-        let noise = seen.effective_size().sqrt().recip();
-        let skew = moments_along(seen, &direction, &frame.mean)[2].abs() / 6f64.sqrt();
-        Ok(Self {
-            mean: noise * shifts.norm(),
-            skew: skew.min(CHANCE * noise) * shifts[2].abs(),
-            level: noise * hermite([1.0, m1, m2, m3, m4]).norm(),
-        })
-    }
-}
-
-/// The first five moments of `direction` · (x − `origin`).
-fn moments_along(set: &Particles, direction: &DVector<f64>, origin: &DVector<f64>) -> [f64; 5] {
-    let mut moments = [0.0; 5];
-    for (z, &weight) in set.along(direction, origin).into_iter().zip(set.weights()) {
-        let mut term = weight;
-        for moment in &mut moments {
-            term *= z;
-            *moment += term;
-        }
-    }
-    moments
 }
 
 impl Particles {

@@ -35,6 +35,9 @@ impl Density {
     /// integrated numerically. Otherwise it is the mean of −[`ln_pdf`](Self::ln_pdf) over each
     /// component's own particles, or over `particles` draws from it.
     ///
+    /// For bare particles that errs upwards, by as much as their estimate misses: in ten variables
+    /// about 0.1 nats or less if each depends linearly on the last, and 1 to 2 if they lie on a bend.
+    ///
     /// # Errors
     /// If the state is empty or improper, a particle is not finite, or `particles` is out of range.
     pub fn entropy(&self, particles: usize, rng: &mut impl Rng) -> Result<f64, Error> {

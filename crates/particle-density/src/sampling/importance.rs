@@ -5,17 +5,19 @@
 //! walks to the target π however far off that is. The final particles are draws with
 //! exact weights: the integral is unbiased, and a poor fit shows in the effective size.
 
-use nalgebra::DVector;
 use rand::Rng;
 
-use super::chart::Chart;
+use super::{
+    chart::Chart,
+    proposal::{ladder, looking_around, note, proposal_for},
+    tempering::temper,
+};
 use crate::{
     Error, MAX_VALUES, Particles, Region,
     conjunction::formula::Formula,
     estimate::smoothing::smooth,
     gaussian::{Gaussian, GaussianSum},
     kernels,
-    particles::effective_size,
 };
 
 /// With more variables, adaptation would run for minutes and seldom succeed.
@@ -37,8 +39,9 @@ const TEMPERED: f64 = 0.15;
 const POOR: f64 = 0.03;
 /// The share of the mean weight below which a final draw is dropped.
 const SLIGHT: f64 = 1e-4;
-/// The most isolated hits that proposals keep looking around.
-const MAX_LANDMARKS: usize = 48;
+/// The share of the final draws that goes where the factors themselves lie. A product with a heavy
+/// tail has a faint second mode there, which can hold much of its variance.
+const DEFENCE: f64 = 0.03;
 
 /// A sampler and its pilot sample, unless the formula seems to vanish.
 type Adapted = Option<(Sampler, Particles)>;
@@ -48,6 +51,8 @@ pub(crate) struct Sampler {
     formula: Formula,
     chart: Chart,
     proposal: GaussianSum,
+    /// The outline of each factor.
+    factors: GaussianSum,
     efficiency: f64,
 }
 
@@ -106,7 +111,7 @@ impl Sampler {
         if let Some(mut hits) = hits.cloned() {
             sampler.chart.to_coordinates(&mut hits, rng);
             note(&mut landmarks, &hits);
-            sampler.look_around(&landmarks, &scout, 0.5)?;
+            sampler.proposal = looking_around(opening.clone(), &landmarks, &scout, 0.5)?;
         }
         let (mut found, mut untempered_rounds) = (hits.is_some(), 0);
         let mut searches = if formula.has_evidence() {
@@ -145,8 +150,7 @@ impl Sampler {
             if alive < 8 * (d + 1) {
                 // Too few points for a covariance.
                 note(&mut landmarks, &guide);
-                sampler.proposal = opening.clone();
-                sampler.look_around(&landmarks, &scout, 0.7)?;
+                sampler.proposal = looking_around(opening.clone(), &landmarks, &scout, 0.7)?;
             } else {
                 if beta == 1.0
                     && landmarks.is_empty()
@@ -154,9 +158,8 @@ impl Sampler {
                 {
                     return Ok(Some((sampler, pilot)));
                 }
-                sampler.proposal = proposal_for(&guide)?;
                 // A piece that the fit has dropped then shows as weights too large to accept.
-                sampler.look_around(&landmarks, &scout, 0.2)?;
+                sampler.proposal = looking_around(proposal_for(&guide)?, &landmarks, &scout, 0.2)?;
             }
         }
         Err(Error::Intractable)
@@ -179,25 +182,6 @@ impl Sampler {
         Ok(pilot.filter(|_| self.efficiency >= CLOSE))
     }
 
-    /// Gives a `share` of the proposal to the surroundings of the landmarks, at every scale.
-    fn look_around(
-        &mut self,
-        landmarks: &[DVector<f64>],
-        scout: &Gaussian,
-        share: f64,
-    ) -> Result<(), Error> {
-        if landmarks.is_empty() {
-            return Ok(());
-        }
-        let mut parts = vec![(1.0 - share, self.proposal.clone())];
-        for landmark in landmarks {
-            let base = Gaussian::new(landmark.clone(), scout.covariance.clone())?;
-            parts.push((share / landmarks.len() as f64, ladder(&base, -13..=0)?));
-        }
-        self.proposal = GaussianSum::blend(parts);
-        Ok(())
-    }
-
     /// A first proposal that covers each seed and all around them, and a Gaussian over all seeds.
     fn start(
         chart: Chart,
@@ -206,11 +190,12 @@ impl Sampler {
         rng: &mut impl Rng,
     ) -> Result<(Self, Gaussian), Error> {
         let mut pooled = vec![Vec::new(); formula.region.dimension()];
-        let mut parts = Vec::new();
-        let share = 0.7 / seeds.len() as f64;
+        let (mut parts, mut factors) = (Vec::new(), GaussianSum(Vec::new()));
+        let share = (seeds.len() as f64).recip();
         for seed in &mut seeds {
             chart.to_coordinates(seed, rng);
-            parts.push((share, smooth(seed)?));
+            parts.push((0.7 * share, smooth(seed)?));
+            factors.0.push((share, seed.outline()?));
             pooled
                 .iter_mut()
                 .zip(seed.columns())
@@ -224,6 +209,7 @@ impl Sampler {
                 formula,
                 chart,
                 proposal,
+                factors,
                 efficiency: 0.0,
             },
             scout,
@@ -284,7 +270,15 @@ impl Sampler {
     /// `count` particles, and an estimate of ln ∫π.
     ///
     /// More are drawn and thinned if that is needed for an effective size of half the count.
-    pub(crate) fn draw(&self, count: usize, rng: &mut impl Rng) -> Result<(Particles, f64), Error> {
+    pub(crate) fn draw(
+        mut self,
+        count: usize,
+        rng: &mut impl Rng,
+    ) -> Result<(Particles, f64), Error> {
+        self.proposal = GaussianSum::blend([
+            (1.0 - DEFENCE, self.proposal),
+            (DEFENCE, self.factors.clone()),
+        ]);
         let surplus = (1..16)
             .find(|&times| times as f64 * self.efficiency >= 0.5)
             .unwrap_or(16);
@@ -342,70 +336,4 @@ fn weigh(mut columns: Vec<Vec<f64>>, ln_ratios: &[f64]) -> Result<Particles, Err
     let mut particles = Particles::equally_weighted(columns);
     particles.reweight(ln_ratios)?;
     Ok(particles)
-}
-
-/// About the largest β ≤ 1 for which weights times ratiosᵝ have an effective size of `wanted`.
-pub(crate) fn temper(ln_weights: &[f64], ln_ratios: &[f64], wanted: f64) -> f64 {
-    let scaled = |ln_beta: f64| {
-        let (beta, terms) = (ln_beta.exp(), ln_weights.iter().zip(ln_ratios));
-        terms.map(|(w, ratio)| w + beta * ratio).collect::<Vec<_>>()
-    };
-    let mut weights = vec![0.0; ln_ratios.len()];
-    let (mut enough, mut too_sharp) = (-700.0, 0.0);
-    while too_sharp - enough > 0.05 {
-        let middle = f64::midpoint(enough, too_sharp);
-        kernels::normalise(&mut scaled(middle), &mut weights);
-        if effective_size(&weights) >= wanted {
-            enough = middle;
-        } else {
-            too_sharp = middle;
-        }
-    }
-    if too_sharp == 0.0 { 1.0 } else { enough.exp() }
-}
-
-/// Adds the particles that have weight to `landmarks`, or an even choice of them if room is short.
-fn note(landmarks: &mut Vec<DVector<f64>>, hits: &Particles) {
-    let columns: Vec<_> = hits
-        .columns()
-        .iter()
-        .map(|x| hits.heavier_than(0.0, x))
-        .collect();
-    let (count, room) = (columns[0].len(), MAX_LANDMARKS - landmarks.len());
-    let kept = count.min(room);
-    let point = |n| DVector::from_fn(columns.len(), |axis, _| columns[axis][n * count / kept]);
-    landmarks.extend((0..kept).map(point));
-}
-
-/// A kernel estimate for the shape, with wider Gaussians that bound the weights in the tails.
-fn proposal_for(guide: &Particles) -> Result<GaussianSum, Error> {
-    let (kernels, outline) = (smooth(guide)?, guide.outline()?);
-    let widened = |variance: f64, terms: &[(f64, Gaussian)]| {
-        let widen = |(w, g): &(f64, Gaussian)| {
-            Ok((*w, Gaussian::new(g.mean.clone(), variance * &g.covariance)?))
-        };
-        terms
-            .iter()
-            .map(widen)
-            .collect::<Result<_, Error>>()
-            .map(GaussianSum)
-    };
-    let margin = 1.0 + 3.0 / (outline.dimension() as f64).sqrt();
-    Ok(GaussianSum::blend([
-        (0.25, widened(margin, &kernels.0)?),
-        (0.6, kernels),
-        (0.15, ladder(&outline, 0..=2)?),
-    ]))
-}
-
-/// Equal shares of `base` widened 3ᵏ times, for each k of `rungs`.
-fn ladder(base: &Gaussian, rungs: std::ops::RangeInclusive<i32>) -> Result<GaussianSum, Error> {
-    let share = (rungs.clone().count() as f64).recip();
-    let rung = |k| {
-        Ok((
-            share,
-            Gaussian::new(base.mean.clone(), 9f64.powi(k) * &base.covariance)?,
-        ))
-    };
-    rungs.map(rung).collect::<Result<_, _>>().map(GaussianSum)
 }

@@ -1,6 +1,8 @@
 //! Drawing particles from a formula, with an estimate of its integral.
 
 mod chart;
-pub(crate) mod importance;
+mod importance;
 pub(crate) mod method;
+mod proposal;
 mod rejection;
+pub(crate) mod tempering;

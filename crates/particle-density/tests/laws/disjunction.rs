@@ -1,4 +1,5 @@
-use particle_density::{Density, Error};
+use particle_density::{Density, Distribution, Error};
+use rand::RngExt;
 
 use crate::oracle::{
     INF, N, and, assert_close, gamma, interval, moments, normal, or, rng, uniform,
@@ -52,6 +53,51 @@ fn pooling_other_components_bounds_the_size_and_keeps_the_law() {
         100.0,
         5.0 * 200.0 / (12.0 * N as f64).sqrt(),
     );
+}
+
+/// Mixes and conjoins laws of many families at random, and checks that the state stays small.
+fn assert_bounded_over(operations: usize) {
+    let (rng, mut state, particles) = (&mut rng(), normal(5.0, 1.0), 1000);
+    let (mut refused, mut largest) = (0, [0; 2]);
+    for step in 0..operations {
+        let (c, w): (f64, f64) = (rng.random_range(4.0..6.0), rng.random_range(1.0..2.0));
+        let law = match rng.random_range(0..6) {
+            0 => Distribution::normal(c, w),
+            1 => Distribution::uniform(c - 2.0 * w, c + 2.0 * w),
+            2 => Distribution::gamma((c / w).powi(2), w * w / c),
+            3 => Distribution::lognormal(c, w / c),
+            4 => Distribution::triangular(c - 2.0 * w, c, c + 3.0 * w),
+            _ => Distribution::student_t(4.0, c, w),
+        };
+        let law = Density::from(law.unwrap());
+        if rng.random_bool(0.9) {
+            state = Density::disjunction([(3.0, &state), (1.0, &law)], particles, rng).unwrap();
+        } else if let Ok(both) = state.conjunction(&law, particles, rng) {
+            state = both.density;
+        } else {
+            refused += 1;
+        }
+        assert!(state.component_count() <= 80);
+        assert!((2.0..8.0).contains(&moments(&state).0));
+        // The text shows the factors and the ancestors that each term keeps.
+        if step % 50 == 0 {
+            let half = &mut largest[2 * step / operations];
+            *half = format!("{state:?}").len().max(*half);
+        }
+    }
+    println!("{refused} refused, and at most {largest:?} bytes of text in each half");
+    assert!(refused <= operations / 1000 && largest[1] < 4 * largest[0]);
+}
+
+#[test]
+fn mixed_operations_keep_the_size_bounded() {
+    assert_bounded_over(400);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn a_hundred_thousand_mixed_operations_keep_the_size_bounded() {
+    assert_bounded_over(100_000);
 }
 
 #[test]

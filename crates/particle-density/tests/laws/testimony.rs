@@ -130,8 +130,8 @@ fn a_light_term_far_off_is_not_dropped() {
     for _ in 0..4 {
         match cloud(&law, rng).conjunction(&reading, N, rng) {
             Err(error) => assert_eq!(error, Error::Uninformed),
-            // Five standard errors of 18%, the most that is let through.
-            Ok(found) => assert_close((moments(&found.density).1 / exact.variance).ln(), 0.0, 0.9),
+            // Five standard errors of 15%, the most that is let through.
+            Ok(found) => assert_close((moments(&found.density).1 / exact.variance).ln(), 0.0, 0.75),
         }
     }
 }
@@ -172,6 +172,63 @@ fn a_light_outer_mode_is_not_taken_for_a_wall() {
         let law = or(&[(1.0, &uniform(0.0, 10.0)), (weight, &normal(-6.0, 0.8))]);
         let found = cloud(&law, rng).conjunction(&beyond, N, rng);
         assert_eq!(found, Err(Error::Uninformed));
+    }
+}
+
+#[test]
+fn one_wall_shows_no_bound_if_the_other_side_has_a_tail() {
+    let rng = &mut rng();
+    let particles = cloud(
+        &or(&[(1.0, &uniform(0.0, 1.0)), (0.1, &normal(9.0, 1.0))]),
+        rng,
+    );
+    for beyond in [uniform(-2.0, -1.0), normal(-1.0, 0.1)] {
+        assert_eq!(
+            particles.conjunction(&beyond, N, rng),
+            Err(Error::Uninformed)
+        );
+    }
+}
+
+#[test]
+fn a_reading_somewhat_past_a_wall_is_answered() {
+    let (rng, law, reading) = (&mut rng(), gamma(1.0, 1.0), normal(-0.3, 0.1));
+    let found = and(&cloud(&law, rng), &reading, rng).density;
+    Quadrature::of_product(&law, &reading, (0.0, 1.0)).assert_moments(&found, 0, 150.0);
+}
+
+#[test]
+fn kernels_that_spill_into_a_gap_do_not_give_the_overlap() {
+    let (rng, reading) = (&mut rng(), normal(3.2, 0.02));
+    let law = or(&[(0.6, &normal(0.0, 1.0)), (0.4, &normal(12.0, 0.1))]);
+    let exact = Quadrature::of_product(&law, &reading, (3.0, 3.4));
+    for _ in 0..10 {
+        match cloud(&law, rng).conjunction(&reading, N, rng) {
+            Err(error) => assert_eq!(error, Error::Uninformed),
+            Ok(found) => assert_close(found.ln_overlap, exact.ln_mass, 2_f64.ln()),
+        }
+    }
+}
+
+#[test]
+fn a_variance_that_one_far_particle_would_change_is_refused() {
+    let (rng, law) = (&mut rng(), gamma(1.0, 1.0));
+    // About one particle lies under the far term, and it carries most of the variance.
+    let other = or(&[(0.95, &uniform(9.0, 12.0)), (0.05, &uniform(0.4, 1.1))]);
+    for _ in 0..6 {
+        let found = cloud(&law, rng).conjunction(&cloud(&other, rng), N, rng);
+        assert_eq!(found, Err(Error::Uninformed));
+    }
+}
+
+#[test]
+fn the_faint_second_mode_under_a_heavy_tail_is_sampled() {
+    let (rng, law) = (&mut rng(), normal(0.0, 1.0));
+    let reading = Distribution::student_t(3.3, 3.3, 0.025).unwrap().into();
+    let exact = Quadrature::of_product(&law, &reading, (-6.0, 8.0));
+    for _ in 0..8 {
+        let variance = moments(&and(&law, &reading, rng).density).1;
+        assert_close(variance / exact.variance, 1.0, 0.15);
     }
 }
 
