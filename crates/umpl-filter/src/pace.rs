@@ -24,6 +24,7 @@ pub(crate) struct Pace {
 
 impl Pace {
     /// Welford's update, with each gap weighted by the rows that it spans.
+    #[inline]
     pub(crate) fn record(&mut self, row: u64, stamp: f64) {
         if self.is_seen() {
             let rows = row.saturating_sub(self.row).max(1) as f64;
@@ -69,6 +70,7 @@ impl Pace {
     }
 
     /// The gap before this row, with its share of the doubt about the drift, and its third cumulant.
+    #[inline]
     pub(crate) fn gap(&self, row: u64) -> (Moments, f64) {
         let rows = row.saturating_sub(self.row).max(1) as f64;
         let gap = Moments {

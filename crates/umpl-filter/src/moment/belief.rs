@@ -2,15 +2,14 @@
 
 use std::ops::Range;
 
+use super::block::{BLOCK, add_block, add_multiple, whole};
 use super::plan::{Plan, Slot};
+use super::regression::{follow, remainder, temper};
 use super::shape::Shape;
 use crate::state::{Persist, Tape};
 
 /// The most firings that one update conditions on.
 pub(super) const JOINT: usize = 8;
-
-/// A variance that an update shrinks by this factor is rounding error.
-const RESIDUE: f64 = 1e-12;
 
 /// A squared correlation below this is dropped from the ends of a row.
 const NEGLIGIBLE: f64 = 1e-7;
@@ -26,6 +25,8 @@ pub(super) struct Belief {
     pub(super) shapes: Vec<Shape>,
     /// Pages outside the bands are never touched, so they take no memory.
     covariance: Vec<f64>,
+    /// The length of a row, in whole blocks.
+    stride: usize,
     /// By row: the columns outside which it is zero.
     bands: Vec<Range<usize>>,
     /// No band goes further than this from its row's own column.
@@ -37,17 +38,19 @@ pub(super) struct Belief {
 impl Belief {
     pub(super) fn new(rows: usize, width: usize) -> Self {
         let band = 0..if width <= SMALL { width } else { 0 };
+        let stride = width.next_multiple_of(2 * BLOCK);
         Self {
+            stride,
             shapes: vec![Shape::EPSILON; width],
-            covariance: vec![0.0; rows * width],
+            covariance: vec![0.0; rows * stride],
             reach: band.end,
             bands: vec![band; rows],
-            scratch: vec![0.0; JOINT * width],
+            scratch: vec![0.0; JOINT * stride],
         }
     }
 
     pub(super) fn copy_from(&mut self, other: &Self) {
-        let width = self.shapes.len();
+        let width = self.stride;
         self.shapes.copy_from_slice(&other.shapes);
         self.reach = other.reach;
         for (row, band) in other.bands.iter().enumerate() {
@@ -59,7 +62,7 @@ impl Belief {
 
     #[inline]
     pub(super) fn covariance(&self, a: Slot, b: Slot) -> f64 {
-        self.covariance[a.row * self.shapes.len() + b.column]
+        self.covariance[a.row * self.stride + b.column]
     }
 
     fn is_small(&self) -> bool {
@@ -67,6 +70,7 @@ impl Belief {
     }
 
     /// Lets the reach shrink again. Costs O(rows).
+    #[inline]
     pub(super) fn tighten(&mut self, plan: &Plan) {
         if !self.is_small() {
             let bands = self.bands.iter().zip(&plan.columns);
@@ -77,35 +81,64 @@ impl Belief {
     }
 
     /// Replaces a firing by one whose covariances are a weighted sum of those of others.
-    #[inline]
+    #[inline(always)]
     pub(super) fn set(&mut self, plan: &Plan, slot: Slot, shape: Shape, terms: &[(Slot, f64)]) {
-        let width = self.shapes.len();
         self.shapes[slot.column] = shape;
-        if self.is_small() {
-            let (covariance, cross) = (&mut self.covariance[..], &mut self.scratch[..width]);
-            for (column, cross) in cross.iter_mut().enumerate() {
-                let part =
-                    |&(from, weight): &(Slot, f64)| weight * covariance[from.row * width + column];
-                *cross = terms.iter().map(part).sum();
-            }
-            cross[slot.column] = shape.variance;
-            for (row, &column) in plan.columns.iter().enumerate() {
-                covariance[row * width + slot.column] = cross[column];
-            }
-            covariance[slot.row * width..][..width].copy_from_slice(cross);
-            return;
+        let set = match self.stride {
+            8 => Self::set_whole::<8>,
+            16 => Self::set_whole::<16>,
+            24 => Self::set_whole::<24>,
+            32 => Self::set_whole::<32>,
+            40 => Self::set_whole::<40>,
+            SMALL => Self::set_whole::<SMALL>,
+            _ => Self::set_banded,
+        };
+        set(self, plan, slot, shape.variance, terms);
+    }
+
+    #[inline(never)]
+    fn set_whole<const STRIDE: usize>(
+        &mut self,
+        plan: &Plan,
+        slot: Slot,
+        variance: f64,
+        terms: &[(Slot, f64)],
+    ) {
+        let (rows, mut cross) = (self.covariance.as_chunks_mut::<STRIDE>().0, [0.0; STRIDE]);
+        for &(from, weight) in terms {
+            add_block(&mut cross, weight, &rows[from.row]);
         }
+        rows[slot.row] = cross;
+        for (row, &column) in rows.iter_mut().zip(&plan.columns) {
+            row[slot.column] = cross[column];
+        }
+        rows[slot.row][slot.column] = variance;
+    }
+
+    /// Replaces a firing by one that is independent of all else.
+    #[inline(always)]
+    pub(super) fn set_alone(&mut self, plan: &Plan, slot: Slot, shape: Shape) {
+        if shape.variance == 0.0 && self.shapes[slot.column].variance == 0.0 {
+            self.shapes[slot.column] = shape;
+        } else {
+            self.set(plan, slot, shape, &[]);
+        }
+    }
+
+    #[inline(never)]
+    fn set_banded(&mut self, plan: &Plan, slot: Slot, variance: f64, terms: &[(Slot, f64)]) {
+        let width = self.stride;
         let own = slot.column..slot.column + 1;
         let bands = terms.iter().map(|(from, _)| &self.bands[from.row]);
         let mut band = bands.fold(own, |all, band| hull(&all, band));
-        self.scratch[band.clone()].fill(0.0);
+        self.scratch[whole(&band)].fill(0.0);
         for &(from, weight) in terms {
-            let part = self.bands[from.row].clone();
+            let part = whole(&self.bands[from.row]);
             let source = &self.covariance[from.row * width..][part.clone()];
             add_multiple(&mut self.scratch[part], weight, source);
         }
-        self.scratch[slot.column] = shape.variance;
-        let least = NEGLIGIBLE * shape.variance;
+        self.scratch[slot.column] = variance;
+        let least = NEGLIGIBLE * variance;
         let matters = |&c: &usize| self.scratch[c].powi(2) > least * self.shapes[c].variance;
         band.start = (band.start..slot.column)
             .find(matters)
@@ -132,7 +165,7 @@ impl Belief {
         let bands = terms.iter().map(|(from, _)| &self.bands[from.row]);
         let band = bands.fold(0..0, |all, band| hull(&all, band));
         for &other in &plan.columns[rows(plan, &band)] {
-            let at = |from: &Slot| self.covariance[from.row * self.shapes.len() + other];
+            let at = |from: &Slot| self.covariance[from.row * self.stride + other];
             self.scratch[other] = terms.iter().map(|(from, weight)| weight * at(from)).sum();
         }
         self.shapes[column] = shape;
@@ -141,7 +174,7 @@ impl Belief {
 
     /// Adds to the covariance of a firing with a passive quantity, or with itself.
     pub(super) fn add_covariance(&mut self, slot: Slot, column: usize, amount: f64) {
-        self.covariance[slot.row * self.shapes.len() + column] += amount;
+        self.covariance[slot.row * self.stride + column] += amount;
         self.widen(slot, &(column..column + 1));
     }
 
@@ -152,89 +185,90 @@ impl Belief {
     }
 
     /// Gives a firing a new law, with its mean from the old one. All else follows by regression.
-    #[inline]
+    #[inline(never)]
     pub(super) fn revise(&mut self, plan: &Plan, slot: Slot, after: Shape) {
-        let (before, width) = (self.shapes[slot.column], self.shapes.len());
+        let before = self.shapes[slot.column];
         let (band, scale) = (self.bands[slot.row].clone(), before.variance.recip());
         if !scale.is_finite() {
             return;
         }
-        let cross = &mut self.scratch[band.clone()];
-        cross.copy_from_slice(&self.covariance[slot.row * width..][band.clone()]);
-        for (shape, &cross) in self.shapes[band.clone()].iter_mut().zip(&*cross) {
+        let cross = &self.covariance[slot.row * self.stride..][band.clone()];
+        let columns = self.shapes[band.clone()]
+            .iter_mut()
+            .zip(cross)
+            .zip(band.clone());
+        for ((shape, &cross), column) in columns {
             if cross != 0.0 && shape.variance > 0.0 {
+                let old = *shape;
                 follow(shape, cross, cross * scale, before, after);
+                temper(plan, column, old, shape);
             }
         }
         let shrink = (before.variance - after.variance) * scale * scale;
-        self.subtract(plan, &band, 1, |cross, _| shrink * cross[0]);
+        self.load(&[slot], &band);
+        self.subtract(plan, &band, 1, &[[shrink]]);
     }
 
     /// Adds C·`shift` to the means and takes C·`shrink`·Cᵀ from the covariance, where C has the
     /// covariances with `slots`.
-    pub(super) fn revise_jointly(
+    pub(super) fn revise_jointly<const N: usize>(
         &mut self,
         plan: &Plan,
         slots: &[Slot],
-        shift: &[f64; JOINT],
-        shrink: &[[f64; JOINT]; JOINT],
+        shift: &[f64; N],
+        shrink: &[[f64; N]; N],
     ) {
-        let (width, count) = (self.shapes.len(), slots.len());
+        let count = used::<N>(slots.len());
         let bands = slots.iter().map(|slot| &self.bands[slot.row]);
         let band = bands.fold(0..0, |all, band| hull(&all, band));
-        for (i, slot) in slots.iter().enumerate() {
-            self.scratch[i * width..][band.clone()]
-                .copy_from_slice(&self.covariance[slot.row * width..][band.clone()]);
-        }
+        self.load(slots, &band);
         for column in band.clone() {
-            let (cross, shape) = (self.gather(column, count), &mut self.shapes[column]);
+            let (cross, shape) = (self.gather::<N>(column, count), &mut self.shapes[column]);
             let cross = &cross[..count];
-            if shape.variance > 0.0 {
+            if shape.variance > 0.0 && cross.iter().any(|&cross| cross != 0.0) {
                 let lost = cross.iter().zip(shrink).map(|(c, row)| c * dot(cross, row));
+                let old = *shape;
                 *shape = shape.rescaled(remainder(shape.variance, lost.sum()));
                 shape.mean += dot(cross, shift);
+                temper(plan, column, old, shape);
             }
         }
-        self.subtract(plan, &band, count, |cross, i| {
-            dot(&cross[..count], &shrink[i])
-        });
+        self.subtract(plan, &band, count, shrink);
     }
 
-    #[inline]
-    fn gather(&self, column: usize, count: usize) -> [f64; JOINT] {
-        let mut cross = [0.0; JOINT];
+    /// Copies rows to the scratch.
+    #[inline(always)]
+    fn load(&mut self, slots: &[Slot], band: &Range<usize>) {
+        for (i, slot) in slots.iter().enumerate() {
+            self.scratch[i * self.stride..][whole(band)]
+                .copy_from_slice(&self.covariance[slot.row * self.stride..][whole(band)]);
+        }
+    }
+
+    #[inline(always)]
+    fn gather<const N: usize>(&self, column: usize, count: usize) -> [f64; N] {
+        let mut cross = [0.0; N];
         for (i, cross) in cross[..count].iter_mut().enumerate() {
-            *cross = self.scratch[i * self.shapes.len() + column];
+            *cross = self.scratch[i * self.stride + column];
         }
         cross
     }
 
-    /// Takes from each row in the band a multiple of each of the first `count` scratch rows.
-    #[inline]
-    fn subtract(
+    /// Takes Cᵀ·`shrink`·C from the band, where C is the first `count` scratch rows.
+    #[inline(always)]
+    fn subtract<const N: usize>(
         &mut self,
         plan: &Plan,
         band: &Range<usize>,
         count: usize,
-        multiple: impl Fn(&[f64; JOINT], usize) -> f64,
+        shrink: &[[f64; N]; N],
     ) {
-        let width = self.shapes.len();
-        let mut has_residue = false;
-        for row in rows(plan, band) {
-            let column = plan.columns[row];
-            let cross = self.gather(column, count);
-            if cross[..count].iter().all(|&cross| cross == 0.0) {
-                continue;
-            }
-            let entries = &mut self.covariance[row * width..][..width];
-            for i in 0..count {
-                let source = &self.scratch[i * width..][band.clone()];
-                add_multiple(&mut entries[band.clone()], -multiple(&cross, i), source);
-            }
-            entries[column] = self.shapes[column].variance;
-            has_residue |= entries[column] == 0.0;
-            self.widen(Slot { row, column }, band);
-        }
+        // The loops over the shortest rows unroll.
+        let has_residue = match self.stride {
+            8 => self.subtract_within(plan, band, (8, 0..8), count, shrink),
+            16 => self.subtract_within(plan, band, (16, 0..16), count, shrink),
+            stride => self.subtract_within(plan, band, (stride, whole(band)), count, shrink),
+        };
         if has_residue {
             // Left alone, the residue of an exact firing would be divided by in later updates.
             for row in rows(plan, band) {
@@ -244,6 +278,37 @@ impl Belief {
                 }
             }
         }
+    }
+
+    /// Says whether a firing became exact.
+    #[inline(always)]
+    fn subtract_within<const N: usize>(
+        &mut self,
+        plan: &Plan,
+        band: &Range<usize>,
+        (stride, blocks): (usize, Range<usize>),
+        count: usize,
+        shrink: &[[f64; N]; N],
+    ) -> bool {
+        let mut has_residue = false;
+        for row in rows(plan, band) {
+            let column = plan.columns[row];
+            let cross = &self.gather::<N>(column, count)[..count];
+            if cross.iter().all(|&cross| cross == 0.0) {
+                continue;
+            }
+            let entries = &mut self.covariance[row * stride..][..stride];
+            for (i, shrink) in shrink[..count].iter().enumerate() {
+                let source = &self.scratch[i * stride..][blocks.clone()];
+                add_multiple(&mut entries[blocks.clone()], -dot(cross, shrink), source);
+            }
+            entries[column] = self.shapes[column].variance;
+            has_residue |= entries[column] == 0.0;
+            if stride > SMALL {
+                self.widen(Slot { row, column }, band);
+            }
+        }
+        has_residue
     }
 
     /// Sets a column from the scratch row within `band`, and to zero elsewhere.
@@ -258,7 +323,7 @@ impl Belief {
                 0.0
             };
             if self.bands[row].contains(&column) {
-                self.covariance[row * width + column] = value;
+                self.covariance[row * self.stride + column] = value;
             } else if value != 0.0 {
                 self.add_covariance(Slot { row, column: own }, column, value);
             }
@@ -275,7 +340,7 @@ impl Belief {
 
     /// Gives a row a new band, and clears what lies outside it.
     fn set_band(&mut self, row: usize, band: Range<usize>) {
-        let entries = &mut self.covariance[row * self.shapes.len()..];
+        let entries = &mut self.covariance[row * self.stride..];
         let old = &self.bands[row];
         entries[old.start..band.start.clamp(old.start, old.end)].fill(0.0);
         entries[band.end.clamp(old.start, old.end)..old.end].fill(0.0);
@@ -283,48 +348,15 @@ impl Belief {
     }
 }
 
-/// Moves a quantity along its regression, of this `slope`, on a firing whose law changes.
-///
-/// For the higher cumulants, the two are taken as sums of independent parts, some of them shared.
+/// How many of `N` places `count` firings take: all, which the compiler can use, unless `N` is [`JOINT`].
 #[inline]
-fn follow(shape: &mut Shape, covariance: f64, slope: f64, before: Shape, after: Shape) {
-    let (lesser, share) = if shape.variance < before.variance {
-        (*shape, covariance / shape.variance)
-    } else {
-        (before, slope)
-    };
-    let (share, square, rest) = (share.clamp(0.0, 1.0), slope * slope, 1.0 - slope);
-    let variance = remainder(shape.variance, square * (before.variance - after.variance));
-    let third = shape.third - 3.0 * slope * rest * share * lesser.third
-        + square * slope * (after.third - before.third);
-    let fourth = shape.fourth
-        + (rest.powi(4) - 1.0 - square * square) * share * lesser.fourth
-        + square * square * (after.fourth + before.fourth);
-    let (cube, quartic) = (8.0 * variance * variance.sqrt(), variance * variance);
-    *shape = Shape {
-        mean: shape.mean + slope * after.mean,
-        variance,
-        third: third.max(-cube).min(cube),
-        fourth: fourth.max(-2.0 * quartic).min(100.0 * quartic),
-    };
-}
-
-#[inline]
-fn remainder(variance: f64, lost: f64) -> f64 {
-    let left = variance - lost;
-    if left > RESIDUE * variance { left } else { 0.0 }
+pub(super) fn used<const N: usize>(count: usize) -> usize {
+    if N < JOINT { N } else { count }
 }
 
 #[inline]
 pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
-#[inline]
-pub(super) fn add_multiple(target: &mut [f64], factor: f64, source: &[f64]) {
-    for (target, source) in target.iter_mut().zip(source) {
-        *target += factor * source;
-    }
 }
 
 /// The rows whose own columns lie in a band.
@@ -376,7 +408,7 @@ impl Persist for Belief {
             tape.index(&mut start, end + 1);
             let band = start.min(end)..end;
             self.set_band(row, band.clone());
-            tape.floats(&mut self.covariance[row * width..][band]);
+            tape.floats(&mut self.covariance[row * self.stride..][band]);
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use super::belief::JOINT;
 use super::law::Law;
-use super::maximum::{Fresh, maximum};
-use super::plan::{Node, Plan, Slot};
+use super::maximum::{Fresh, is_far_behind, maximum};
+use super::plan::{Link, Node, Plan, Slot};
 use super::shape::Shape;
 use super::stamp::{Finding, Term, blur, condition, condition_one, force};
 use super::track::Track;
@@ -11,6 +11,9 @@ use crate::history::EPSILON;
 
 /// A stamp further off than this many standard deviations is a jump, not the sum of usual delays.
 const JUMP: f64 = 8.0;
+
+/// A stamp within this many standard deviations of its prediction is usual.
+const USUAL: f64 = 3.0;
 
 /// Room for the work on one event.
 #[derive(Debug)]
@@ -67,14 +70,15 @@ impl Track {
             }
         }
         if let Some(stamp) = stamp.filter(|_| count > 0) {
-            self.observe(plan, work, node, kept, (stamp, predicted));
+            self.blind_rows = 0.0;
+            self.observe(plan, work, node, kept, (stamp, predicted, count));
         }
         if plan.follows_places {
             self.open_places(plan, work, node, stamp.is_some());
         }
         match stamp {
-            Some(stamp) => self.belief.set(plan, slot, Shape::exact(stamp), &[]),
-            None if count == 0 => self.belief.set(plan, slot, guess(), &[]),
+            Some(stamp) => self.belief.set_alone(plan, slot, Shape::exact(stamp)),
+            None if count == 0 => self.belief.set_alone(plan, slot, guess()),
             None => {
                 self.belief.set(plan, slot, predicted, &work.terms[..count]);
                 if plan.follows_places {
@@ -85,25 +89,30 @@ impl Track {
         predicted
     }
 
-    /// Fires a source, which comes a `gap` after its last firing if it has a pace.
-    #[inline]
+    /// Fires a source, which comes a gap after its last firing if it has a pace and no `guess`.
+    #[inline(never)]
     pub(super) fn arrive(
         &mut self,
         plan: &Plan,
         node: &Node,
         stamp: Option<f64>,
-        gap: Option<&Law>,
-        fallback: Shape,
+        guess: Option<Shape>,
     ) {
         let (slot, last) = (node.ring.slot(self.row, 0), node.ring.slot(self.row, 1));
         let before = self.belief.shapes[last.column];
-        let gap = gap.filter(|_| before.mean > EPSILON);
-        if let (None, Some(law)) = (stamp, gap) {
-            return self
-                .belief
-                .set(plan, slot, before + law.shape, &[(last, 1.0)]);
-        }
-        if let (Some(stamp), Some(law), true) = (stamp, gap, before.variance > 0.0) {
+        let habit = &mut self.habits[node.event];
+        let is_paced = habit.pace.is_known() && guess.is_none() && before.mean > EPSILON;
+        let Some(stamp) = stamp else {
+            return if is_paced {
+                self.belief
+                    .set(plan, slot, before + habit.gap(self.row), &[(last, 1.0)]);
+            } else {
+                self.belief
+                    .set_alone(plan, slot, guess.unwrap_or(Shape::EPSILON));
+            };
+        };
+        if is_paced && before.variance > 0.0 {
+            let law = &Law::gaussian(habit.gap(self.row));
             let term = Term {
                 link: 0,
                 slot: last,
@@ -112,49 +121,61 @@ impl Track {
             let noise = law.shape.variance + excess(before + law.shape, stamp);
             force(&mut self.belief, plan, term, stamp, noise);
         }
-        let shape = stamp.map_or(fallback, Shape::exact);
-        if shape.variance == 0.0 && self.belief.shapes[slot.column].variance == 0.0 {
-            self.belief.shapes[slot.column] = shape;
-        } else {
-            self.belief.set(plan, slot, shape, &[]);
-        }
+        habit.pace.record(self.row, stamp);
+        self.belief.set_alone(plan, slot, Shape::exact(stamp));
     }
 
     /// The latest of an event's tokens, and how many of them it leaves in the workspace.
-    #[inline]
+    #[inline(never)]
     fn predict(&self, work: &mut Workspace, node: &Node) -> (Shape, usize) {
-        let (mut latest, mut count) = (Shape::EPSILON, 0);
-        let mut fresh = Fresh::default();
-        for (index, link) in node.links.iter().enumerate() {
+        let terms = &mut work.terms[..node.links.len()];
+        let links = &mut work.links[..node.links.len()];
+        let source = |link: &Link| {
             let slot = link.ring.slot(self.row, link.tokens);
-            let ready = self.belief.shapes[slot.column] + link.law.shape;
-            if ready.mean == EPSILON {
+            (slot, self.belief.shapes[slot.column] + link.law.shape)
+        };
+        // With the likeliest token first, no time goes on a race between two that will both lose.
+        let (mut leader, mut lead) = (0, EPSILON);
+        for (index, link) in node.links.iter().enumerate() {
+            let mean = source(link).1.mean;
+            (leader, lead) = if mean > lead {
+                (index, mean)
+            } else {
+                (leader, lead)
+            };
+        }
+        if lead == EPSILON {
+            return (Shape::EPSILON, 0);
+        }
+        let first = &node.links[leader];
+        let ((slot, mut latest), mut count) = (source(first), 1);
+        (terms[0], links[0]) = ((slot, 1.0), (leader, 1.0));
+        let mut fresh = Fresh {
+            thirds: [first.law.shape.third; 2],
+            is_skewed: first.law.is_skewed,
+            blind_rows: self.blind_rows,
+        };
+        for (index, link) in node.links.iter().enumerate() {
+            if index == leader {
+                continue;
+            }
+            let (slot, ready) = source(link);
+            if is_far_behind(ready, latest) {
                 continue;
             }
             fresh.thirds[1] = link.law.shape.third;
-            fresh.is_skewed |= link.law.shape.is_skewed();
-            let (mut stays, mut extra) = (0.0, [0.0; 2]);
-            if count == 0 {
-                latest = ready;
-            } else {
-                let terms = &mut work.terms[..count];
-                let part =
-                    |&(other, slope): &(Slot, f64)| slope * self.belief.covariance(other, slot);
-                (latest, stays, extra) =
-                    maximum(latest, ready, terms.iter().map(part).sum(), fresh);
-                for (term, link) in terms.iter_mut().zip(&mut work.links) {
+            fresh.is_skewed |= link.law.is_skewed;
+            let part = |&(other, slope): &(Slot, f64)| slope * self.belief.covariance(other, slot);
+            let covariance = terms[..count].iter().map(part).sum();
+            if let Some((max, stays, extra)) = maximum(latest, ready, covariance, fresh) {
+                for (term, link) in terms[..count].iter_mut().zip(&mut links[..count]) {
                     term.1 *= stays + extra[0];
                     link.1 *= stays;
                 }
-            }
-            fresh.thirds[0] = stays * fresh.thirds[0] + (1.0 - stays) * fresh.thirds[1];
-            if stays == 0.0 {
-                count = 0;
-            }
-            if stays < 1.0 {
-                work.terms[count] = (slot, 1.0 - stays + extra[1]);
-                work.links[count] = (index, 1.0 - stays);
-                count += 1;
+                fresh.thirds[0] = stays * fresh.thirds[0] + (1.0 - stays) * fresh.thirds[1];
+                terms[count] = (slot, 1.0 - stays + extra[1]);
+                links[count] = (index, 1.0 - stays);
+                (latest, count) = (max, count + 1);
             }
         }
         (latest, count)
@@ -167,16 +188,20 @@ impl Track {
         work: &mut Workspace,
         node: &Node,
         kept: &[Option<f64>],
-        (stamp, predicted): (f64, Shape),
+        (stamp, predicted, count): (f64, Shape, usize),
     ) {
         let term = self.term(node, work.links[0].0);
-        if node.links.len() == 1 && condition_one(&mut self.belief, plan, term, stamp) {
-            work.findings[0].delay = stamp - self.belief.shapes[term.slot.column].mean;
+        // A stamp in the usual range gives no reason to look again at the tokens that were ruled out.
+        let is_usual = (stamp - predicted.mean).powi(2) < USUAL * USUAL * predicted.variance;
+        let is_alone = node.links.len() == 1 || (count == 1 && is_usual);
+        if is_alone && condition_one(&mut self.belief, plan, term, stamp) {
+            work.findings[term.link].delay = stamp - self.belief.shapes[term.slot.column].mean;
         } else {
             self.observe_among(plan, work, node, kept, (stamp, predicted));
         }
     }
 
+    #[inline(never)]
     fn observe_among(
         &mut self,
         plan: &Plan,
@@ -195,21 +220,18 @@ impl Track {
             let tail = if source.is_skewed() { 12.0 } else { 5.0 };
             let most = source.mean + tail * (source.variance + blur).sqrt() + term.law.range.most;
             let score = (stamp - ready.mean) / (ready.variance + blur).sqrt();
-            let position = scores.partition_point(|&other| other <= score);
+            let position = scores[..count].partition_point(|&other| other <= score);
             work.findings[link].binding = 0.0;
             if stamp <= most && position < JOINT {
-                terms[position..].rotate_right(1);
-                scores[position..].rotate_right(1);
-                (terms[position], scores[position]) = (term, score);
                 count = JOINT.min(count + 1);
+                for later in (position + 1..count).rev() {
+                    (terms[later], scores[later]) = (terms[later - 1], scores[later - 1]);
+                }
+                (terms[position], scores[position]) = (term, score);
             }
         }
-        if count > 1
-            && let Some(findings) = condition(&mut self.belief, plan, &terms[..count], stamp)
-        {
-            for (term, finding) in terms[..count].iter().zip(findings) {
-                work.findings[term.link] = finding;
-            }
+        let (near, findings) = (&terms[..count], &mut work.findings[..]);
+        if count > 1 && condition(&mut self.belief, plan, near, stamp, findings) {
             return;
         }
         let mut term = terms[0];

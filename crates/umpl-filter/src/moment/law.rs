@@ -1,5 +1,6 @@
 //! What the filter keeps of a delay's distribution, and what a stamp says through it.
 
+use super::bound::Bound;
 use super::normal::normal;
 use super::shape::{Component, Shape};
 use crate::Distribution;
@@ -13,6 +14,15 @@ const EDGES: [f64; 20] = [
 /// Beside a time of this many times its variance, a delay is too narrow for its shape to matter.
 const NARROW: f64 = 50.0;
 
+/// The edges at which a histogram is cut into lumps.
+const CUTS: [usize; 6] = [0, 7, 11, 14, 16, 19];
+
+/// A time of this share of a delay's variance blurs each lump into a Gaussian.
+const BLURRING: f64 = 0.3;
+
+/// An edge this many deviations from a stamp is not felt.
+const UNFELT: f64 = 6.0;
+
 /// The least, the greatest usual and the greatest credible value of a delay.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Range {
@@ -21,14 +31,27 @@ pub(super) struct Range {
     pub(super) most: f64,
 }
 
+impl Range {
+    /// The range of a law that is known only by its moments.
+    #[inline]
+    pub(super) fn of(shape: Shape) -> Self {
+        let deviation = shape.variance.sqrt();
+        let [least, usual, most] = [-8.0, 4.0, 12.0].map(|score| shape.mean + score * deviation);
+        Self { least, usual, most }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Law {
     pub(super) shape: Shape,
+    pub(super) is_skewed: bool,
     pub(super) support: (f64, f64),
     pub(super) range: Range,
     /// A histogram, as its edges from the mean and the step of the density at each. It is empty for
     /// a Gaussian or a constant.
     steps: Vec<(f64, f64)>,
+    /// The histogram as a few Gaussians. It is empty where the histogram is as quick.
+    lumps: Vec<Component>,
 }
 
 /// What a stamp says of one term of a maximum.
@@ -54,50 +77,49 @@ impl Law {
                 .map(|below| (delay.quantile(below) - mean, below))
                 .into(),
         };
-        let (mut sums, mut density) = ([0.0; 5], 0.0);
+        let mut density = 0.0;
         for k in 1..edges.len() {
             // An atom gets a width, so that its density stays finite.
-            edges[k].0 = edges[k].0.max(edges[k - 1].0 + 0.002 * deviation);
+            edges[k].0 = edges[k].0.at_least(edges[k - 1].0 + 0.002 * deviation);
             let ((from, before), (to, after)) = (edges[k - 1], edges[k]);
             let next = (after - before) / (to - from);
             law.steps.push((from, next - density));
             density = next;
-            let variance = ((to - from) / deviation).powi(2) / 12.0;
-            let bin = Shape {
-                fourth: -1.2 * variance * variance,
-                ..Shape::gaussian(0.5 * (from + to) / deviation, variance)
-            };
-            for (sum, power) in sums.iter_mut().zip(bin.powers()) {
-                *sum += (after - before) * power;
-            }
         }
         if let (Some(&(first, _)), Some(&(last, _))) = (edges.first(), edges.last()) {
             law.steps.push((last, -density));
-            let standard = Shape::from_powers(sums);
+            let standard = Shape::from_powers(powers(&edges, deviation));
             let scale = variance / standard.variance;
+            for cut in CUTS.windows(2).filter(|_| edges.len() == EDGES.len()) {
+                let sums = powers(&edges[cut[0]..=cut[1]], deviation);
+                let lump = Shape::from_powers(sums);
+                law.lumps.push(Component {
+                    weight: sums[0],
+                    offset: (lump.mean - standard.mean) * scale.sqrt(),
+                    variance: lump.variance * scale,
+                });
+            }
             law.shape.third = standard.third * scale * scale.sqrt();
             law.shape.fourth = standard.fourth * scale * scale;
-            law.range.least = law.range.least.min(mean + first);
-            law.range.most = law.range.most.max(mean + last);
+            law.range.least = law.range.least.at_most(mean + first);
+            law.range.most = law.range.most.at_least(mean + last);
         }
         law.support = support;
-        law.range.least = law.range.least.max(support.0);
-        law.range.usual = law.range.usual.min(support.1);
-        law.range.most = law.range.most.min(support.1);
+        law.is_skewed = law.shape.is_skewed();
+        law.range.least = law.range.least.at_least(support.0);
+        law.range.usual = law.range.usual.at_most(support.1);
+        law.range.most = law.range.most.at_most(support.1);
         law
     }
 
     /// A law that counts as Gaussian at a stamp.
     pub(super) fn gaussian(shape: Shape) -> Self {
-        let at = |deviations| shape.moments().at(deviations);
         Self {
             shape,
             support: (f64::NEG_INFINITY, f64::INFINITY),
-            range: Range {
-                least: at(-8.0),
-                usual: at(4.0),
-                most: at(12.0),
-            },
+            is_skewed: shape.is_skewed(),
+            range: Range::of(shape),
+            lumps: Vec::new(),
             steps: Vec::new(),
         }
     }
@@ -110,7 +132,7 @@ impl Law {
         }
         let (mut mass, mut area) = (0.0, 0.0);
         for &(edge, step) in &self.steps {
-            let width = (limit - mean - edge).max(0.0);
+            let width = (limit - mean - edge).at_least(0.0);
             mass += step * width;
             area += 0.5 * step * width * width;
         }
@@ -120,9 +142,9 @@ impl Law {
             (mass, area) = (below, variance.sqrt() * (score * below + density));
         }
         if mass > 1e-9 {
-            (limit - area / mass).min(mean)
+            (limit - area / mass).at_most(mean)
         } else {
-            limit.max(self.range.least)
+            limit.at_least(self.range.least)
         }
     }
 
@@ -130,10 +152,10 @@ impl Law {
     /// this delay, and the source given that stamp, from its former mean.
     ///
     /// `blur` is the least variance of the term, so that an exact one has a density.
-    #[inline]
+    #[inline(always)]
     pub(super) fn weigh(&self, source: Shape, gap: f64, role: Role, blur: f64) -> (f64, Shape) {
         let (delay, lateness) = (self.shape, gap - self.shape.mean);
-        let total = (source.variance + delay.variance).max(blur);
+        let total = (source.variance + delay.variance).at_least(blur);
         let gain = source.variance / total;
         let is_gaussian = self.steps.is_empty() || source.variance > NARROW * delay.variance;
         // Powers about the linear estimate lose nothing to cancellation.
@@ -143,17 +165,29 @@ impl Law {
             0.0
         };
         let mut sums = [0.0; 5];
-        for part in source.mixture() {
+        let is_lumped = !self.lumps.is_empty()
+            && source.variance > BLURRING * delay.variance
+            && lateness * lateness < 16.0 * total;
+        for &part in &*source.mixture() {
             let lateness = lateness - part.offset;
-            let powers = if is_gaussian {
-                through_gaussian(part, total - source.variance, lateness, role, centre)
+            if is_gaussian {
+                let powers =
+                    through_gaussian(part, total - source.variance, lateness, role, centre);
+                add(&mut sums, part.weight, powers);
+            } else if is_lumped {
+                for lump in &self.lumps {
+                    let powers =
+                        through_gaussian(part, lump.variance, lateness - lump.offset, role, centre);
+                    add(&mut sums, part.weight * lump.weight, powers);
+                }
             } else {
-                let deviation = part.variance.sqrt().max(1e-6 * total.sqrt());
+                let deviation = part.variance.at_least(1e-12 * total).sqrt();
                 let hermite = self.through_histogram(deviation, lateness, role);
-                from_hermite(hermite, part.offset - centre, deviation)
-            };
-            for (sum, power) in sums.iter_mut().zip(powers) {
-                *sum += part.weight * power;
+                add(
+                    &mut sums,
+                    part.weight,
+                    from_hermite(hermite, part.offset - centre, deviation),
+                );
             }
         }
         let mut after = Shape::from_powers(sums);
@@ -177,16 +211,42 @@ impl Law {
         let (scale, mut area, mut sums) = (deviation.recip(), 0.0, [0.0; 5]);
         for &(edge, step) in &self.steps {
             let score = (lateness - edge) * scale;
-            let (below, density) = normal(score);
-            area += step * (score * below + density);
-            for (sum, term) in sums.iter_mut().zip(derivatives(score, below, density)) {
-                *sum += step * term;
+            if score > UNFELT {
+                area += step * score;
+                sums[0] += step;
+            } else if score > -UNFELT {
+                let (below, density) = normal(score);
+                area += step * (score * below + density);
+                add(&mut sums, step, derivatives(score, below, density));
+            } else {
+                break;
             }
         }
         match role {
             Role::Binding => sums,
             Role::Earlier => [area, -sums[0], -sums[1], -sums[2], -sums[3]].map(|x| x * deviation),
         }
+    }
+}
+
+/// The integrals of 1, x, … x⁴, in this `unit`, over a histogram of edges and the mass below each.
+fn powers(edges: &[(f64, f64)], unit: f64) -> [f64; 5] {
+    let mut sums = [0.0; 5];
+    for &[(from, before), (to, after)] in edges.array_windows() {
+        let variance = ((to - from) / unit).powi(2) / 12.0;
+        let bin = Shape {
+            fourth: -1.2 * variance * variance,
+            ..Shape::gaussian(0.5 * (from + to) / unit, variance)
+        };
+        add(&mut sums, after - before, bin.powers());
+    }
+    sums
+}
+
+#[inline(always)]
+fn add(sums: &mut [f64; 5], weight: f64, terms: [f64; 5]) {
+    for (sum, term) in sums.iter_mut().zip(terms) {
+        *sum += weight * term;
     }
 }
 
@@ -220,6 +280,7 @@ fn from_hermite(h: [f64; 5], mean: f64, deviation: f64) -> [f64; 5] {
 }
 
 /// The integrals of the likelihood against the powers of a source about `centre`, for Gaussian noise.
+#[inline(always)]
 fn through_gaussian(
     part: Component,
     noise: f64,
@@ -250,6 +311,6 @@ fn likeness(a: Shape, b: Shape, variance: f64) -> f64 {
     let size = |third: f64, fourth: f64| 4.0 * deviation * third.abs() + fourth.abs();
     let both = size(a.third, a.fourth) + size(b.third, b.fourth);
     (1.0 - size(a.third - b.third, a.fourth - b.fourth) / both)
-        .max(0.0)
+        .at_least(0.0)
         .powi(2)
 }

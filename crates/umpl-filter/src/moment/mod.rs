@@ -1,12 +1,15 @@
 //! The default estimator: the moments of the recent firings, carried through each maximum.
 
 mod belief;
+mod block;
+mod bound;
 mod firing;
 mod law;
 mod maximum;
 mod normal;
 mod places;
 mod plan;
+mod regression;
 mod screen;
 mod shape;
 mod stamp;
@@ -60,7 +63,7 @@ const PATIENCE: usize = 3;
 /// # Method
 /// - **A maximum** is taken by the formulas of C. E. Clark, *The greatest of a finite set of random
 ///   variables*. Each firing also has a third and a fourth cumulant. They shape its interval, and
-///   a skewed time counts as a mixture of three Gaussians.
+///   a skewed time counts as a mixture of two or three Gaussians.
 /// - **A stamp** says that one token came just then and the others earlier. The filter conditions
 ///   on each such case through the histogram of each delay, merges the cases by their moments, and
 ///   moves all other times by regression.
@@ -83,7 +86,7 @@ const PATIENCE: usize = 3;
 /// count. A sensor whose own clock is off for good is believed from its fourth stamp on.
 /// For 18 rows after a jump, a glitch under a tenth of its size goes unflagged, and for 6 rows so
 /// does one as large.
-/// Tens of rows ahead on a balanced line, a forecast's interval can be a sixth too narrow.
+/// A place that binds less than once in 150 may count as never binding.
 ///
 /// # Cost
 /// If each firing is correlated with b others, a row costs O((b · places + b² · stamps)(lag + 1))
@@ -231,6 +234,11 @@ impl MomentFilter {
 impl Estimator for MomentFilter {
     fn step(&mut self, stamps: &[Option<f64>]) -> Result<&Estimate, Error> {
         check_stamps(&self.graph, stamps)?;
+        if self.patience == 0 && self.screen.is_plain(&self.plan, &self.tracks[0], stamps) {
+            let tools = (&mut self.unseen, &mut self.workspace);
+            self.tracks[0].step(&self.plan, tools, (stamps, stamps), Ruling::default());
+            return Ok(self.read(0));
+        }
         let tally = self.screen.check(&self.plan, &self.tracks[0], stamps);
         if tally.conflicts > 0 || tally.has_doubts || self.patience > 0 {
             self.dispute(stamps, tally);

@@ -7,9 +7,13 @@ use particle_density::distribution::standard_normal_cdf;
 
 /// The table ends this many standard deviations out.
 const END: f64 = 8.0;
-const STEPS: f64 = 32.0;
+const STEPS: f64 = 64.0;
+const NODES: usize = 1024;
 
-static TABLE: LazyLock<[(f64, f64); 513]> = LazyLock::new(|| {
+/// Adding this leaves a number rounded, in the last bits of the sum.
+const ROUNDER: f64 = 1.5 / f64::EPSILON;
+
+static TABLE: LazyLock<[(f64, f64); NODES]> = LazyLock::new(|| {
     std::array::from_fn(|node| {
         let x = node as f64 / STEPS - END;
         let density = (-0.5 * x * x).exp() / TAU.sqrt();
@@ -17,22 +21,18 @@ static TABLE: LazyLock<[(f64, f64); 513]> = LazyLock::new(|| {
     })
 });
 
-/// Φ(x) and φ(x), each to 10⁻⁸, by Taylor's series about the nearest node.
-#[inline]
+/// Φ(x) and φ(x), each to 10⁻⁷, by Taylor's series about the nearest node.
+#[inline(always)]
 pub(super) fn normal(x: f64) -> (f64, f64) {
-    if x.abs() < END {
-        #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss)]
-        let node = (x * STEPS + (END * STEPS + 0.5)) as u32;
-        let (below, density) = TABLE[node as usize];
-        let at = f64::from(node) / STEPS - END;
+    if x.abs() < END - 1.0 / STEPS {
+        let rounded = x * STEPS + (ROUNDER + END * STEPS);
+        #[expect(clippy::cast_possible_truncation)]
+        let (below, density) = TABLE[rounded.to_bits() as usize % NODES];
+        let at = (rounded - (ROUNDER + END * STEPS)) / STEPS;
         let h = x - at;
-        let (first, square) = (at * h, h * h);
-        let second = first * first - square;
-        let third = first * (second - 2.0 * square);
-        (
-            below + density * h * (1.0 - 0.5 * first + second * (1.0 / 6.0)),
-            density * (1.0 - first + 0.5 * second - third * (1.0 / 6.0)),
-        )
+        let (first, rise) = (at * h, density * h);
+        let mean = 1.0 - 0.5 * first;
+        (below + rise * mean, density - rise * (at * mean + 0.5 * h))
     } else {
         (f64::from(x > 0.0), 0.0)
     }
@@ -62,8 +62,8 @@ mod tests {
     fn the_table_agrees_with_the_formulas() {
         for x in (-9000..9000).map(|i| f64::from(i) / 997.0) {
             let (below, density) = normal(x);
-            assert!((below - standard_normal_cdf(x)).abs() < 1e-8);
-            assert!((density - (-0.5 * x * x).exp() / TAU.sqrt()).abs() < 1e-8);
+            assert!((below - standard_normal_cdf(x)).abs() < 1e-7);
+            assert!((density - (-0.5 * x * x).exp() / TAU.sqrt()).abs() < 1e-7);
             assert!(x.abs() > 5.0 || (score(below) - x).abs() < 1e-3);
         }
     }

@@ -93,7 +93,7 @@ impl Track {
         if back > plan.lag {
             return;
         }
-        let time = (plan.lag > 0).then(|| plan.time_column(node, row, back));
+        let time = (plan.lag > 0).then(|| node.time_column(plan.lag, row, back));
         let delays = (0..node.links.len()).filter(|_| plan.follows_places);
         let delay = delays
             .map(|index| plan.delay_column(node, index, row, back))

@@ -43,6 +43,9 @@ impl Ring {
     /// The firing `back` rows before `row`.
     #[inline]
     pub(super) fn slot(self, row: u64, back: usize) -> Slot {
+        if self.len == 1 {
+            return self.first;
+        }
         let offset = turn(row, back, self.len);
         Slot {
             row: self.first.row + offset,
@@ -55,6 +58,9 @@ impl Ring {
 #[inline]
 #[expect(clippy::cast_possible_truncation)]
 pub(super) fn turn(row: u64, back: usize, len: usize) -> usize {
+    if len == 1 {
+        return 0;
+    }
     let ahead = row.wrapping_add((len - back) as u64);
     if len.is_power_of_two() {
         ahead as usize & (len - 1)
@@ -73,6 +79,18 @@ pub(super) struct Node {
     pub(super) idle: Vec<Link>,
     /// Whether nothing waits for it, as for a sensor.
     pub(super) is_leaf: bool,
+}
+
+impl Node {
+    /// The column that keeps its firing of `back` rows before `row`, with this `lag`.
+    #[inline]
+    pub(super) fn time_column(&self, lag: usize, row: u64, back: usize) -> usize {
+        if lag == 0 {
+            self.ring.slot(row, back).column
+        } else {
+            self.ring.first.column + self.ring.len + turn(row, back, lag + 1)
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -170,13 +188,9 @@ impl Plan {
         })
     }
 
-    /// The column that keeps an event's firing of `back` rows before `row` for the smoother.
-    pub(super) fn time_column(&self, node: &Node, row: u64, back: usize) -> usize {
-        if self.lag == 0 {
-            node.ring.slot(row, back).column
-        } else {
-            node.ring.first.column + node.ring.len + turn(row, back, self.lag + 1)
-        }
+    /// Whether a column is only revised, and no place refers to it.
+    pub(super) fn is_passive(&self, column: usize) -> bool {
+        self.rows_before[column] == self.rows_before[column + 1]
     }
 
     /// The column of the delay of a node's link, counting the idle ones last. The next column holds

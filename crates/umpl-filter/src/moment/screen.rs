@@ -3,7 +3,8 @@
 //! Bounds on every event are carried through the row before it is taken. A stamp outside its bounds
 //! is a conflict, and the reading that leaves the fewest conflicts wins.
 
-use super::law::{Law, Range};
+use super::bound::Bound;
+use super::law::Range;
 use super::plan::{Node, Plan};
 use super::shape::Shape;
 use super::track::Track;
@@ -96,13 +97,14 @@ impl Bounds {
 
     /// Makes the event wait for a token too.
     #[inline]
-    fn wait(&mut self, from: Self, law: &Law) {
-        let Range { least, usual, most } = law.range;
-        let later = |a: f64, b: f64| if a > b { a } else { b };
-        self.least = later(self.least, from.least + least);
-        self.likely = later(self.likely, from.likely + law.shape.mean);
-        self.usual = later(self.usual, from.usual + usual);
-        self.most = later(self.most, later(from.most + usual, from.usual + most));
+    fn wait(&mut self, from: Self, mean: f64, Range { least, usual, most }: Range) {
+        self.least = self.least.at_least(from.least + least);
+        self.likely = self.likely.at_least(from.likely + mean);
+        self.usual = self.usual.at_least(from.usual + usual);
+        self.most = self
+            .most
+            .at_least(from.most + usual)
+            .at_least(from.usual + most);
         self.follows_unseen |= from.follows_unseen;
     }
 }
@@ -136,8 +138,41 @@ impl Screen {
         }
     }
 
-    /// Counts the conflicts of a row as it is.
+    /// Whether every event has a time and every stamp is within its usual bounds, as in most rows.
+    /// Then [`check`](Self::check), which takes three times as long, would find nothing.
     #[inline]
+    pub(super) fn is_plain(&mut self, plan: &Plan, track: &Track, stamps: &[Option<f64>]) -> bool {
+        let (row, bounds) = (track.row + 1, &mut self.bounds[..stamps.len()]);
+        for node in &plan.nodes {
+            let (mut least, mut usual, stamp) = (EPSILON, EPSILON, stamps[node.event]);
+            for link in &node.links {
+                let source = if link.tokens == 0 {
+                    bounds[link.from]
+                } else {
+                    let slot = link.ring.slot(row, link.tokens);
+                    Bounds::of(track.belief.shapes[slot.column], 0.0, 0.0)
+                };
+                least = least.at_least(source.least + link.law.range.least);
+                usual = usual.at_least(source.usual + link.law.range.usual);
+            }
+            if node.links.is_empty() {
+                Bounds { least, usual, .. } = source_bounds(track, node, 0.0, stamp.is_some());
+            }
+            if let Some(stamp) = stamp {
+                if usual > EPSILON && (stamp < least - plan.scale || stamp > usual + plan.scale) {
+                    return false;
+                }
+                (least, usual) = (stamp, stamp);
+            } else if usual == EPSILON {
+                return false;
+            }
+            let bounds = &mut bounds[node.event];
+            (bounds.least, bounds.usual) = (least, usual);
+        }
+        true
+    }
+
+    /// Counts the conflicts of a row as it is.
     pub(super) fn check(&mut self, plan: &Plan, track: &Track, stamps: &[Option<f64>]) -> Tally {
         self.kept.copy_from_slice(stamps);
         self.pass::<false>(plan, track, 0.0, 0)
@@ -218,7 +253,6 @@ impl Screen {
 
     /// Carries the bounds through the kept stamps, with the past moved by `shift`, and finds the
     /// first conflict from rank `from` on.
-    #[inline]
     fn pass<const DISTRUSTS: bool>(
         &mut self,
         plan: &Plan,
@@ -240,7 +274,7 @@ impl Screen {
                         source.most = f64::INFINITY;
                     }
                 }
-                bounds.wait(source, &link.law);
+                bounds.wait(source, link.law.shape.mean, link.law.range);
             }
             let stamp = self.kept[node.event];
             if node.links.is_empty() {
@@ -306,20 +340,20 @@ fn is_unknown(plan: &Plan, track: &Track, event: usize) -> bool {
 }
 
 /// When a source can come. Its stamp is not questioned until its pace has settled.
-#[inline]
+#[inline(always)]
 fn source_bounds(track: &Track, node: &Node, shift: f64, is_stamped: bool) -> Bounds {
     let (habit, row) = (&track.habits[node.event], track.row + 1);
     let mut bounds = Bounds::exact(EPSILON);
     if habit.pace.is_settled() || (habit.pace.is_known() && !is_stamped) {
         let last = track.belief.shapes[node.ring.slot(row, 1).column];
-        let mut gap = habit.gap(row);
-        let pace = gap.shape.mean.abs();
-        gap.range.least -= 2.0 * pace;
+        let gap = habit.gap(row);
+        let (mut range, pace) = (Range::of(gap), gap.mean.abs());
+        range.least -= 2.0 * pace;
         if is_stamped {
-            gap.range.usual += pace;
-            gap.range.most += pace;
+            range.usual += pace;
+            range.most += pace;
         }
-        bounds.wait(Bounds::of(last, shift, 0.0), &gap);
+        bounds.wait(Bounds::of(last, shift, 0.0), gap.mean, range);
         bounds.follows_unseen = !is_stamped;
     } else if habit.is_open() {
         bounds.most = f64::INFINITY;

@@ -1,13 +1,20 @@
 //! A time or a delay, known by its first four cumulants.
 
-use std::ops::Add;
+use std::ops::{Add, Deref};
 
+use super::bound::Bound;
 use super::normal::{normal, ramp};
 use crate::history::EPSILON;
 use crate::moments::Moments;
 
 /// A lesser skewness is not worth a mixture.
 const SKEWED: f64 = 0.5;
+
+/// Up to this skewness two Gaussians are enough.
+const MILD: f64 = 1.209;
+
+/// A mixture of that skewness, as (weight, mean, deviation), that resembles a gamma law.
+const LEANING: [[f64; 3]; 2] = [[0.72, 0.0, 1.0], [0.28, 2.8, 2.2]];
 
 /// Mixtures of skewness 2 and 4, as (weight, mean, deviation), that resemble an exponential and a
 /// lognormal law.
@@ -44,6 +51,21 @@ pub(super) struct Component {
     pub(super) variance: f64,
 }
 
+/// Up to three Gaussians.
+#[derive(Default)]
+pub(super) struct Mixture {
+    parts: [Component; 3],
+    count: usize,
+}
+
+impl Deref for Mixture {
+    type Target = [Component];
+
+    fn deref(&self) -> &[Component] {
+        &self.parts[..self.count]
+    }
+}
+
 impl Shape {
     pub(super) const EPSILON: Self = Self::exact(EPSILON);
 
@@ -66,15 +88,16 @@ impl Shape {
             mean,
             variance,
             third,
-            fourth: 1.5 * third * (third / variance.max(f64::MIN_POSITIVE)),
+            fourth: 1.5 * third * (third / variance.at_least(f64::MIN_POSITIVE)),
         }
     }
 
     /// From the integrals of 1, x, … x⁴ against a measure.
+    #[inline]
     pub(super) fn from_powers(sums: [f64; 5]) -> Self {
         let scale = sums[0].recip();
         let [_, mean, two, three, four] = sums.map(|sum| sum * scale);
-        let variance = (two - mean * mean).max(0.0);
+        let variance = (two - mean * mean).at_least(0.0);
         let third = three - mean * (3.0 * variance + mean * mean);
         let lower = mean * (4.0 * third + mean * (6.0 * variance + mean * mean));
         Self {
@@ -106,7 +129,7 @@ impl Shape {
 
     /// The same skewness and kurtosis with another variance.
     pub(super) fn rescaled(self, variance: f64) -> Self {
-        let ratio = (variance / self.variance).min(1.0);
+        let ratio = (variance / self.variance).at_most(1.0);
         Self {
             mean: self.mean,
             variance,
@@ -119,37 +142,56 @@ impl Shape {
         self.third * self.third > SKEWED * SKEWED * self.variance.powi(3)
     }
 
-    /// One or three Gaussians with this variance and about this skewness.
-    pub(super) fn mixture(self) -> impl Iterator<Item = Component> + Clone {
+    /// Gaussians with this variance and about this skewness.
+    #[inline]
+    pub(super) fn mixture(self) -> Mixture {
+        if self.is_skewed() && self.variance > 0.0 {
+            return self.split();
+        }
         let whole = Component {
             weight: 1.0,
             offset: 0.0,
             variance: self.variance,
         };
-        if self.is_skewed() && self.variance > 0.0 {
-            self.split().into_iter().take(3)
-        } else {
-            [whole; 3].into_iter().take(1)
+        Mixture {
+            parts: [whole; 3],
+            count: 1,
         }
     }
 
-    /// A Gaussian plus as much of a long-tailed mixture as the skewness needs.
-    fn split(self) -> [Component; 3] {
+    fn split(self) -> Mixture {
         let skewness = self.third.abs() / (self.variance * self.variance.sqrt());
-        let heavy = (0.5 * skewness - 1.0).clamp(0.0, 1.0);
+        if skewness <= MILD {
+            return self.diluted(LEANING, skewness * MILD.recip());
+        }
+        let heavy = (0.5 * skewness - 1.0).at_least(0.0).at_most(1.0);
         let parts: [[f64; 3]; 3] = std::array::from_fn(|k| {
             std::array::from_fn(|i| TAILS[0][k][i] + heavy * (TAILS[1][k][i] - TAILS[0][k][i]))
         });
+        self.diluted(parts, (0.5 * skewness).at_most(1.0))
+    }
+
+    /// A Gaussian plus as much of a mixture as leaves this `ratio` of its skewness.
+    #[inline(always)]
+    fn diluted<const N: usize>(self, parts: [[f64; 3]; N], ratio: f64) -> Mixture {
         let mean: f64 = parts.iter().map(|[w, m, _]| w * m).sum();
         let spread = |[w, m, s]: &[f64; 3]| w * ((m - mean).powi(2) + s * s);
-        let share = (0.5 * skewness).min(1.0).cbrt().powi(2);
-        let scale = share * self.variance / parts.iter().map(spread).sum::<f64>();
+        // The ratio to the power 2/3, within 0.001 from 1/4 to 1.
+        let share = 0.272 * ratio + 0.798 * ratio.sqrt() - 0.07;
+        let scale = share * self.variance * parts.iter().map(spread).sum::<f64>().recip();
         let stretch = scale.sqrt().copysign(self.third);
-        parts.map(|[weight, m, s]| Component {
-            weight,
-            offset: stretch * (m - mean),
-            variance: (1.0 - share) * self.variance + scale * s * s,
-        })
+        let mut mixture = Mixture {
+            count: N,
+            ..Mixture::default()
+        };
+        for (part, [weight, m, s]) in mixture.parts.iter_mut().zip(parts) {
+            *part = Component {
+                weight,
+                offset: stretch * (m - mean),
+                variance: (1.0 - share) * self.variance + scale * s * s,
+            };
+        }
+        mixture
     }
 
     /// The 5% and 95% points.
@@ -161,14 +203,14 @@ impl Shape {
             let half = POINTS[0].1 * deviation;
             return (self.mean - half, self.mean + half);
         }
-        let skewness = (self.third.abs() * deviation * scale).min(5.999);
+        let skewness = (self.third.abs() * deviation * scale).at_most(5.999);
         #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss)]
         let node = skewness as u8;
         let [from, to] = [node, node + 1].map(|node| POINTS[usize::from(node)]);
         let part = skewness - f64::from(node);
         // A uniform law, of excess kurtosis −1.2, has 90% within 5% fewer deviations.
         let flatness = (1.5 * skewness * skewness - self.fourth * scale - 0.75) * (1.0 / 0.45);
-        let unit = deviation * (1.0 - 0.052 * flatness.clamp(0.0, 1.0));
+        let unit = deviation * (1.0 - 0.052 * flatness.at_least(0.0).at_most(1.0));
         let short = unit * (from.0 + part * (to.0 - from.0));
         let long = unit * (from.1 + part * (to.1 - from.1));
         if self.third >= 0.0 {
@@ -186,14 +228,14 @@ impl Shape {
         }
         if !self.is_skewed() && self.fourth < -0.1 * self.variance * self.variance {
             // A uniform law with this fourth cumulant, plus a Gaussian.
-            let flat = (-self.fourth / 1.2).sqrt().min(0.9999 * self.variance);
+            let flat = (-self.fourth / 1.2).sqrt().at_most(0.9999 * self.variance);
             let (half, blur) = ((3.0 * flat).sqrt(), (self.variance - flat).sqrt());
             let lead = lead.clamp(-half - 8.0 * blur, half + 8.0 * blur);
             let area = ramp((lead + half) / blur) - ramp((lead - half) / blur);
             return (area * blur / (2.0 * half)).clamp(0.0, 1.0);
         }
-        let after = |c: Component| c.weight * normal((lead + c.offset) / c.variance.sqrt()).0;
-        self.mixture().map(after).sum::<f64>().min(1.0)
+        let after = |c: &Component| c.weight * normal((lead + c.offset) / c.variance.sqrt()).0;
+        self.mixture().iter().map(after).sum::<f64>().at_most(1.0)
     }
 }
 

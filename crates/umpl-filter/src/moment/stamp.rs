@@ -3,13 +3,17 @@
 //! One term equals the stamp and the others are earlier. Each choice of that term is conditioned on
 //! in turn, and the results are merged by their moments.
 
-use super::belief::{Belief, JOINT, add_multiple, dot};
+use super::belief::{Belief, JOINT, dot, used};
+use super::bound::Bound;
 use super::law::{Law, Role};
 use super::plan::{Plan, Slot};
 use super::shape::Shape;
 
 /// A stamp whose density, per standard deviation, is below this is beyond the shapes' reach.
 const UNEXPLAINED: f64 = 1e-7;
+
+/// A case with this share of the weight so far is dropped.
+const UNLIKELY: f64 = 1e-3;
 
 /// A token that an event waits for.
 #[derive(Clone, Copy)]
@@ -30,7 +34,7 @@ pub(super) struct Finding {
 /// The least variance of a term, so that rounding does not hide an exact one.
 pub(super) fn blur(plan: &Plan, stamp: f64) -> f64 {
     let deviation = 1e-4 * plan.scale + 16.0 * f64::EPSILON * stamp.abs();
-    (deviation * deviation).max(f64::MIN_POSITIVE)
+    (deviation * deviation).at_least(f64::MIN_POSITIVE)
 }
 
 /// Conditions on a stamp with one term. Returns `false`, and changes nothing, if it is unexplained.
@@ -42,7 +46,7 @@ pub(super) fn condition_one(belief: &mut Belief, plan: &Plan, term: Term, stamp:
     let (density, after) = term
         .law
         .weigh(source, stamp - source.mean, Role::Binding, blur);
-    let variance = (source.variance + term.law.shape.variance).max(blur);
+    let variance = (source.variance + term.law.shape.variance).at_least(blur);
     let is_explained = density * variance.sqrt() > UNEXPLAINED && after.fourth.is_finite();
     if is_explained {
         belief.revise(plan, term.slot, after);
@@ -52,32 +56,60 @@ pub(super) fn condition_one(belief: &mut Belief, plan: &Plan, term: Term, stamp:
 
 /// The sources of the terms given some evidence, both as they then are and as an update of the
 /// whole belief.
-#[derive(Clone, Copy, Default)]
-struct Case {
+#[derive(Clone, Copy)]
+struct Case<const N: usize> {
     weight: f64,
-    moved: [f64; JOINT],
-    shift: [f64; JOINT],
-    shrink: [[f64; JOINT]; JOINT],
+    moved: [f64; N],
+    shift: [f64; N],
+    shrink: [[f64; N]; N],
 }
 
-/// Conditions on a stamp with up to [`JOINT`] terms, unless it is unexplained.
+impl<const N: usize> Case<N> {
+    const fn new(weight: f64) -> Self {
+        Self {
+            weight,
+            moved: [0.0; N],
+            shift: [0.0; N],
+            shrink: [[0.0; N]; N],
+        }
+    }
+}
+
+/// Conditions on a stamp with 2 to [`JOINT`] terms, and notes its `findings` by link. Returns `false`,
+/// and changes nothing, if it is unexplained.
 pub(super) fn condition(
     belief: &mut Belief,
     plan: &Plan,
     terms: &[Term],
     stamp: f64,
-) -> Option<[Finding; JOINT]> {
-    let count = terms.len();
-    let (mut prior, mut slots) = ([[0.0; JOINT]; JOINT], [Slot::default(); JOINT]);
+    findings: &mut [Finding],
+) -> bool {
+    match terms.len() {
+        2 => merge_cases::<2>(belief, plan, terms, stamp, findings),
+        3 => merge_cases::<3>(belief, plan, terms, stamp, findings),
+        _ => merge_cases::<JOINT>(belief, plan, terms, stamp, findings),
+    }
+}
+
+fn merge_cases<const N: usize>(
+    belief: &mut Belief,
+    plan: &Plan,
+    terms: &[Term],
+    stamp: f64,
+    by_link: &mut [Finding],
+) -> bool {
+    let count = used::<N>(terms.len());
+    let terms = &terms[..count];
+    let (mut prior, mut slots) = ([[0.0; N]; N], [Slot::default(); N]);
     let mut widest = blur(plan, stamp);
     for (i, term) in terms.iter().enumerate() {
         slots[i] = term.slot;
         for (j, other) in terms.iter().enumerate() {
             prior[i][j] = belief.covariance(term.slot, other.slot);
         }
-        widest = widest.max(prior[i][i] + term.law.shape.variance);
+        widest = widest.at_least(prior[i][i] + term.law.shape.variance);
     }
-    let (mut all, mut findings) = (Case::default(), [Finding::default(); JOINT]);
+    let (mut all, mut findings) = (Case::<N>::new(0.0), [Finding::default(); N]);
     let least = UNEXPLAINED / widest.sqrt();
     for binding in 0..count {
         let Some(case) = suppose(
@@ -86,7 +118,7 @@ pub(super) fn condition(
             &prior,
             binding,
             (stamp, blur(plan, stamp)),
-            least,
+            least.at_least(UNLIKELY * all.weight),
         ) else {
             continue;
         };
@@ -120,35 +152,45 @@ pub(super) fn condition(
         finding.binding *= scale;
         finding.delay *= scale;
     }
-    (0..count).all(|i| all.shrink[i][i].is_finite()).then(|| {
-        belief.revise_jointly(plan, &slots[..count], &all.shift, &all.shrink);
-        findings
-    })
+    let is_explained = (0..count).all(|i| all.shrink[i][i].is_finite());
+    if is_explained {
+        if (0..count).any(|i| prior[i][i] > 0.0) {
+            belief.revise_jointly(plan, &slots[..count], &all.shift, &all.shrink);
+        }
+        for (term, finding) in terms.iter().zip(findings) {
+            by_link[term.link] = finding;
+        }
+    }
+    is_explained
+}
+
+#[inline]
+fn add_multiple(target: &mut [f64], factor: f64, source: &[f64]) {
+    for (target, source) in target.iter_mut().zip(source) {
+        *target += factor * source;
+    }
 }
 
 /// The case that one term binds, unless its density is below `least`.
-fn suppose(
+fn suppose<const N: usize>(
     belief: &Belief,
     terms: &[Term],
-    prior: &[[f64; JOINT]; JOINT],
+    prior: &[[f64; N]; N],
     binding: usize,
     (stamp, blur): (f64, f64),
     least: f64,
-) -> Option<Case> {
-    let count = terms.len();
-    let mut case = Case {
-        weight: 1.0,
-        ..Case::default()
-    };
-    for i in (binding..count).chain(0..binding) {
+) -> Option<Case<N>> {
+    let (count, mut case) = (used::<N>(terms.len()), Case::new(1.0));
+    for turn in 0..count {
+        let i = (binding + turn) % count;
         // The covariances with source i are now C·loading, where C has the prior ones.
-        let mut loading = [0.0; JOINT];
+        let mut loading = [0.0; N];
         for (j, loading) in loading[..count].iter_mut().enumerate() {
             *loading = f64::from(i == j) - dot(&case.shrink[j][..count], &prior[i]);
         }
         let loading = &loading[..count];
         let source = belief.shapes[terms[i].slot.column];
-        let variance = dot(loading, &prior[i]).max(0.0);
+        let variance = dot(loading, &prior[i]).at_least(0.0);
         let role = if i == binding {
             Role::Binding
         } else {

@@ -1,7 +1,7 @@
 //! One reading of the log: which stamps it believes, and what follows from them.
 
 use super::belief::Belief;
-use super::law::Law;
+use super::bound::Bound;
 use super::plan::{Node, Plan};
 use super::screen::Ruling;
 use super::shape::Shape;
@@ -43,9 +43,10 @@ impl Habit {
     }
 
     /// The delay of the place that would lead from a source to itself.
-    pub(super) fn gap(&self, row: u64) -> Law {
+    #[inline]
+    pub(super) fn gap(&self, row: u64) -> Shape {
         let (gap, third) = self.pace.gap(row);
-        Law::gaussian(Shape::skewed(gap.mean, gap.variance, third))
+        Shape::skewed(gap.mean, gap.variance, third)
     }
 }
 
@@ -53,6 +54,8 @@ impl Habit {
 pub(super) struct Track {
     /// The rows taken so far.
     pub(super) row: u64,
+    /// The rows begun since an event that waits for places had a stamp.
+    pub(super) blind_rows: f64,
     pub(super) belief: Belief,
     pub(super) window: Window,
     /// By event.
@@ -75,6 +78,7 @@ impl Track {
         };
         Self {
             row: 0,
+            blind_rows: 0.0,
             belief,
             window: Window::new(plan, initial),
             habits: vec![habit; plan.nodes.len()],
@@ -84,6 +88,7 @@ impl Track {
 
     pub(super) fn copy_from(&mut self, other: &Self) {
         (self.row, self.shock) = (other.row, other.shock);
+        self.blind_rows = other.blind_rows;
         self.belief.copy_from(&other.belief);
         self.window.copy_from(&other.window);
         self.habits.copy_from_slice(&other.habits);
@@ -111,6 +116,7 @@ impl Track {
             self.shock = (self.row + 1 + AFTERSHOCKS, ruling.jump);
         }
         self.row += 1;
+        self.blind_rows += 1.0;
         let row = self.row;
         self.belief.tighten(plan);
         if ruling.shift != 0.0 {
@@ -121,6 +127,7 @@ impl Track {
         if is_surveyed {
             self.survey(plan, unseen, kept);
         }
+        let (stamps, kept) = (&stamps[..plan.nodes.len()], &kept[..plan.nodes.len()]);
         for node in &plan.nodes {
             let (event, stamp) = (node.event, kept[node.event]);
             let guess = || {
@@ -134,31 +141,36 @@ impl Track {
             if stamps[event].is_some() && habit.last_conflict.0 != row {
                 habit.streak = 0.0;
             }
-            let predicted = if node.links.is_empty() {
+            let mut lateness = None;
+            if node.links.is_empty() {
                 let is_placed = is_surveyed && stamp.is_none() && unseen.is_placed(event);
                 let is_free = is_placed && (ruling.blames_input || habit.is_open());
-                let gap = (habit.pace.is_known() && !is_free).then(|| habit.gap(row));
-                habit.heat = (COOLING * habit.heat).max(0.01) + f64::from(is_free);
-                if let Some(stamp) = stamp {
-                    habit.pace.record(row, stamp);
+                habit.heat = (COOLING * habit.heat).at_least(0.01) + f64::from(is_free);
+                let last = &mut self.belief.shapes[node.ring.first.column];
+                match stamp {
+                    // One exact time follows another, and the covariances stay zero.
+                    Some(stamp) if node.ring.len == 1 && last.variance == 0.0 => {
+                        *last = Shape::exact(stamp);
+                        habit.pace.record(row, stamp);
+                    }
+                    _ => self.arrive(plan, node, stamp, is_free.then(guess)),
                 }
-                let fallback = if is_free { guess() } else { Shape::EPSILON };
-                self.arrive(plan, node, stamp, gap.as_ref(), fallback);
-                Shape::EPSILON
             } else {
-                self.fire(plan, workspace, node, kept, guess)
-            };
-            if plan.lag > 0 {
+                let predicted = self.fire(plan, workspace, node, kept, guess);
+                lateness = stamps[event].and_then(|stamp| surprise(predicted, stamp));
+            }
+            self.window
+                .note(event, stamps[event], stamp.is_some(), lateness);
+        }
+        if plan.lag > 0 {
+            for node in &plan.nodes {
                 let slot = node.ring.slot(row, 0);
                 let (column, shape) = (
-                    plan.time_column(node, row, 0),
+                    node.time_column(plan.lag, row, 0),
                     self.belief.shapes[slot.column],
                 );
                 self.belief.set_passive(plan, column, shape, &[(slot, 1.0)]);
             }
-            let surprise = stamps[event].and_then(|stamp| surprise(predicted, stamp));
-            self.window
-                .note(event, stamps[event], stamp.is_some(), surprise);
         }
         self.window.settle(plan, &self.belief, row);
     }
@@ -206,6 +218,7 @@ fn surprise(predicted: Shape, stamp: f64) -> Option<f64> {
 impl Persist for Track {
     fn persist(&mut self, tape: &mut Tape) {
         tape.word(&mut self.row);
+        tape.float(&mut self.blind_rows);
         tape.word(&mut self.shock.0);
         tape.float(&mut self.shock.1);
         self.belief.persist(tape);

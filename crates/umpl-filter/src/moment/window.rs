@@ -4,6 +4,7 @@
 //! its cause.
 
 use super::belief::Belief;
+use super::bound::Bound;
 use super::plan::{Plan, Ring, turn};
 use super::shape::Shape;
 use crate::history::EPSILON;
@@ -76,7 +77,7 @@ impl Window {
         let time = stamp.unwrap_or(EPSILON);
         self.cells[self.head + event] = Cell {
             time,
-            ceiling: time,
+            ceiling: if is_believed { time } else { f64::INFINITY },
             floor: time,
             surprise: surprise.unwrap_or(f64::NAN),
             is_stamped: stamp.is_some(),
@@ -85,32 +86,53 @@ impl Window {
     }
 
     /// Pulls each estimate back before the stamps downstream, then pushes it after its causes.
-    #[inline]
+    #[inline(never)]
     pub(super) fn settle(&mut self, plan: &Plan, belief: &Belief, row: u64) {
-        let depth = usize::try_from(row).map_or(plan.lag + 1, |rows| rows.min(plan.lag + 1));
+        if plan.lag == 0 {
+            // With the lag known, most of the work on rings compiles away.
+            return self.settle_last(0, 1, plan, belief, row);
+        }
         for cell in self.cells.iter_mut().filter(|cell| !cell.is_believed) {
             cell.ceiling = f64::INFINITY;
         }
+        let depth = usize::try_from(row).map_or(plan.lag + 1, |rows| rows.min(plan.lag + 1));
+        self.settle_last(plan.lag, depth, plan, belief, row);
+    }
+
+    #[inline(always)]
+    fn settle_last(&mut self, lag: usize, depth: usize, plan: &Plan, belief: &Belief, row: u64) {
+        let (cells, left, breaks) = (&mut self.cells[..], &mut self.past[..], &self.breaks[..]);
+        let (head, size) = (if lag == 0 { 0 } else { self.head }, cells.len());
+        let start = |back: usize| {
+            let behind = back * plan.nodes.len();
+            head.checked_sub(behind)
+                .unwrap_or_else(|| head + size - behind)
+        };
         for back in 0..depth {
-            let (here, reach) = (start(plan, row, back), self.reach(row, back));
+            let (here, reach) = (
+                start(back),
+                reach(breaks[turn(row, back, lag + 1)], row - back as u64),
+            );
             for node in plan.nodes.iter().rev() {
-                let ceiling = self.cells[here + node.event].ceiling;
+                let ceiling = cells[here + node.event].ceiling;
                 if ceiling == f64::INFINITY {
                     continue;
                 }
                 for link in &node.links {
                     if back + link.tokens < depth && link.tokens as u64 <= reach {
-                        let cause =
-                            &mut self.cells[start(plan, row, back + link.tokens) + link.from];
+                        let cause = &mut cells[start(back + link.tokens) + link.from];
                         if !cause.is_believed {
-                            cause.ceiling = cause.ceiling.min(ceiling - link.law.support.0);
+                            cause.ceiling = cause.ceiling.at_most(ceiling - link.law.support.0);
                         }
                     }
                 }
             }
         }
         for back in (0..depth).rev() {
-            let (here, reach) = (start(plan, row, back), self.reach(row, back));
+            let (here, reach) = (
+                start(back),
+                reach(breaks[turn(row, back, lag + 1)], row - back as u64),
+            );
             let past = |ring: Ring, tokens| ring.slot(row - back as u64, tokens).row;
             for node in &plan.nodes {
                 let Cell {
@@ -118,46 +140,37 @@ impl Window {
                     ceiling,
                     is_believed,
                     ..
-                } = self.cells[here + node.event];
+                } = cells[here + node.event];
                 if !is_believed {
-                    time = belief.shapes[plan.time_column(node, row, back)].mean;
+                    time = belief.shapes[node.time_column(lag, row, back)].mean;
                     let mut floor = EPSILON;
                     for link in node.links.iter().filter(|link| link.tokens as u64 <= reach) {
                         let cause = if back + link.tokens < depth {
-                            let cause =
-                                self.cells[start(plan, row, back + link.tokens) + link.from];
-                            floor = floor.max(cause.floor + link.law.support.0);
+                            let cause = cells[start(back + link.tokens) + link.from];
+                            floor = floor.at_least(cause.floor + link.law.support.0);
                             cause.time
                         } else {
-                            self.past[past(link.ring, link.tokens)]
+                            left[past(link.ring, link.tokens)]
                         };
-                        time = time.max(cause + link.law.support.0);
+                        time = time.at_least(cause + link.law.support.0);
                     }
-                    let cell = &mut self.cells[here + node.event];
-                    time = time.min(ceiling);
-                    (cell.time, cell.floor) = (time, floor.min(ceiling));
+                    let cell = &mut cells[here + node.event];
+                    time = time.at_most(ceiling);
+                    (cell.time, cell.floor) = (time, floor.at_most(ceiling));
                 }
-                if back == plan.lag {
+                if back == lag {
                     // A guess at an input is too rough to hold later rows to.
                     let is_guess = node.links.is_empty() && !is_believed;
-                    self.past[past(node.ring, 0)] = if is_guess { EPSILON } else { time };
+                    left[past(node.ring, 0)] = if is_guess { EPSILON } else { time };
                 }
             }
-        }
-    }
-
-    /// How many rows before the one `back` rows ago are still in order with it.
-    fn reach(&self, row: u64, back: usize) -> u64 {
-        match self.breaks[turn(row, back, self.breaks.len())] {
-            0 => u64::MAX,
-            last => (row - back as u64).saturating_sub(last),
         }
     }
 
     /// The law of an event of the last row, moved into order, and the latest that it can be.
     pub(super) fn law(&self, plan: &Plan, belief: &Belief, row: u64, event: usize) -> (Shape, f64) {
         let cell = self.cells[self.head + event];
-        let shape = belief.shapes[plan.time_column(&plan.nodes[plan.ranks[event]], row, 0)];
+        let shape = belief.shapes[plan.nodes[plan.ranks[event]].time_column(plan.lag, row, 0)];
         (
             Shape {
                 mean: cell.time,
@@ -186,31 +199,37 @@ impl Window {
                 is_stamped,
                 is_believed,
             } = cells[node.event];
-            let known = if is_believed {
-                EventTime::observed(time)
-            } else if time > EPSILON {
-                let shape = belief.shapes[plan.time_column(node, row, back)];
-                let mean = shape.mean.max(floor).min(ceiling);
+            let (mut interval, mut status) = ((time, time), Status::Observed);
+            if !is_believed {
+                let shape = belief.shapes[node.time_column(plan.lag, row, back)];
+                let mean = shape.mean.at_least(floor).at_most(ceiling);
                 let (lower, upper) = Shape { mean, ..shape }.interval();
-                EventTime {
-                    time,
-                    interval: Some((lower.max(floor).min(time), upper.min(ceiling).max(time))),
-                    status: if is_stamped {
-                        Status::Outlier
-                    } else {
-                        Status::Estimated
-                    },
-                    surprise: None,
-                }
-            } else {
-                events[node.event] = None;
-                continue;
-            };
-            events[node.event] = Some(EventTime {
-                surprise: Some(surprise).filter(|surprise| !surprise.is_nan()),
-                ..known
+                interval = (
+                    lower.at_least(floor).at_most(time),
+                    upper.at_most(ceiling).at_least(time),
+                );
+                status = if is_stamped {
+                    Status::Outlier
+                } else {
+                    Status::Estimated
+                };
+            }
+            events[node.event] = (time > EPSILON).then_some(EventTime {
+                time,
+                interval: Some(interval),
+                status,
+                surprise: (!surprise.is_nan()).then_some(surprise),
             });
         }
+    }
+}
+
+/// How many rows before `row` are still in order with it, given its last break.
+#[inline]
+fn reach(last_break: u64, row: u64) -> u64 {
+    match last_break {
+        0 => u64::MAX,
+        last => row.saturating_sub(last),
     }
 }
 
