@@ -2,6 +2,7 @@
 
 mod common;
 
+use common::plants::LUMPY_FAMILIES;
 use common::{
     Graph, any_graph, mean_and_error, paper_example, seeded, show_only, simulate, uniform,
 };
@@ -200,6 +201,40 @@ fn a_missing_input_is_not_blamed_for_what_another_explains() {
         .place("late", "joined", 0, uniform(1.0, 2.0));
     let (harm, error) = harm(&graph.build().unwrap(), "early", "joined");
     assert!(harm <= 4.0 * error + 1e-9, "{harm} ± {error}");
+}
+
+/// With a normal delay and then one of any law, the posterior is a single integral.
+#[test]
+fn a_stamp_behind_a_mixture_or_an_empirical_delay_gives_nearly_the_posterior_mean() {
+    let rng = &mut Pcg64Dxsm::seed_from_u64(6);
+    for ((name, family), sd) in LUMPY_FAMILIES
+        .into_iter()
+        .flat_map(|f| [(f, 1.0), (f, 4.0)])
+    {
+        let (first, second) = (Distribution::normal(30.0, sd).unwrap(), family(10.0));
+        let draws: Vec<_> = (0..5000).map(|_| second.sample(rng)).collect();
+        let line = EventGraph::builder()
+            .place("a", "b", 0, first.clone())
+            .place("b", "c", 0, second.clone());
+        let start = MomentFilter::new(&line.build().unwrap()).unwrap();
+        let gaps = (0..200).map(|_| {
+            let end = first.sample(rng) + second.sample(rng);
+            let weight = |delay: &f64| (-0.5 * ((end - delay - 30.0) / sd).powi(2)).exp();
+            let sum: f64 = draws
+                .iter()
+                .map(|delay| weight(delay) * (end - delay))
+                .sum();
+            let exact = sum / draws.iter().map(weight).sum::<f64>();
+            let found = start
+                .clone()
+                .step(&[Some(0.0), None, Some(end)])
+                .unwrap()
+                .time(1);
+            ((found.unwrap() - exact) / sd).powi(2)
+        });
+        let (square, _) = mean_and_error(gaps);
+        assert!(square.sqrt() < 0.15, "{name} {sd}: {}", square.sqrt());
+    }
 }
 
 #[test]

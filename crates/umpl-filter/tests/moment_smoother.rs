@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::plants::{FAMILIES, LAYOUTS, Layout, Plant};
+use common::plants::{FAMILIES, LAYOUTS, LUMPY_FAMILIES, Layout, Plant};
 use common::{
     Graph, Row, any_graph, mean_and_error, paper_example, seeded, show_only, simulate, uniform,
 };
@@ -66,7 +66,7 @@ fn smoothing_gains_15_percent_on_the_papers_unobserved_event() {
 fn on_random_plants_smoothing_helps_and_intervals_cover() {
     for layout in LAYOUTS {
         let mut coverages = [Vec::new(), Vec::new()];
-        for ((name, family), seed) in FAMILIES.into_iter().zip(40_u32..) {
+        for ((name, family), seed) in FAMILIES.into_iter().chain(LUMPY_FAMILIES).zip(40_u32..) {
             let plant = Plant::new(layout, 6, family, f64::from(seed % 3), seed.into());
             let log = plant.run(1500, 0.2, seed.into());
             let scores = online_and_smoothed(&plant.model, &log, 0..log[0].0.len());
@@ -85,12 +85,12 @@ fn on_random_plants_smoothing_helps_and_intervals_cover() {
 }
 
 #[test]
-fn a_forecast_agrees_with_simulation_twenty_rows_ahead() {
+fn a_forecast_agrees_with_simulation_fifty_rows_ahead() {
     for (name, family) in [FAMILIES[0], FAMILIES[3], FAMILIES[6]] {
         let plant = Plant::new(Layout::Line, 6, family, 0.0, 2);
-        let runs: Vec<_> = (0..2000).map(|seed| plant.run(20, 0.0, seed)).collect();
+        let runs: Vec<_> = (0..2000).map(|seed| plant.run(50, 0.0, seed)).collect();
         let mut filter = MomentFilter::new(&plant.model).unwrap();
-        for row in 0..20 {
+        for row in 0..50 {
             let known = filter.step(&[None; 6]).unwrap().event(5).unwrap();
             let (lower, upper) = known.interval.unwrap();
             let share = |of: &dyn Fn(f64) -> bool| {
@@ -205,6 +205,41 @@ fn a_restored_smoother_goes_on_exactly_even_in_a_dispute() {
 }
 
 #[test]
+fn an_unknown_start_is_soon_forgotten() {
+    for (layout, seed) in LAYOUTS.into_iter().zip(0..) {
+        let plant = Plant::new(layout, 6, FAMILIES[3].1, 2.0, seed);
+        let log = plant.run(300, 0.0, seed);
+        let events = 0..log[0].0.len();
+        let told = online_and_smoothed(&plant.model, &log, events.clone());
+        let untold = online_and_smoothed(&plant.with_unknown_start().model, &log, events);
+        for (told, untold) in told.into_iter().zip(untold) {
+            let is_same = untold.0 < 1.02 * told.0 && (untold.1 - told.1).abs() < 0.01;
+            assert!(is_same, "{layout:?}: {untold:?} {told:?}");
+        }
+    }
+}
+
+#[test]
+fn a_step_allocates_nothing_even_in_a_dispute() {
+    for (machines, (name, family)) in [(6, FAMILIES[0]), (60, LUMPY_FAMILIES[0])] {
+        let plant = Plant::new(Layout::Fed, machines, family, 0.0, 3).with_unknown_start();
+        let mut log = plant.run(60, 0.2, 3);
+        log[30].1[2] = Some(1e6);
+        let smoother = MomentFilter::smoother(&plant.model).unwrap();
+        let places = smoother.clone().with_places().unwrap();
+        for mut filter in [MomentFilter::new(&plant.model).unwrap(), smoother, places] {
+            let allocations = allocation_counter::measure(|| {
+                for (_, stamps) in &log {
+                    filter.step(stamps).unwrap();
+                    filter.revised(filter.lag());
+                }
+            });
+            assert_eq!(allocations.count_total, 0, "{name}");
+        }
+    }
+}
+
+#[test]
 fn an_absurd_lag_is_refused() {
     let refusal = MomentFilter::with_lag(&paper_example(1.0, 0.0), usize::MAX);
     assert!(matches!(refusal, Err(Error::TooLarge { .. })));
@@ -238,7 +273,7 @@ proptest! {
     #[test]
     fn any_stamps_give_finite_times_and_delays(
         graph in any_graph(),
-        family in 0..7_usize,
+        family in 0..9_usize,
         rows in prop::collection::vec(
             prop::collection::vec(
                 prop::option::weighted(0.3, prop_oneof![19 => 0.0..60.0, 1 => -1e100..1e100]),
@@ -247,8 +282,9 @@ proptest! {
             30,
         ),
     ) {
+        let (_, family) = [&FAMILIES[..], &LUMPY_FAMILIES].concat()[family];
         let graph = graph.map(|delay| {
-            if delay.variance() > 0.0 { FAMILIES[family].1(delay.mean()) } else { delay.clone() }
+            if delay.variance() > 0.0 { family(delay.mean()) } else { delay.clone() }
         });
         for row in finals(MomentFilter::with_lag(&graph, 2)?.with_places()?, &rows) {
             for known in (0..6).filter_map(|event| row.event(event)) {

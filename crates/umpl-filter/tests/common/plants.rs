@@ -41,6 +41,20 @@ pub(crate) const FAMILIES: [(&str, Family); 7] = [
     }),
 ];
 
+/// Laws with a second mode, and with atoms.
+pub(crate) const LUMPY_FAMILIES: [(&str, Family); 2] = [
+    ("mixture", |m| {
+        let usual = Distribution::lognormal(0.88 * m, 0.15).unwrap();
+        let slow = Distribution::normal(2.0 * m, 0.3 * m).unwrap();
+        Distribution::mixture([(0.9, usual), (0.1, slow)]).unwrap()
+    }),
+    ("empirical", |m| {
+        let law = Distribution::gamma(6.0, m / 6.0).unwrap();
+        let rng = &mut Pcg64Dxsm::seed_from_u64(m.to_bits());
+        Distribution::empirical(&[(); 200].map(|()| law.sample(rng))).unwrap()
+    }),
+];
+
 pub(crate) struct Plant {
     /// What the estimator is told.
     pub(crate) model: Graph,
@@ -111,6 +125,24 @@ impl Plant {
             truth,
             shown,
         }
+    }
+
+    /// The same plant, whose model gives no initial time.
+    pub(crate) fn with_unknown_start(self) -> Self {
+        let (events, mut builder) = (self.model.events(), EventGraph::builder());
+        for event in events {
+            builder = if event.is_input() {
+                builder.input(event.name())
+            } else {
+                builder.event(event.name())
+            };
+        }
+        for place in self.model.places() {
+            let [from, to] = [place.from, place.to].map(|event| events[event].name());
+            builder = builder.place(from, to, place.tokens, place.delay.clone());
+        }
+        let model = builder.build().unwrap();
+        Self { model, ..self }
     }
 
     /// The true rows, and the log of them, in which this share of the stamps is missing.
