@@ -149,6 +149,20 @@ fn conjunctions(criterion: &mut Criterion, rng: &mut Pcg64Dxsm) -> Result<(), Er
         f.conjunction(&g, PARTICLES, rng)?;
         group.bench_function(name, |b| b.iter(|| f.conjunction(&g, PARTICLES, rng)));
     }
+    let skewed = [
+        Distribution::gamma(3.0, 1.0)?,
+        Distribution::weibull(1.5, 4.0)?,
+    ];
+    for d in [1, 10] {
+        let [f, g] = skewed
+            .clone()
+            .map(|law| Density::independent(vec![law; d])?.draw(PARTICLES, rng));
+        let (f, g) = (f?, g?);
+        // Each round starts from the particles, since a state keeps its estimate.
+        let mut both = || Density::from(f.clone()).conjunction(&g.clone().into(), PARTICLES, rng);
+        both()?;
+        group.bench_function(format!("two-sets-in-{d}"), |b| b.iter(&mut both));
+    }
     let mut state = Density::independent(vec![Distribution::normal(0.0, 1.0)?; 2])?;
     let (noise, mut wear) = (Distribution::normal(0.0, 0.7)?, 0.0);
     let mut draws = vec![0.0; PARTICLES];
