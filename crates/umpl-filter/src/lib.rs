@@ -26,6 +26,8 @@
 //! | Whole posteriors and the likelihood | [`ParticleFilter`] |
 //! | Bounds that are sure to hold | [`Enclosure`] |
 //! | Rows to come, and the risk of missing a deadline | [`Forecast`] |
+//! | A model from a log, and its errors on later rows | [`Fit`], [`Backtest`] |
+//! | Rows of several kinds, and correlated delays | [`with_classes`] |
 //! | Made-up logs, and the long-run pace | [`Simulator`], [`ExpectedCycleTime`] |
 //!
 //! The first three are each an [`Estimator`]: online from `new`, and revised by later rows from
@@ -34,12 +36,14 @@
 //! forms of Uncertain Max-plus linear systems*, whose equation and algorithm numbers these pages
 //! cite.
 
+mod backtest;
 mod classes;
 mod cycle_time;
 mod enclosure;
 mod error;
 mod estimator;
 mod expectation;
+mod fit;
 mod forecast;
 mod history;
 mod limits;
@@ -51,12 +55,14 @@ mod simulator;
 mod state;
 mod unseen;
 
+pub use backtest::{Backtest, Score};
 pub use classes::with_classes;
 pub use cycle_time::ExpectedCycleTime;
 pub use enclosure::Enclosure;
 pub use error::Error;
 pub use estimator::{Estimate, Estimator, EventTime, PlaceDelay, Status};
 pub use expectation::{ExpectationFilter, MomentBound, Offset, RandomMax, tune_factors};
+pub use fit::{Fit, LeftOut, PlaceFit};
 pub use forecast::Forecast;
 pub use maxplus_core::{Class, ClassDelay, EventGraph, HoldUp};
 pub use moment::MomentFilter;

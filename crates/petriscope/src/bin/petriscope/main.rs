@@ -1,10 +1,14 @@
 //! The `petriscope` command-line tool.
 
 mod analyze;
+mod backtest;
+mod columns;
 mod draw;
 mod estimate;
 mod example;
 mod files;
+mod fit;
+mod history;
 mod log_options;
 mod method;
 mod remarks;
@@ -26,6 +30,8 @@ enum Command {
     Run(run::Args),
     Simulate(simulate::Args),
     Estimate(estimate::Args),
+    Fit(fit::Args),
+    Backtest(backtest::Args),
     Analyze(analyze::Args),
     Draw(draw::Args),
 }
@@ -71,6 +77,8 @@ fn main() -> ExitCode {
         Command::Run(args) => args.execute(),
         Command::Simulate(args) => args.execute(),
         Command::Estimate(args) => args.execute(),
+        Command::Fit(args) => args.execute(),
+        Command::Backtest(args) => args.execute(),
         Command::Analyze(args) => args.execute(),
         Command::Draw(args) => args.execute(),
     };

@@ -1,0 +1,169 @@
+//! The delays of the places into one event, of which each row shows only the one that binds.
+//!
+//! With gaps g and laws F, a row has the likelihood ∏ Fⱼ(gⱼ) · Σ fⱼ(gⱼ)/Fⱼ(gⱼ): one delay equals its
+//! gap and the others are less. The places are fitted in turn until that stops growing.
+
+use super::contender::Contender;
+use super::gaps::Gaps;
+use super::numbers::{quantile, sorted};
+
+/// The fewest rows in which a place must bind for its law to be learnt beside others.
+const FEWEST: f64 = 10.0;
+
+/// A place that binds in less than this share of the rows must prove that it binds at all.
+const DOUBTFUL: f64 = 0.3;
+
+/// The fewest rows from which anything is learnt.
+pub(super) const MIN_ROWS: usize = 3;
+
+#[derive(Clone)]
+pub(super) struct Race {
+    /// The rows that give a gap for every contender.
+    pub(super) rows: Vec<usize>,
+    /// The places that are seen to bind.
+    pub(super) contenders: Vec<Contender>,
+}
+
+impl Race {
+    /// `None` if too few rows give a gap for all of `places`. A place that does not bind often must
+    /// add this much `evidence` to the log-likelihood of a row.
+    pub(super) fn fit(gaps: &[Gaps], places: &[usize], evidence: f64) -> Option<Self> {
+        let mut race = Self::start(gaps, places)?;
+        race.drop_rare();
+        race.sweep(true);
+        race.drop_rare();
+        if race.contenders.len() > 1 {
+            race.converge();
+            race.sweep(true);
+            race.converge();
+        }
+        for index in (1..race.contenders.len()).rev() {
+            let rows = race.rows.len() as f64;
+            if race.count(index) < DOUBTFUL * rows {
+                let mut without = race.clone();
+                without.contenders.remove(index);
+                // A place must not be kept just to mend the shape of another's law.
+                let free = without.clone().fit_freely();
+                without.sweep(true);
+                if without.criterion().max(free) + evidence * rows > race.criterion() {
+                    race = without;
+                }
+            }
+        }
+        let left: Vec<_> = race.contenders.iter().map(|one| one.place).collect();
+        if known_rows(gaps, &left).len() > race.rows.len() {
+            return Self::fit(gaps, &left, evidence);
+        }
+        if left.len() > 1 {
+            race.sweep(true);
+            race.converge();
+        }
+        Some(race)
+    }
+
+    /// Finds out who binds with no family of laws, so that the choice of one starts unbiased.
+    fn start(gaps: &[Gaps], places: &[usize]) -> Option<Self> {
+        let rows = known_rows(gaps, places);
+        if rows.len() < MIN_ROWS {
+            return None;
+        }
+        let noise = gaps[places[0]].noise;
+        let wait = |&row: &usize| {
+            let gaps = places.iter().map(|&place| gaps[place].values[row]);
+            gaps.fold(f64::INFINITY, f64::min).abs()
+        };
+        let waits = sorted(rows.iter().map(wait).filter(|&wait| wait > 0.0));
+        let scale = quantile(&waits, 0.5).max(1e6 * noise).max(1e-100);
+        let contender = |&place: &usize| {
+            let values = rows.iter().map(|&row| gaps[place].values[row]);
+            Contender::new(place, values.collect(), scale, noise)
+        };
+        let contenders = places.iter().map(contender).collect();
+        let mut race = Self { rows, contenders };
+        race.fit_freely();
+        Some(race)
+    }
+
+    /// Gives each contender a free hazard, and returns what [`criterion`](Self::criterion) would.
+    fn fit_freely(&mut self) -> f64 {
+        for _ in 0..if self.contenders.len() > 1 { 30 } else { 1 } {
+            let totals = self.hazards(None);
+            for one in &mut self.contenders {
+                let binding = one.hazards.iter().zip(&totals).map(|(own, all)| own / all);
+                one.fit_freely(&binding.collect::<Vec<_>>());
+            }
+        }
+        let charge: f64 = self.contenders.iter().map(Contender::free_penalty).sum();
+        let terms = self.hazards(None).into_iter().map(|all| all.ln() - 1.0);
+        terms.sum::<f64>() - charge
+    }
+
+    /// Puts the contenders in order of how often they bind, and keeps at least the first.
+    fn drop_rare(&mut self) {
+        let counts: Vec<_> = (0..self.contenders.len()).map(|i| self.count(i)).collect();
+        let mut ranked: Vec<_> = counts.into_iter().zip(self.contenders.drain(..)).collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let kept = ranked.partition_point(|(count, _)| *count >= FEWEST).max(1);
+        let is_changed = kept < ranked.len();
+        self.contenders = ranked.into_iter().take(kept).map(|pair| pair.1).collect();
+        if is_changed && self.contenders[0].ln_below != 0.0 {
+            self.sweep(true);
+        }
+    }
+
+    fn sweep(&mut self, is_open: bool) {
+        for index in 0..self.contenders.len() {
+            let rivals = self.hazards(Some(index));
+            self.contenders[index].fit(&rivals, is_open);
+        }
+    }
+
+    fn converge(&mut self) {
+        for _ in 0..20 {
+            let before = self.criterion();
+            self.sweep(false);
+            if self.criterion() < before + 0.1 {
+                break;
+            }
+        }
+    }
+
+    /// The log-likelihood, less the Bayesian information criterion's charge for the parameters.
+    fn criterion(&self) -> f64 {
+        let own = self.contenders.iter();
+        let own: f64 = own.map(|one| one.ln_below - one.penalty(one.family)).sum();
+        own + self.hazards(None).into_iter().map(f64::ln).sum::<f64>()
+    }
+
+    /// By row: the sum of the contenders' hazards.
+    fn hazards(&self, except: Option<usize>) -> Vec<f64> {
+        let mut totals = vec![0.0; self.rows.len()];
+        let all = self.contenders.iter().enumerate();
+        for (_, one) in all.filter(|&(index, _)| Some(index) != except) {
+            for (total, hazard) in totals.iter_mut().zip(&one.hazards) {
+                *total += hazard;
+            }
+        }
+        totals
+    }
+
+    /// By row: the probability that a contender binds.
+    pub(super) fn binding(&self, index: usize) -> impl Iterator<Item = f64> {
+        let hazards = self.contenders[index].hazards.iter();
+        hazards.zip(self.hazards(None)).map(|(own, all)| own / all)
+    }
+
+    /// In how many rows a contender binds.
+    pub(super) fn count(&self, index: usize) -> f64 {
+        self.binding(index).sum()
+    }
+}
+
+fn known_rows(gaps: &[Gaps], places: &[usize]) -> Vec<usize> {
+    let is_known = |&row: &usize| {
+        places
+            .iter()
+            .all(|&place| !gaps[place].values[row].is_nan())
+    };
+    (0..gaps[places[0]].values.len()).filter(is_known).collect()
+}
