@@ -41,7 +41,7 @@ const MAX_FACTORS: usize = 16;
 /// // Only a stopping train takes this long, and it shares the 4 s that it lost between its runs.
 /// let mut filter = MomentFilter::new(&line)?;
 /// let passed = filter.step(&[Some(0.0), None, Some(164.0)])?.time(1).unwrap();
-/// # let _ = passed;
+/// assert!((passed - 122.0).abs() < 1e-6);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///

@@ -178,6 +178,62 @@ impl Belief {
         self.widen(slot, &(column..column + 1));
     }
 
+    /// Adds a multiple of a firing to a passive quantity.
+    pub(super) fn add_to_passive(&mut self, plan: &Plan, column: usize, slot: Slot, weight: f64) {
+        let (added, cross) = (
+            self.shapes[slot.column],
+            self.covariance[slot.row * self.stride + column],
+        );
+        let shape = &mut self.shapes[column];
+        shape.mean += weight * added.mean;
+        shape.variance =
+            (shape.variance + weight * (2.0 * cross + weight * added.variance)).max(0.0);
+        for (row, &own) in plan.columns.iter().enumerate() {
+            let other = Slot { row, column: own };
+            let amount = weight * self.covariance(other, slot);
+            if amount != 0.0 {
+                self.add_covariance(other, column, amount);
+            }
+        }
+    }
+
+    /// Becomes the mixture with another belief, which has this `share` in it.
+    pub(super) fn merge(&mut self, plan: &Plan, other: &Self, share: f64) {
+        let mut moved = 0..0;
+        for (column, (own, theirs)) in self.shapes.iter_mut().zip(&other.shapes).enumerate() {
+            let gap = theirs.mean - own.mean;
+            self.scratch[column] = if gap.is_finite() { gap } else { 0.0 };
+            if gap.is_finite() && own != theirs {
+                let about = |shape: Shape, mean: f64| Shape { mean, ..shape }.powers();
+                let (a, b) = (about(*own, -share * gap), about(*theirs, gap - share * gap));
+                let mixed =
+                    Shape::from_powers(std::array::from_fn(|i| a[i] + share * (b[i] - a[i])));
+                *own = Shape {
+                    mean: own.mean + share * gap,
+                    ..mixed
+                };
+                moved = hull(&moved, &(column..column + 1));
+            }
+        }
+        for (row, &column) in plan.columns.iter().enumerate() {
+            let (slot, lever) = (
+                Slot { row, column },
+                share * (1.0 - share) * self.scratch[column],
+            );
+            self.widen(slot, &other.bands[row]);
+            if lever != 0.0 {
+                self.widen(slot, &moved);
+            }
+            let start = row * self.stride;
+            for at in self.bands[row].clone() {
+                let entry = &mut self.covariance[start + at];
+                *entry +=
+                    share * (other.covariance[start + at] - *entry) + lever * self.scratch[at];
+            }
+            self.covariance[start + column] = self.shapes[column].variance;
+        }
+    }
+
     /// Adds independent noise to a firing.
     pub(super) fn loosen(&mut self, slot: Slot, variance: f64) {
         self.add_covariance(slot, slot.column, variance);

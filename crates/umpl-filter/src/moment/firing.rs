@@ -23,7 +23,7 @@ pub(super) struct Workspace {
     /// By link, if the places are followed.
     pub(super) findings: Vec<Finding>,
     /// The link of each of `terms`, and the probability that it binds.
-    links: Vec<(usize, f64)>,
+    pub(super) links: Vec<(usize, f64)>,
 }
 
 impl Workspace {
@@ -127,7 +127,7 @@ impl Track {
 
     /// The latest of an event's tokens, and how many of them it leaves in the workspace.
     #[inline(never)]
-    fn predict(&self, work: &mut Workspace, node: &Node) -> (Shape, usize) {
+    pub(super) fn predict(&self, work: &mut Workspace, node: &Node) -> (Shape, usize) {
         let terms = &mut work.terms[..node.links.len()];
         let links = &mut work.links[..node.links.len()];
         let source = |link: &Link| {

@@ -124,6 +124,32 @@ impl Law {
         }
     }
 
+    /// Draws the law towards its mean, to this share of its width.
+    pub(super) fn narrow(&mut self, share: f64) {
+        let (mean, Range { least, usual, most }) = (self.shape.mean, self.range);
+        let [least, usual, most] = [least, usual, most].map(|end| mean + share * (end - mean));
+        self.range = Range { least, usual, most };
+        self.shape = self.shape.rescaled(share * share * self.shape.variance);
+        let step = |&(edge, step): &(f64, f64)| (share * edge, step / share);
+        self.steps = self.steps.iter().map(step).collect();
+        let lump = |lump: &Component| Component {
+            weight: lump.weight,
+            offset: share * lump.offset,
+            variance: share * share * lump.variance,
+        };
+        self.lumps = self.lumps.iter().map(lump).collect();
+    }
+
+    /// The same law, this much later.
+    pub(super) fn shifted(&self, by: f64) -> Self {
+        let mut law = self.clone();
+        let Range { least, usual, most } = &mut law.range;
+        for end in [least, usual, most, &mut law.shape.mean] {
+            *end += by;
+        }
+        law
+    }
+
     /// About E[delay | delay < limit].
     pub(super) fn mean_below(&self, limit: f64) -> f64 {
         let Shape { mean, variance, .. } = self.shape;

@@ -1,9 +1,12 @@
 //! The default estimator: the moments of the recent firings, carried through each maximum.
 
 mod belief;
+mod blend;
 mod block;
 mod bound;
+mod class;
 mod firing;
+mod hold_ups;
 mod law;
 mod maximum;
 mod normal;
@@ -18,6 +21,7 @@ mod window;
 
 use std::sync::Arc;
 
+use blend::Blend;
 use firing::Workspace;
 use plan::Plan;
 use screen::{Ruling, Screen, Tally};
@@ -99,6 +103,7 @@ pub struct MomentFilter {
     tracks: [Track; 2],
     /// For how many more rows with stamps the second is kept.
     patience: usize,
+    blend: Option<Box<Blend>>,
     screen: Screen,
     unseen: Unseen,
     workspace: Workspace,
@@ -157,6 +162,7 @@ impl MomentFilter {
         Ok(Self {
             tracks: [(); 2].map(|()| Track::new(&graph, &plan)),
             patience: 0,
+            blend: Blend::new(&graph, &plan),
             screen: Screen::new(&plan),
             unseen: Unseen::new(&graph),
             workspace: Workspace::new(&plan),
@@ -173,7 +179,11 @@ impl MomentFilter {
     /// Steps a track through the stamps that the screen has kept.
     fn advance(&mut self, track: usize, stamps: &[Option<f64>], ruling: Ruling) {
         let tools = (&mut self.unseen, &mut self.workspace);
-        self.tracks[track].step(&self.plan, tools, (stamps, &self.screen.kept), ruling);
+        let (track, row) = (&mut self.tracks[track], (stamps, &self.screen.kept[..]));
+        match &mut self.blend {
+            Some(blend) => blend.step(track, &self.plan, tools, row, ruling),
+            None => track.step(&self.plan, tools, row, ruling),
+        }
     }
 
     /// Takes a row with a stamp in question, or one that may settle an earlier question.
@@ -234,7 +244,8 @@ impl MomentFilter {
 impl Estimator for MomentFilter {
     fn step(&mut self, stamps: &[Option<f64>]) -> Result<&Estimate, Error> {
         check_stamps(&self.graph, stamps)?;
-        if self.patience == 0 && self.screen.is_plain(&self.plan, &self.tracks[0], stamps) {
+        let is_simple = self.patience == 0 && self.blend.is_none();
+        if is_simple && self.screen.is_plain(&self.plan, &self.tracks[0], stamps) {
             let tools = (&mut self.unseen, &mut self.workspace);
             self.tracks[0].step(&self.plan, tools, (stamps, stamps), Ruling::default());
             return Ok(self.read(0));

@@ -129,7 +129,7 @@ impl Track {
     }
 
     /// The probability that the place with this delay column binds, before they are made to add up.
-    fn binding(&self, column: usize) -> f64 {
+    pub(super) fn binding(&self, column: usize) -> f64 {
         let lead = self.belief.shapes[column + 1];
         if lead.variance > 0.0 {
             normal(lead.mean / lead.variance.sqrt()).0.max(1e-12)

@@ -101,10 +101,15 @@ pub(super) struct Plan {
     pub(super) ranks: Vec<usize>,
     pub(super) lag: usize,
     pub(super) follows_places: bool,
+    pub(super) has_classes: bool,
     /// The column of each row of the covariance.
     pub(super) columns: Vec<usize>,
     /// For each column and the end, how many rows have a lesser column.
     pub(super) rows_before: Vec<usize>,
+    /// The factors of a row, if the graph has classes with any.
+    pub(super) factors: Vec<Slot>,
+    /// Room for the sources of one event's links, each with the factors' part of its delay.
+    pub(super) relays: Vec<Slot>,
     /// A typical standard deviation of a delay.
     pub(super) scale: f64,
 }
@@ -177,7 +182,26 @@ impl Plan {
                 node.links.push(link);
             }
         }
+        let mut spare = |count: usize| -> Vec<_> {
+            let slot = |_| {
+                let (row, column) = (columns.len(), rows_before.len() - 1);
+                columns.push(column);
+                rows_before.push(row + 1);
+                Slot { row, column }
+            };
+            (0..count).map(slot).collect()
+        };
+        let factors = spare(crate::classes::factors(graph.classes()));
+        let relays = spare(
+            nodes
+                .iter()
+                .map(|node| loaded(graph, node))
+                .fold(0, usize::max),
+        );
         Ok(Self {
+            has_classes: !graph.classes().is_empty(),
+            factors,
+            relays,
             nodes,
             ranks,
             lag,
@@ -200,6 +224,15 @@ impl Plan {
         let start = node.ring.first.column + node.ring.len + usize::from(self.lag > 0) * depth;
         start + 2 * (link * depth + turn(row, back, depth))
     }
+}
+
+/// How many of an event's links follow the factors in any class.
+fn loaded(graph: &EventGraph<Distribution>, node: &Node) -> usize {
+    let is_loaded = |link: &&Link| {
+        let mut classes = graph.classes().iter();
+        classes.any(|class| !class.delays[link.place].loadings.is_empty())
+    };
+    node.links.iter().filter(is_loaded).count()
 }
 
 /// The sum of `count` over the events, if it is within `limit`.
@@ -231,7 +264,10 @@ fn is_idle(graph: &EventGraph<Distribution>, place: usize) -> bool {
 /// The median deviation of the random delays, and at least a hundredth of the median delay.
 fn scale(graph: &EventGraph<Distribution>) -> f64 {
     let median = |size: fn(&Distribution) -> f64| {
-        let sizes = graph.places().iter().map(|place| size(&place.delay));
+        let classes = graph.classes().iter().flat_map(|class| &class.delays);
+        let overall = graph.places().iter().filter(|_| graph.classes().is_empty());
+        let delays = overall.map(|place| &place.delay);
+        let sizes = delays.chain(classes.map(|delay| &delay.usual)).map(size);
         let mut sizes: Vec<_> = sizes.filter(|&size| size > 0.0).collect();
         sizes.sort_by(f64::total_cmp);
         sizes.get(sizes.len() / 2).copied().unwrap_or(0.0)

@@ -108,9 +108,29 @@ impl Track {
     pub(super) fn step(
         &mut self,
         plan: &Plan,
+        tools: (&mut Unseen, &mut Workspace),
+        (stamps, kept): (&[Option<f64>], &[Option<f64>]),
+        ruling: Ruling,
+    ) {
+        self.fire_all(
+            plan,
+            tools,
+            (stamps, kept),
+            ruling,
+            |track, work, node, guess| track.fire(plan, work, node, kept, guess),
+        );
+        self.window.settle(plan, &self.belief, self.row);
+    }
+
+    /// A step that leaves the window unsettled, and lets `fire` do as [`fire`](Self::fire) does.
+    #[inline]
+    pub(super) fn fire_all(
+        &mut self,
+        plan: &Plan,
         (unseen, workspace): (&mut Unseen, &mut Workspace),
         (stamps, kept): (&[Option<f64>], &[Option<f64>]),
         ruling: Ruling,
+        mut fire: impl FnMut(&mut Self, &mut Workspace, &Node, &dyn Fn() -> Shape) -> Shape,
     ) {
         if ruling.jump > 0.0 && !self.is_shaken(ruling.jump) {
             self.shock = (self.row + 1 + AFTERSHOCKS, ruling.jump);
@@ -156,7 +176,7 @@ impl Track {
                     _ => self.arrive(plan, node, stamp, is_free.then(guess)),
                 }
             } else {
-                let predicted = self.fire(plan, workspace, node, kept, guess);
+                let predicted = fire(self, workspace, node, &guess);
                 lateness = stamps[event].and_then(|stamp| surprise(predicted, stamp));
             }
             self.window
@@ -172,7 +192,6 @@ impl Track {
                 self.belief.set_passive(plan, column, shape, &[(slot, 1.0)]);
             }
         }
-        self.window.settle(plan, &self.belief, row);
     }
 
     /// Moves the past by a step of the clock, whose size is only roughly known.

@@ -35,6 +35,9 @@ pub(super) struct Window {
     breaks: Vec<u64>,
     /// The last estimates of the rows that have left, in the rings of the covariance's rows.
     past: Vec<f64>,
+    /// By cell, if the graph has classes: its 5% and 95% points in deviations from its mean, or NaN
+    /// where its shape tells them.
+    points: Vec<[f64; 2]>,
 }
 
 impl Window {
@@ -43,6 +46,10 @@ impl Window {
         Self {
             cells: vec![Cell::default(); (plan.lag + 1) * plan.nodes.len()],
             head: 0,
+            points: vec![
+                [f64::NAN; 2];
+                usize::from(plan.has_classes) * (plan.lag + 1) * plan.nodes.len()
+            ],
             breaks: vec![0; plan.lag + 1],
             past: rings
                 .flat_map(|node| vec![initial(node.event); node.ring.len])
@@ -55,6 +62,7 @@ impl Window {
         self.cells.copy_from_slice(&other.cells);
         self.breaks.copy_from_slice(&other.breaks);
         self.past.copy_from_slice(&other.past);
+        self.points.copy_from_slice(&other.points);
     }
 
     /// Starts a row. No order is kept across a break.
@@ -83,6 +91,18 @@ impl Window {
             is_stamped: stamp.is_some(),
             is_believed,
         };
+    }
+
+    /// Notes what the classes together say of an event of this row.
+    pub(super) fn describe(
+        &mut self,
+        event: usize,
+        points: Option<[f64; 2]>,
+        surprise: Option<f64>,
+    ) {
+        self.points[self.head + event] = points.unwrap_or([f64::NAN; 2]);
+        let cell = &mut self.cells[self.head + event];
+        cell.surprise = surprise.unwrap_or(cell.surprise);
     }
 
     /// Pulls each estimate back before the stamps downstream, then pushes it after its causes.
@@ -189,7 +209,8 @@ impl Window {
         (row, back): (u64, usize),
         events: &mut [Option<EventTime>],
     ) {
-        let cells = &self.cells[start(plan, row, back)..];
+        let here = start(plan, row, back);
+        let cells = &self.cells[here..];
         for node in &plan.nodes {
             let Cell {
                 time,
@@ -203,7 +224,12 @@ impl Window {
             if !is_believed {
                 let shape = belief.shapes[node.time_column(plan.lag, row, back)];
                 let mean = shape.mean.at_least(floor).at_most(ceiling);
-                let (lower, upper) = Shape { mean, ..shape }.interval();
+                let (lower, upper) = match self.points.get(here + node.event) {
+                    Some(points) if !points[0].is_nan() => points
+                        .map(|point| mean + point * shape.variance.sqrt())
+                        .into(),
+                    _ => Shape { mean, ..shape }.interval(),
+                };
                 interval = (
                     lower.at_least(floor).at_most(time),
                     upper.at_most(ceiling).at_least(time),
@@ -259,5 +285,6 @@ impl Persist for Window {
             tape.word(row);
         }
         tape.floats(&mut self.past);
+        tape.floats(self.points.as_flattened_mut());
     }
 }
