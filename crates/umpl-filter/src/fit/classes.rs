@@ -35,14 +35,6 @@ pub(super) fn learn(table: &Table, setting: &Setting) -> Result<Vec<Class<Distri
     let trial = table.with_rows(&trial_rows(table));
     let mut mixture = search(&trial, names.len());
     let is_better = mixture.criterion() > trial.criterion(laws);
-    if std::env::var("DBG").is_ok() {
-        eprintln!(
-            "mix {} plain {} {:?}",
-            mixture.criterion(),
-            trial.criterion(laws),
-            laws.iter().map(|l| l.to_string()).collect::<Vec<_>>()
-        );
-    } // DBG
     let is_simple = mixture.components.len() == 1 && mixture.factors == 0;
     // On a free-running line, a second mode of a run is better told as a hold-up.
     let is_blend =

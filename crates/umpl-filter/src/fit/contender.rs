@@ -153,21 +153,47 @@ impl Contender {
         let (value, point) = climb(self.family, self.point, 0.1);
         let mut best = (value - self.penalty(self.family), self.family, point);
         if is_open {
-            let (count, guesses, high) = self.guesses(rivals);
+            let (count, guesses, highs) = self.guesses(rivals);
             for family in Family::ALL {
                 if family.parameters() > 2 && count < 8.0 * family.parameters() as f64 {
                     continue;
                 }
-                let starts = guesses.map(|(mean, sd)| family.start(mean, sd, high));
+                let highs = &highs[..if family == Family::Blend { 3 } else { 1 }];
+                let starts = highs
+                    .iter()
+                    .flat_map(|&high| guesses.map(|(mean, sd)| family.start(mean, sd, high)));
                 let rated = starts.map(|start| (score(family, &start), start));
-                let start = rated.into_iter().max_by(|a, b| a.0.total_cmp(&b.0));
-                let (value, point) = climb(family, start.map_or(starts[0], |best| best.1), 0.3);
+                let start = rated.max_by(|a, b| a.0.total_cmp(&b.0));
+                let (value, point) = climb(family, start.map_or(self.point, |best| best.1), 0.3);
                 if value - self.penalty(family) > best.0 {
                     best = (value - self.penalty(family), family, point);
                 }
             }
         }
         (_, self.family, self.point) = best;
+        self.evaluate();
+    }
+
+    /// Turns a [`Family::Blend`] into the first of its two laws.
+    pub(super) fn keep_first_mode(&mut self) {
+        self.family = Family::LogNormal;
+        if self.point[1].exp() < 0.3 * self.resolution {
+            let distance = |gap: &f64| (gap - self.point[0]).abs();
+            let nearest = self
+                .gaps
+                .iter()
+                .min_by(|a, b| distance(a).total_cmp(&distance(b)));
+            (self.family, self.point[0]) = (Family::Constant, nearest.copied().unwrap_or(0.0));
+        }
+        self.evaluate();
+    }
+
+    /// About the mean delay.
+    pub(super) fn size(&self) -> f64 {
+        self.point[0]
+    }
+
+    fn evaluate(&mut self) {
         let bins = self.histogram(self.family, &self.point).unwrap_or_default();
         self.ln_below = 0.0;
         for row in 0..self.cells.len() {
@@ -203,8 +229,8 @@ impl Contender {
         }
     }
 
-    /// How often the place binds; some means and deviations for its delay; and a high quantile.
-    fn guesses(&self, rivals: &[f64]) -> (f64, [(f64, f64); 3], f64) {
+    /// How often the place binds; some means and deviations for its delay; and high quantiles.
+    fn guesses(&self, rivals: &[f64]) -> (f64, [(f64, f64); 3], [f64; 3]) {
         let binding = |row: usize| self.hazards[row] / (self.hazards[row] + rivals[row]);
         let (mut count, mut below) = (0.0, Vec::new());
         for &row in &self.order {
@@ -229,7 +255,7 @@ impl Contender {
         (
             count,
             guesses.map(|(mean, sd)| (mean, sd.max(0.4 * self.resolution))),
-            at(0.93),
+            [0.8, 0.95, 0.99].map(at),
         )
     }
 

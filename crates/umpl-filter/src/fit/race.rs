@@ -4,6 +4,7 @@
 //! gap and the others are less. The places are fitted in turn until that stops growing.
 
 use super::contender::Contender;
+use super::family::Family;
 use super::gaps::Gaps;
 use super::numbers::{quantile, sorted};
 
@@ -37,19 +38,10 @@ impl Race {
             race.sweep(true);
             race.converge();
         }
-        for index in (1..race.contenders.len()).rev() {
-            let rows = race.rows.len() as f64;
-            if race.count(index) < DOUBTFUL * rows {
-                let mut without = race.clone();
-                without.contenders.remove(index);
-                // A place must not be kept just to mend the shape of another's law.
-                let free = without.clone().fit_freely();
-                without.sweep(true);
-                if without.criterion().max(free) + evidence * rows > race.criterion() {
-                    race = without;
-                }
-            }
+        for index in 0..race.contenders.len() {
+            race.reassign_mode(index);
         }
+        race.drop_needless(evidence);
         let left: Vec<_> = race.contenders.iter().map(|one| one.place).collect();
         if known_rows(gaps, &left).len() > race.rows.len() {
             return Self::fit(gaps, &left, evidence);
@@ -59,6 +51,64 @@ impl Race {
             race.converge();
         }
         Some(race)
+    }
+
+    /// When one place jams, every gap is long, so the place that was fitted first may have taken a
+    /// second mode that is another's. Offers it to the others.
+    fn reassign_mode(&mut self, index: usize) {
+        if self.contenders.len() > 1 && self.contenders[index].family == Family::Blend {
+            let mut other = self.clone();
+            other.contenders[index].keep_first_mode();
+            for rival in (0..other.contenders.len()).filter(|&rival| rival != index) {
+                let rivals = other.hazards(Some(rival));
+                other.contenders[rival].fit(&rivals, true);
+            }
+            other.sweep(true);
+            other.converge();
+            // A delay that is constant but for its jams is the less likely story.
+            let leaning = if other.contenders[index].family == Family::Constant {
+                30.0
+            } else {
+                0.0
+            };
+            if other.criterion() + leaning > self.criterion() {
+                *self = other;
+            }
+        }
+    }
+
+    /// Leaves out each place without which the others explain the rows as well. Constants that bind
+    /// together cannot be told apart, and then the least of them stays.
+    fn drop_needless(&mut self, evidence: f64) {
+        let mut order: Vec<_> = self
+            .contenders
+            .iter()
+            .map(|one| (one.place, one.size()))
+            .collect();
+        order.sort_by(|a, b| b.1.total_cmp(&a.1));
+        for (place, _) in order {
+            let rows = self.rows.len() as f64;
+            let position = self.contenders.iter().position(|one| one.place == place);
+            let Some(index) = position.filter(|_| self.contenders.len() > 1) else {
+                return;
+            };
+            if self.count(index) < DOUBTFUL * rows
+                || self.contenders[index].family == Family::Constant
+            {
+                let mut without = self.clone();
+                without.contenders.remove(index);
+                // A place that is only guessed at must do more than mend the shape of another's law.
+                let free = if evidence > 0.0 {
+                    without.clone().fit_freely()
+                } else {
+                    f64::MIN
+                };
+                without.sweep(true);
+                if without.criterion().max(free) + evidence * rows > self.criterion() {
+                    *self = without;
+                }
+            }
+        }
     }
 
     /// Finds out who binds with no family of laws, so that the choice of one starts unbiased.

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::family::Family;
 use super::gaps::Gaps;
 use super::numbers::{quantile, sorted};
 use super::race::Race;
@@ -34,6 +33,7 @@ pub(super) struct Column {
     /// The least variance of a root: that which the rounding of two stamps gives.
     pub(super) floor: f64,
     pub(super) median: f64,
+    resolution: f64,
     /// Whether it can be held up.
     pub(super) has_hold_ups: bool,
 }
@@ -72,7 +72,11 @@ impl Table {
             for (index, one) in race.contenders.iter().enumerate() {
                 let gaps = &gaps[one.place];
                 let is_common = race.count(index) >= LEAST_BINDING * race.rows.len() as f64;
-                if !is_common || one.family == Family::Constant || gaps.least < 0.0 {
+                // A constant between rounded stamps has only their rounding to vary by.
+                let is_fixed = one.law().is_none_or(|law| {
+                    law.variance().sqrt() <= one.resolution.min(0.005 * law.mean())
+                });
+                if !is_common || is_fixed || gaps.least < 0.0 {
                     rivals
                         .iter_mut()
                         .zip(&one.hazards)
@@ -104,6 +108,7 @@ impl Table {
                     place: one.place,
                     floor: step * step / 6.0,
                     median,
+                    resolution: one.resolution.max(1e-4 * median),
                     has_hold_ups: has_hold_ups(one.place),
                 });
             }
@@ -147,9 +152,11 @@ impl Table {
                 let (mut all_below, mut hazard) = (1.0, cells[0].rivals);
                 for (cell, column) in cells.iter().zip(columns) {
                     let law = &laws[column.place];
-                    let below = law.cdf(cell.gap) + cell.junk * cell.gap;
+                    let [from, to] =
+                        [-0.5, 0.5].map(|side| law.cdf(cell.gap + side * column.resolution));
+                    let below = f64::midpoint(from, to) + cell.junk * cell.gap;
                     all_below *= below;
-                    hazard += (law.pdf(cell.gap) + cell.junk) / below;
+                    hazard += ((to - from) / column.resolution + cell.junk) / below;
                 }
                 if !cells[0].gap.is_nan() {
                     sum += (all_below * hazard).ln();
