@@ -58,6 +58,9 @@ pub(crate) fn read_steady_graph(
             label(path)
         );
     }
+    if !graph.classes().is_empty() {
+        crate::note("note: mean delays are over all rows, of every class and with their hold-ups");
+    }
     let means =
         graph.map(|delay| MaxPlus::new(delay.mean()).expect("a distribution's mean is finite"));
     Ok((graph, means.steady_state().with_context(|| label(path))?))

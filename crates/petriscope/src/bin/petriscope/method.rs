@@ -54,6 +54,12 @@ impl Choice {
         graph: &EventGraph<Distribution>,
         places: bool,
     ) -> Result<Box<dyn Estimator>> {
+        if !graph.classes().is_empty() && !matches!(self.method, Method::Moment) {
+            crate::note(
+                "note: this method uses only each place's law over all rows; --method moment also \
+                 follows the classes and the correlations",
+            );
+        }
         Ok(match self.method {
             Method::Moment => {
                 let build = if self.online {
