@@ -75,6 +75,12 @@ pub enum Fault {
     /// A density on a transition that touches no numerical place.
     #[error("it would have no effect, since the transition has no arc to a numerical place")]
     IdleDensity,
+    /// Something that the continuous clock cannot run.
+    #[error("{0} needs the stepped clock, and this net's is continuous")]
+    NeedsSteps(&'static str),
+    /// Infinitely many servers, and no input arc to limit how many are busy.
+    #[error("with no symbolic input, infinitely many delays would run at once")]
+    AllServers,
     /// A bad expression.
     #[error(transparent)]
     Expression(#[from] ExpressionError),

@@ -82,7 +82,8 @@ pub use guard::{Condition, Guard};
 pub use marking::Marking;
 pub use names::UnknownName;
 pub use net::{
-    Arc, Arcs, Incidence, Kind, Net, NetBuilder, Place, PlaceId, Transition, TransitionBuilder,
+    Arc, Arcs, Incidence, Kind, Memory, Net, NetBuilder, Place, PlaceId, Servers, Transition,
+    TransitionBuilder,
 };
 pub use particle_density::{Density, Distribution, Region};
 pub use region::region;

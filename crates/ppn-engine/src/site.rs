@@ -14,6 +14,8 @@ pub enum Site {
     StepLength,
     /// The domain.
     Domain,
+    /// The capacities, one of which is for no symbolic place.
+    Capacities,
     /// A place: its index, its name and the part of it.
     Place(usize, String, Part),
     /// A transition: its index, its name and the part of it.
@@ -34,12 +36,20 @@ pub enum Part {
     Density,
     /// A place's dynamics.
     Dynamics,
+    /// A place's capacity.
+    Capacity,
     /// The arc from this place.
     Input(String),
     /// The arc to this place.
     Output(String),
     /// The inhibitor arc from this place.
     Inhibitor(String),
+    /// The test arc from this place.
+    Test(String),
+    /// The reset arc of this place.
+    Reset(String),
+    /// A transition's servers.
+    Servers,
     /// A transition's guard.
     Guard,
     /// A transition's delay.
@@ -58,6 +68,7 @@ impl fmt::Display for Site {
             Self::Variable(_) => f.write_str("the variables"),
             Self::StepLength => f.write_str("the step length"),
             Self::Domain => f.write_str("the domain"),
+            Self::Capacities => f.write_str("the capacities"),
             Self::Place(_, name, part) => write!(f, "the {part} of place `{name}`"),
             Self::Transition(_, name, part) => write!(f, "the {part} of transition `{name}`"),
             Self::Dynamics(name, part) => write!(f, "the {part} of dynamics `{name}`"),
@@ -75,6 +86,10 @@ impl fmt::Display for Part {
             Self::Input(place) => write!(f, "input `{place}`"),
             Self::Output(place) => write!(f, "output `{place}`"),
             Self::Inhibitor(place) => write!(f, "inhibitor `{place}`"),
+            Self::Test(place) => write!(f, "test `{place}`"),
+            Self::Reset(place) => write!(f, "reset `{place}`"),
+            Self::Capacity => f.write_str("capacity"),
+            Self::Servers => f.write_str("servers"),
             Self::Guard => f.write_str("guard"),
             Self::Delay => f.write_str("delay"),
             Self::Weight => f.write_str("weight"),

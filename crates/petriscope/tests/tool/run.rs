@@ -283,8 +283,11 @@ fn a_broken_transition_gets_its_path_and_cause() {
         (r#""gaurd": """#, "gaurd", "unknown field"),
         (r#""delay": -1"#, "delay", "zero or more"),
         (r#""weight": 0"#, "weight", "positive"),
-        (r#""servers": 2"#, "servers", "only `servers` of 1"),
-        (r#""servers": "infinite""#, "servers", "infinite"),
+        (r#""servers": 0"#, "servers", "1 or more"),
+        (r#""memory": "old""#, "memory", "`age`"),
+        (r#""tests": {"nowhere": 1}"#, "tests.nowhere", "unknown"),
+        (r#""resets": ["nowhere"]"#, "resets", "`nowhere`"),
+        (r#""servers": "many""#, "servers", "infinite"),
         (
             r#""density": {"reading": {"column": "y"}}"#,
             "density.reading",
@@ -372,7 +375,7 @@ fn a_broken_net_gets_its_path_and_cause() {
     assert_fault(twins, "places[1].name", "given twice");
     for (keys, path, words) in [
         (r#""variables": ["x", "t"]"#, "variables[1]", "clock"),
-        (r#""clock": "continuous""#, "clock", "`continuous`"),
+        (r#""clock": "steady""#, "clock", "continuous"),
         (r#""clock": 1"#, "clock", "such as"),
         (r#""clock": {"step": 1, "start": 2}"#, "clock", "such as"),
         (r#""clock": {"step": 1, "step": 2}"#, "clock", "such as"),

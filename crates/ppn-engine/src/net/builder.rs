@@ -18,6 +18,8 @@ use crate::{Dynamics, Error, Fault, Part, Site};
 pub struct NetBuilder {
     variables: Vec<String>,
     step_length: f64,
+    is_continuous: bool,
+    capacities: Vec<(String, u64)>,
     domain: Option<Vec<(f64, f64)>>,
     dynamics: Vec<(String, Dynamics)>,
     symbolic: Vec<Place<u64>>,
@@ -32,6 +34,8 @@ impl NetBuilder {
         Self {
             variables: Vec::new(),
             step_length: 1.0,
+            is_continuous: false,
+            capacities: Vec::new(),
             domain: None,
             dynamics: Vec::new(),
             symbolic: Vec::new(),
@@ -49,7 +53,14 @@ impl NetBuilder {
 
     /// Sets the time from one marking to the next.
     pub fn step_length(mut self, length: f64) -> Self {
-        self.step_length = length;
+        (self.step_length, self.is_continuous) = (length, false);
+        self
+    }
+
+    /// Chooses the continuous clock: transitions fire one at a time, those with no delay first and
+    /// in no time, and the rest as their delays end. Dynamics need the stepped clock.
+    pub fn continuous(mut self) -> Self {
+        (self.step_length, self.is_continuous) = (1.0, true);
         self
     }
 
@@ -73,6 +84,12 @@ impl NetBuilder {
     pub fn symbolic_place(mut self, name: impl Into<String>, tokens: u64) -> Self {
         let place = self.place(name.into(), PlaceId::Symbolic(self.symbolic.len()), tokens);
         self.symbolic.push(place);
+        self
+    }
+
+    /// Disables any transition whose firing would leave more than `tokens` in the symbolic `place`.
+    pub fn capacity(mut self, place: impl Into<String>, tokens: u64) -> Self {
+        self.capacities.push((place.into(), tokens));
         self
     }
 
@@ -101,14 +118,29 @@ impl NetBuilder {
     ///
     /// # Errors
     /// [`Error::Build`], with the [`Site`] of the first fault.
-    pub fn build(self) -> Result<Net, Error> {
+    pub fn build(mut self) -> Result<Net, Error> {
         let names = sync::Arc::new(self.names()?);
         let step_length = positive(self.step_length).map_err(|fault| fault.at(Site::StepLength))?;
         let domain = self.domain.map(|sides| check_domain(sides, &names));
         let domain = domain.transpose().map_err(|fault| fault.at(Site::Domain))?;
 
+        for (name, capacity) in self.capacities {
+            let index = names.symbolic(&name);
+            let index = index.map_err(|unknown| Fault::from(unknown).at(Site::Capacities))?;
+            let place = &mut self.symbolic[index];
+            let expected = "at least the place's `tokens`";
+            require(capacity >= place.initial, expected, capacity as f64)
+                .map_err(|fault| fault.at(place.site(Part::Capacity)))?;
+            place.capacity = Some(capacity);
+        }
+
         let mut numerical = Vec::new();
         for (mut place, dynamics) in self.numerical {
+            if self.is_continuous && dynamics.is_some() {
+                return Err(
+                    Fault::NeedsSteps("a place with dynamics").at(place.site(Part::Dynamics))
+                );
+            }
             check_initial(&place.initial, dynamics.is_some(), domain.as_ref(), &names)
                 .map_err(|fault| fault.at(place.site(Part::Density)))?;
             let known = self.dynamics.iter().map(|(name, _)| name.as_str());
@@ -127,12 +159,13 @@ impl NetBuilder {
             .transitions
             .into_iter()
             .enumerate()
-            .map(|(index, transition)| transition.build(index, &names))
+            .map(|(index, transition)| transition.build(index, &names, &self.symbolic))
             .collect::<Result<_, _>>()?;
 
         Ok(Net {
             names,
             clock: Clock::new(step_length),
+            is_continuous: self.is_continuous,
             motions,
             domain,
             symbolic: self.symbolic,
@@ -155,6 +188,7 @@ impl NetBuilder {
             initial,
             position,
             dynamics: None,
+            capacity: None,
         }
     }
 

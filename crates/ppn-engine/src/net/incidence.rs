@@ -25,7 +25,8 @@ impl<T: Scalar + ClosedSubAssign> Incidence<T> {
 }
 
 impl Net {
-    /// The incidence matrices of the symbolic subnet. Inhibitor arcs have no part in them.
+    /// The incidence matrices of the symbolic subnet. Inhibitor, test and reset arcs have no part
+    /// in them.
     pub fn symbolic_incidence(&self) -> Incidence<i64> {
         self.incidence(self.symbolic.len(), Transition::symbolic, u64::cast_signed)
     }

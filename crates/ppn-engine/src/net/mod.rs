@@ -3,6 +3,8 @@
 mod builder;
 mod incidence;
 mod place;
+mod timing;
+mod token_rule;
 mod transition;
 mod transition_builder;
 
@@ -13,6 +15,7 @@ use particle_density::{Density, Region};
 pub use builder::NetBuilder;
 pub use incidence::Incidence;
 pub use place::{Place, PlaceId};
+pub use timing::{Memory, Servers};
 pub use transition::{Arc, Arcs, Kind, Transition};
 pub use transition_builder::TransitionBuilder;
 
@@ -29,6 +32,7 @@ use crate::{Condition, ExpressionError, Guard, Part, Site};
 pub struct Net {
     pub(crate) names: sync::Arc<Names>,
     pub(crate) clock: Clock,
+    is_continuous: bool,
     pub(crate) motions: Vec<Motion>,
     domain: Option<Region>,
     symbolic: Vec<Place<u64>>,
@@ -72,7 +76,12 @@ impl Net {
         &self.transitions
     }
 
-    /// The time from one marking to the next.
+    /// Whether time passes from one firing to the next, and not in steps.
+    pub fn is_continuous(&self) -> bool {
+        self.is_continuous
+    }
+
+    /// The time from one marking to the next, on the stepped clock.
     pub fn step_length(&self) -> f64 {
         self.clock.dt()
     }

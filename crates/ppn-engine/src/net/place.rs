@@ -35,6 +35,14 @@ pub struct Place<T> {
     /// The index among the places of both kinds, for errors.
     pub(super) position: usize,
     pub(crate) dynamics: Option<usize>,
+    pub(super) capacity: Option<u64>,
+}
+
+impl Place<u64> {
+    /// The most tokens that it can hold, if there is a limit.
+    pub fn capacity(&self) -> Option<u64> {
+        self.capacity
+    }
 }
 
 impl<T> Place<T> {

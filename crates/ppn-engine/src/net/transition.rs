@@ -2,6 +2,8 @@
 
 use particle_density::{Density, Distribution};
 
+use super::token_rule::Need;
+use super::{Memory, Servers};
 use crate::{Condition, Guard};
 
 /// The subnet that a transition belongs to (Chiachío et al., Definition 6).
@@ -48,11 +50,16 @@ pub struct Transition {
     pub(super) symbolic: Arcs<u64>,
     pub(super) numerical: Arcs<f64>,
     pub(super) inhibitors: Vec<Arc<u64>>,
+    pub(super) tests: Vec<Arc<u64>>,
+    pub(super) resets: Vec<usize>,
+    pub(crate) needs: Vec<Need>,
     pub(super) density: Option<Density>,
     pub(crate) guard: Option<Condition>,
     pub(super) delay: Option<Distribution>,
     pub(super) priority: i32,
     pub(super) weight: f64,
+    pub(super) servers: Servers,
+    pub(super) memory: Memory,
 }
 
 impl Transition {
@@ -65,7 +72,7 @@ impl Transition {
     pub fn kind(&self) -> Kind {
         if self.numerical.is_empty() {
             Kind::Symbolic
-        } else if self.symbolic.is_empty() && self.inhibitors.is_empty() {
+        } else if self.symbolic.is_empty() && self.needs.is_empty() && self.resets.is_empty() {
             Kind::Numerical
         } else {
             Kind::Mixed
@@ -85,6 +92,16 @@ impl Transition {
     /// Its inhibitor arcs, all from symbolic places.
     pub fn inhibitors(&self) -> &[Arc<u64>] {
         &self.inhibitors
+    }
+
+    /// Its test arcs, all from symbolic places.
+    pub fn tests(&self) -> &[Arc<u64>] {
+        &self.tests
+    }
+
+    /// The indices of the symbolic places that it empties.
+    pub fn resets(&self) -> &[usize] {
+        &self.resets
     }
 
     /// Its density, unless that is the homogeneous one.
@@ -112,15 +129,24 @@ impl Transition {
         self.weight
     }
 
-    /// Whether `tokens` covers every input arc (Eq. 3).
+    /// How many delays it can have running at once.
+    pub fn servers(&self) -> Servers {
+        self.servers
+    }
+
+    /// What becomes of its delay if it is disabled.
+    pub fn memory(&self) -> Memory {
+        self.memory
+    }
+
+    /// Whether it has no delay, or one that is always zero.
+    pub fn is_immediate(&self) -> bool {
+        self.delay().is_none_or(|delay| delay.support().1 <= 0.0)
+    }
+
+    /// Whether `tokens` covers every input arc.
     pub(crate) fn is_supplied(&self, tokens: &[u64]) -> bool {
         let inputs = &self.symbolic.inputs;
         inputs.iter().all(|arc| tokens[arc.place] >= arc.weight)
-    }
-
-    /// Whether `tokens` covers every input arc and no inhibitor arc.
-    pub(crate) fn has_concession(&self, tokens: &[u64]) -> bool {
-        let inhibits = |arc: &Arc<u64>| tokens[arc.place] >= arc.weight;
-        self.is_supplied(tokens) && !self.inhibitors.iter().any(inhibits)
     }
 }

@@ -6,7 +6,7 @@ use std::sync;
 use particle_density::{Density, Distribution};
 
 use super::builder::check_dimension;
-use super::{Arc, Arcs, Transition};
+use super::{Arc, Arcs, Memory, Place, Servers, Transition};
 use crate::clock::count;
 use crate::error::{positive, require};
 use crate::names::Names;
@@ -20,6 +20,8 @@ enum Role {
     Input,
     Output,
     Inhibitor,
+    Test,
+    Reset,
 }
 
 impl Role {
@@ -28,6 +30,8 @@ impl Role {
             Self::Input => Part::Input(place.to_owned()),
             Self::Output => Part::Output(place.to_owned()),
             Self::Inhibitor => Part::Inhibitor(place.to_owned()),
+            Self::Test => Part::Test(place.to_owned()),
+            Self::Reset => Part::Reset(place.to_owned()),
         }
     }
 }
@@ -64,6 +68,8 @@ pub struct TransitionBuilder {
     delay: Option<Distribution>,
     priority: i32,
     weight: f64,
+    servers: Servers,
+    memory: Memory,
 }
 
 impl TransitionBuilder {
@@ -80,6 +86,17 @@ impl TransitionBuilder {
     /// Disables the transition while the symbolic `place` holds `weight` tokens or more.
     pub fn inhibitor(self, place: impl Into<String>, weight: impl Into<f64>) -> Self {
         self.arc(Role::Inhibitor, place.into(), weight.into())
+    }
+
+    /// Enables the transition only while the symbolic `place` holds `weight` tokens or more, and
+    /// leaves them there.
+    pub fn test(self, place: impl Into<String>, weight: impl Into<f64>) -> Self {
+        self.arc(Role::Test, place.into(), weight.into())
+    }
+
+    /// Empties the symbolic `place` in each firing, after the inputs and before the outputs.
+    pub fn reset(self, place: impl Into<String>) -> Self {
+        self.arc(Role::Reset, place.into(), 1.0)
     }
 
     /// Sets the density that the transition conjoins with its numerical inputs.
@@ -106,11 +123,23 @@ impl TransitionBuilder {
 
     /// Makes the transition wait, from when it becomes enabled, for a time drawn from `delay`.
     ///
-    /// It fires from the first marking at or after that time. If it is disabled meanwhile, or
-    /// once it has fired, the next wait is drawn afresh (enabling memory). A delay must be
-    /// non-negative, but for a tail such as the normal's, whose negative draws count as zero.
+    /// On the stepped clock it fires from the first marking at or after that time. Once it has
+    /// fired, the next wait is drawn afresh. A delay must be non-negative, but for a tail such as
+    /// the normal's, whose negative draws count as zero.
     pub fn delay(mut self, delay: Distribution) -> Self {
         self.delay = Some(delay);
+        self
+    }
+
+    /// Sets how many delays can run at once, 1 by default.
+    pub fn servers(mut self, servers: Servers) -> Self {
+        self.servers = servers;
+        self
+    }
+
+    /// Sets what becomes of a delay if the transition is disabled. By default it is forgotten.
+    pub fn memory(mut self, memory: Memory) -> Self {
+        self.memory = memory;
         self
     }
 
@@ -131,13 +160,21 @@ impl TransitionBuilder {
         self
     }
 
-    pub(super) fn build(self, index: usize, names: &sync::Arc<Names>) -> Result<Transition, Error> {
+    pub(super) fn build(
+        self,
+        index: usize,
+        names: &sync::Arc<Names>,
+        places: &[Place<u64>],
+    ) -> Result<Transition, Error> {
         let at = |part, fault: Fault| fault.at(Site::Transition(index, self.name.clone(), part));
         let mut transition = Transition {
             name: self.name.clone(),
             symbolic: Arcs::default(),
             numerical: Arcs::default(),
             inhibitors: Vec::new(),
+            tests: Vec::new(),
+            resets: Vec::new(),
+            needs: Vec::new(),
             density: None,
             guard: self
                 .guard
@@ -151,6 +188,8 @@ impl TransitionBuilder {
                 .map_err(|fault| at(Part::Delay, fault))?,
             priority: self.priority,
             weight: positive(self.weight).map_err(|fault| at(Part::Weight, fault))?,
+            servers: self.servers,
+            memory: self.memory,
         };
         let mut seen = HashSet::new();
         for (role, place, weight) in &self.arcs {
@@ -161,11 +200,22 @@ impl TransitionBuilder {
                 .connect(*role, place, *weight, names)
                 .map_err(|fault| at(role.part(place), fault))?;
         }
+        transition.needs = transition.list_needs(places);
+        check_servers(&transition).map_err(|fault| at(Part::Servers, fault))?;
         transition.density = self
             .density
             .build(&transition.numerical, names)
             .map_err(|fault| at(Part::Density, fault))?;
         Ok(transition)
+    }
+}
+
+fn check_servers(transition: &Transition) -> Result<(), Fault> {
+    let has_no_input = transition.symbolic.inputs.is_empty();
+    match transition.servers {
+        Servers::Finite(count) => require(count > 0, "1 or more", 0.0).map(drop),
+        Servers::Infinite if has_no_input && !transition.is_immediate() => Err(Fault::AllServers),
+        Servers::Infinite => Ok(()),
     }
 }
 
@@ -191,6 +241,8 @@ impl Transition {
             delay: None,
             priority: 0,
             weight: 1.0,
+            servers: Servers::default(),
+            memory: Memory::default(),
         }
     }
 
@@ -207,6 +259,8 @@ impl Transition {
             (Role::Input, PlaceId::Numerical(i)) => self.numerical.inputs.push(real(i, weight)?),
             (Role::Output, PlaceId::Numerical(i)) => self.numerical.outputs.push(real(i, weight)?),
             (Role::Inhibitor, _) => self.inhibitors.push(whole(names.symbolic(place)?, weight)?),
+            (Role::Test, _) => self.tests.push(whole(names.symbolic(place)?, weight)?),
+            (Role::Reset, _) => self.resets.push(names.symbolic(place)?),
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use rand::{Rng, RngExt};
 
 use crate::clock::{Clock, count};
-use crate::{Error, Fault, Marking, Net, Part, Transition};
+use crate::{Error, Marking, Net, Transition};
 
 /// When a transition that stays enabled will fire.
 #[derive(Clone, Copy, Debug)]
@@ -120,9 +120,7 @@ impl Firing {
         for claim in &self.claims {
             let transition = &net.transitions()[claim.transition];
             if transition.is_supplied(&self.spare) {
-                for arc in &transition.symbolic().inputs {
-                    self.spare[arc.place] -= arc.weight;
-                }
+                transition.take(&mut self.spare);
                 self.chosen.push(claim.transition);
             }
         }
@@ -134,14 +132,9 @@ impl Firing {
         let net = marking.net();
         for &index in &self.chosen {
             self.timers[index] = None;
-            for arc in &net.transitions()[index].symbolic().outputs {
-                let held = &mut self.spare[arc.place];
-                *held = held.checked_add(arc.weight).ok_or_else(|| {
-                    let place = net.symbolic_places()[arc.place].name().to_owned();
-                    Fault::Overflow
-                        .in_step(marking.k, net.transition_site(index, Part::Output(place)))
-                })?;
-            }
+            net.transitions()[index]
+                .give(&mut self.spare)
+                .map_err(|overflow| overflow.in_step(marking.k, net, index))?;
         }
         std::mem::swap(&mut marking.tokens, &mut self.spare);
         Ok(())

@@ -5,7 +5,7 @@ mod path;
 mod region;
 
 use particle_density::Distribution;
-use ppn_engine::{Dynamics, Net, NetBuilder, Transition, TransitionBuilder};
+use ppn_engine::{Dynamics, Memory, Net, NetBuilder, Servers, Transition, TransitionBuilder};
 use serde::Deserialize;
 
 use self::density::DensityFile;
@@ -36,7 +36,7 @@ pub(super) struct NetFile {
 #[serde(
     untagged,
     deny_unknown_fields,
-    expecting = r#"expected a clock such as {"step": 0.1}"#
+    expecting = r#"expected a clock such as {"step": 0.1} or "continuous""#
 )]
 enum ClockFile {
     Stepped { step: f64 },
@@ -59,6 +59,7 @@ struct DynamicsFile {
 struct PlaceFile {
     name: String,
     tokens: Option<Whole<u64>>,
+    capacity: Option<Whole<u64>>,
     density: Option<DensityFile>,
     dynamics: Option<String>,
 }
@@ -76,12 +77,37 @@ struct TransitionFile {
     outputs: Entries<f64>,
     #[serde(default)]
     inhibitors: Entries<f64>,
+    #[serde(default)]
+    tests: Entries<f64>,
+    #[serde(default)]
+    resets: Vec<String>,
     density: Option<DensityFile>,
     guard: Option<String>,
     delay: Option<Distribution>,
     priority: Option<Whole<i32>>,
     weight: Option<f64>,
-    servers: Option<serde_json::Value>,
+    servers: Option<ServersFile>,
+    memory: Option<MemoryFile>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = r#"expected a whole number or "infinite""#)]
+enum ServersFile {
+    Finite(Whole<u64>),
+    Infinite(Infinite),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Infinite {
+    Infinite,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum MemoryFile {
+    Enabling,
+    Age,
 }
 
 impl NetFile {
@@ -91,10 +117,10 @@ impl NetFile {
         match self.clock {
             None => {}
             Some(ClockFile::Stepped { step }) => net = net.step_length(step),
+            Some(ClockFile::Named(name)) if name == "continuous" => net = net.continuous(),
             Some(ClockFile::Named(name)) => {
-                let cause = format!(
-                    r#"this release has no `{name}` clock; give a step, as in {{"step": 0.1}}"#
-                );
+                let cause =
+                    format!(r#"unknown clock `{name}`; expected "continuous" or {{"step": 0.1}}"#);
                 return Err(Error::model(format!("{ROOT}.clock"), cause));
             }
         }
@@ -131,7 +157,7 @@ impl From<DynamicsFile> for Dynamics {
 impl PlaceFile {
     fn add_to(
         self,
-        net: NetBuilder,
+        mut net: NetBuilder,
         variables: &[String],
         path: &str,
     ) -> Result<NetBuilder, Error> {
@@ -141,11 +167,18 @@ impl PlaceFile {
                     r#"only a numerical place has dynamics; give it a `density`, if only "empty""#;
                 return Err(Error::model(format!("{path}.dynamics"), cause));
             }
+            if let Some(capacity) = self.capacity {
+                net = net.capacity(&self.name, capacity.0);
+            }
             return Ok(net.symbolic_place(self.name, self.tokens.unwrap_or_default().0));
         };
         if self.tokens.is_some() {
             let cause = "a place holds `tokens` or a `density`, not both";
             return Err(Error::model(format!("{path}.tokens"), cause));
+        }
+        if self.capacity.is_some() {
+            let cause = "only a symbolic place has a `capacity`";
+            return Err(Error::model(format!("{path}.capacity"), cause));
         }
         let density = density.convert(variables, &format!("{path}.density"))?;
         Ok(match self.dynamics {
@@ -157,10 +190,6 @@ impl PlaceFile {
 
 impl TransitionFile {
     fn convert(self, variables: &[String], path: &str) -> Result<TransitionBuilder, Error> {
-        if let Some(servers) = self.servers.filter(|servers| *servers != 1.0) {
-            let cause = format!("this release runs only `servers` of 1, not {servers}");
-            return Err(Error::model(format!("{path}.servers"), cause));
-        }
         let mut transition = Transition::builder(self.name);
         for (place, weight) in self.inputs.0 {
             transition = transition.input(place, weight);
@@ -170,6 +199,12 @@ impl TransitionFile {
         }
         for (place, weight) in self.inhibitors.0 {
             transition = transition.inhibitor(place, weight);
+        }
+        for (place, weight) in self.tests.0 {
+            transition = transition.test(place, weight);
+        }
+        for place in self.resets {
+            transition = transition.reset(place);
         }
         if let Some(density) = self.density {
             transition =
@@ -187,6 +222,15 @@ impl TransitionFile {
         if let Some(weight) = self.weight {
             transition = transition.weight(weight);
         }
-        Ok(transition)
+        Ok(transition
+            .servers(match self.servers {
+                None => Servers::default(),
+                Some(ServersFile::Finite(count)) => Servers::Finite(count.0),
+                Some(ServersFile::Infinite(Infinite::Infinite)) => Servers::Infinite,
+            })
+            .memory(match self.memory {
+                None | Some(MemoryFile::Enabling) => Memory::Enabling,
+                Some(MemoryFile::Age) => Memory::Age,
+            }))
     }
 }

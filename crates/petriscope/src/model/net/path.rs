@@ -40,6 +40,8 @@ fn of_part(part: &Part) -> String {
         Part::Input(place) => format!(".inputs.{place}"),
         Part::Output(place) => format!(".outputs.{place}"),
         Part::Inhibitor(place) => format!(".inhibitors.{place}"),
+        Part::Test(place) => format!(".tests.{place}"),
+        Part::Reset(_) => ".resets".to_owned(),
         Part::Draw(name) => format!(".draws.{name}"),
         Part::Next(variable) => format!(".next.{variable}"),
         // The other parts are called what their keys are.
