@@ -1,4 +1,4 @@
-//! The stepped clock.
+//! Ticks, and the arithmetic of the stepped clock.
 
 use crate::expression::Input;
 
@@ -11,9 +11,9 @@ const ROUNDING: f64 = 1e-13;
 pub struct Tick {
     /// The number of the marking that the step starts from.
     pub k: u64,
-    /// The time of that marking, k · dt.
+    /// The time of that marking.
     pub t: f64,
-    /// The length of the step.
+    /// The length of the step, or 0 on the continuous clock.
     pub dt: f64,
 }
 
@@ -58,11 +58,37 @@ impl Clock {
         self.units / self.scale
     }
 
-    pub(crate) fn tick(self, k: u64) -> Tick {
+    /// The coarsest decimal clock on whose ticks the sums of `durations` lie. Those with more than
+    /// nine decimals do not count.
+    pub(crate) fn dividing(durations: impl Iterator<Item = f64>) -> Self {
+        let scales = durations.map(|duration| Self::new(duration).scale);
+        Self {
+            units: 1.0,
+            scale: scales.filter(|&scale| scale <= 1e9).fold(1.0, f64::max),
+        }
+    }
+
+    /// The tick that comes `steps` whole steps after the last at or before `tick`.
+    pub(crate) fn after(self, tick: Tick, steps: u64) -> Tick {
         Tick {
-            k,
-            t: k as f64 * self.units / self.scale,
+            k: tick.k.saturating_add(steps),
+            t: self.time(self.steps(tick.t).floor() + steps as f64),
             dt: self.dt(),
+        }
+    }
+
+    /// The time of a whole number of steps.
+    pub(crate) fn time(self, steps: f64) -> f64 {
+        steps * self.units / self.scale
+    }
+
+    /// `time`, or that of a tick if only the rounding of one sum parts them.
+    pub(crate) fn snap(self, time: f64) -> f64 {
+        let tick = self.time((time * self.scale / self.units).round());
+        if (tick - time).abs() <= 2.0 * f64::EPSILON * time {
+            tick
+        } else {
+            time
         }
     }
 

@@ -81,6 +81,23 @@ pub enum Fault {
     /// Infinitely many servers, and no input arc to limit how many are busy.
     #[error("with no symbolic input, infinitely many delays would run at once")]
     AllServers,
+    /// More delays of one transition than a run keeps.
+    #[error("more than {most} of its delays would run at once")]
+    Crowd {
+        /// The most that can.
+        most: u64,
+    },
+    /// Firings that never let time pass.
+    #[error(
+        "it is in a loop that takes no time: {firings} firings followed at time {time}; give a \
+         transition of the loop a delay"
+    )]
+    Standstill {
+        /// The time at which the run stands.
+        time: f64,
+        /// How many firings were allowed at one instant.
+        firings: u64,
+    },
     /// A bad expression.
     #[error(transparent)]
     Expression(#[from] ExpressionError),

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use particle_density::{Density, Particles};
 use rand::Rng;
 
-use crate::expression::{Input, Node, Scope, Statistic, Type, parse};
+use crate::expression::{Input, Node, Reads, Scope, Statistic, Type, parse};
 use crate::names::Names;
 use crate::region::probability;
-use crate::{ExpressionError, Fault, Marking};
+use crate::{ExpressionError, Fault, Marking, Tick};
 
 /// A test of a marking, made from the text of an [expression](crate#expressions) or from a closure.
 ///
@@ -75,6 +75,7 @@ pub struct Condition {
     guard: Guard,
     /// A closure has nothing to pass here, so its tree is `true`.
     tree: Node,
+    pub(crate) reads: Reads,
     names: Arc<Names>,
 }
 
@@ -85,8 +86,15 @@ impl Condition {
             clock: true,
             net: Some(names),
         };
+        let tree = parse(guard.text().unwrap_or("true"), Type::Condition, scope)?;
+        let mut reads = Reads::of(&tree);
+        reads.is_volatile |= guard.text().is_none();
+        if names.is_continuous {
+            reads.check_continuous()?;
+        }
         Ok(Self {
-            tree: parse(guard.text().unwrap_or("true"), Type::Condition, scope)?,
+            tree,
+            reads,
             guard,
             names: names.clone(),
         })
@@ -96,7 +104,13 @@ impl Condition {
         &self.guard
     }
 
-    pub(crate) fn holds(&self, marking: &Marking<'_>, rng: &mut impl Rng) -> Result<bool, Fault> {
+    /// Whether it holds in `marking` at `tick`. A closure sees the marking's own tick.
+    pub(crate) fn holds(
+        &self,
+        marking: &Marking<'_>,
+        tick: Tick,
+        rng: &mut impl Rng,
+    ) -> Result<bool, Fault> {
         if !Arc::ptr_eq(&self.names, &marking.net().names) {
             return Err(Fault::OtherNet);
         }
@@ -105,6 +119,7 @@ impl Condition {
         }
         let mut reader = Reader {
             marking,
+            tick,
             met_unknown: false,
         };
         let truth = self.tree.value(&mut |input| reader.read(input, rng))?;
@@ -113,11 +128,35 @@ impl Condition {
         }
         Ok(truth == 1.0)
     }
+
+    /// The first time after `tick` at which one of its comparisons with `t` can turn, if `marking`
+    /// lasts. That is at a deadline, and at the next float, since the comparison may be strict.
+    pub(crate) fn next_turn(
+        &self,
+        marking: &Marking<'_>,
+        tick: Tick,
+        rng: &mut impl Rng,
+    ) -> Result<f64, Fault> {
+        let mut reader = Reader {
+            marking,
+            tick,
+            met_unknown: false,
+        };
+        let mut turn = f64::INFINITY;
+        for deadline in &self.reads.deadlines {
+            let deadline = deadline.value(&mut |input| reader.read(input, rng))?;
+            if deadline >= tick.t {
+                turn = turn.min(deadline.max(tick.t.next_up()));
+            }
+        }
+        Ok(turn)
+    }
 }
 
 /// Reads the inputs of an expression from a marking.
 struct Reader<'a> {
     marking: &'a Marking<'a>,
+    tick: Tick,
     /// Whether a figure was NaN because its place has none.
     met_unknown: bool,
 }
@@ -129,7 +168,7 @@ impl Reader<'_> {
             Input::Statistic(place, statistic) => {
                 self.statistic(&self.marking.numerical()[*place], statistic, rng)
             }
-            clock => Ok(self.marking.tick().read(clock)),
+            clock => Ok(self.tick.read(clock)),
         }
     }
 

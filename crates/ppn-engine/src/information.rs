@@ -20,7 +20,10 @@ impl Marking<'_> {
             Ok(self.densities[index].information_content(domain, self.particles, rng)?)
         });
         content.map_err(|fault| {
-            fault.in_step(self.k, net.numerical_places()[index].site(Part::Density))
+            fault.in_step(
+                self.tick.k,
+                net.numerical_places()[index].site(Part::Density),
+            )
         })
     }
 
@@ -99,6 +102,6 @@ impl Marking<'_> {
                 .sum();
             formula(&transitions[index], -ln_volume)
         });
-        bound.map_err(|fault| fault.in_step(self.k, net.transition_site(index, Part::Density)))
+        bound.map_err(|fault| fault.in_step(self.tick.k, net.transition_site(index, Part::Density)))
     }
 }

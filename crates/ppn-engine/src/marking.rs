@@ -11,7 +11,7 @@ pub struct Marking<'net> {
     net: &'net Net,
     /// How many particles stand for a density that has no closed form.
     pub(crate) particles: usize,
-    pub(crate) k: u64,
+    pub(crate) tick: Tick,
     pub(crate) tokens: Vec<u64>,
     pub(crate) densities: Vec<Density>,
 }
@@ -25,7 +25,11 @@ impl<'net> Marking<'net> {
         let mut marking = Self {
             net,
             particles,
-            k: 0,
+            tick: Tick {
+                k: 0,
+                t: 0.0,
+                dt: net.step_length(),
+            },
             tokens: net
                 .symbolic_places()
                 .iter()
@@ -49,7 +53,7 @@ impl<'net> Marking<'net> {
 
     /// The number and the time of this marking.
     pub fn tick(&self) -> Tick {
-        self.net.clock.tick(self.k)
+        self.tick
     }
 
     /// The tokens of each symbolic place.
@@ -87,8 +91,33 @@ impl<'net> Marking<'net> {
     /// If the condition is NaN, or was made for another net.
     pub fn satisfies(&self, condition: &Condition, rng: &mut impl Rng) -> Result<bool, Error> {
         condition
-            .holds(self, rng)
-            .map_err(|fault| fault.in_step(self.k, Site::Condition))
+            .holds(self, self.tick, rng)
+            .map_err(|fault| fault.in_step(self.tick.k, Site::Condition))
+    }
+
+    /// The first time at which `condition` holds: this marking's own, or on the continuous clock
+    /// one before `end`, until which the marking lasts.
+    ///
+    /// # Errors
+    /// As [`satisfies`](Self::satisfies).
+    pub fn first_satisfies(
+        &self,
+        condition: &Condition,
+        end: f64,
+        rng: &mut impl Rng,
+    ) -> Result<Option<f64>, Error> {
+        let mut tick = self.tick;
+        let at = |fault: Fault| fault.in_step(self.tick.k, Site::Condition);
+        while !condition.holds(self, tick, rng).map_err(at)? {
+            if !self.net.is_continuous() {
+                return Ok(None);
+            }
+            tick.t = condition.next_turn(self, tick, rng).map_err(at)?;
+            if tick.t >= end {
+                return Ok(None);
+            }
+        }
+        Ok(Some(tick.t))
     }
 
     /// Makes the homogeneous state or a region the uniform density over its part of the domain,

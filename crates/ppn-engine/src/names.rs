@@ -67,11 +67,17 @@ pub(crate) fn position<'a>(
 pub(crate) struct Names {
     variables: Vec<String>,
     places: HashMap<String, PlaceId>,
+    /// Whether the clock is continuous, which limits how expressions can read it.
+    pub(crate) is_continuous: bool,
 }
 
 impl Names {
     pub(crate) fn new(variables: Vec<String>, places: HashMap<String, PlaceId>) -> Self {
-        Self { variables, places }
+        Self {
+            variables,
+            places,
+            is_continuous: false,
+        }
     }
 
     pub(crate) fn variables(&self) -> &[String] {

@@ -38,6 +38,13 @@ pub(super) enum Problem {
     NestedProbability,
     #[error("the expression is more than {MAX_DEPTH} operations deep")]
     TooDeep,
+    #[error("`dt` needs the stepped clock, and this net's is continuous")]
+    NoStepLength,
+    #[error(
+        "on the continuous clock `t` must stand alone on one side of a comparison, as in \
+         `t >= 100`; any other use needs the stepped clock"
+    )]
+    MixedTime,
 }
 
 impl Problem {

@@ -55,6 +55,12 @@ impl Event {
         Self { limits, rest }
     }
 
+    /// The parts that are the same for every particle.
+    pub(super) fn scalars(&self) -> impl Iterator<Item = &Node> {
+        let limits = self.limits.iter().map(|limit| &limit.value);
+        limits.chain(self.rest.iter().flat_map(|rest| &rest.scalars))
+    }
+
     /// The closed box within the limits. An end is NaN if one of its limits is.
     pub(crate) fn bounds<E>(
         &self,

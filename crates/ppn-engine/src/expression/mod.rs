@@ -9,6 +9,7 @@ mod lexer;
 mod operator;
 mod parser;
 mod program;
+mod reads;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -18,4 +19,5 @@ pub use error::ExpressionError;
 pub(crate) use event::Event;
 pub(crate) use parser::{CLOCK_NAMES, Scope, Type, parse};
 pub(crate) use program::{Program, Registers};
+pub(crate) use reads::Reads;
 pub(crate) use tree::{Input, Node, Statistic};

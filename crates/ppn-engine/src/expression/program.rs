@@ -12,7 +12,7 @@ use super::tree::{Input, Node};
 pub(crate) struct Program {
     code: Vec<Instruction>,
     /// The parts that are the same for every particle, and so are evaluated only once.
-    scalars: Vec<Node>,
+    pub(super) scalars: Vec<Node>,
     height: usize,
 }
 

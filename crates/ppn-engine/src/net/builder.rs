@@ -9,6 +9,7 @@ use super::{Net, Place, PlaceId, TransitionBuilder};
 use crate::clock::Clock;
 use crate::error::{positive, require};
 use crate::names::{Declared, Names, position};
+use crate::run::Plan;
 use crate::{Dynamics, Error, Fault, Part, Site};
 
 /// The description of a net. Its parts may come in any order, since names are resolved only by
@@ -155,7 +156,7 @@ impl NetBuilder {
             .into_iter()
             .map(|(name, dynamics)| dynamics.build(&name, &names))
             .collect::<Result<_, _>>()?;
-        let transitions = self
+        let transitions: Vec<_> = self
             .transitions
             .into_iter()
             .enumerate()
@@ -165,7 +166,7 @@ impl NetBuilder {
         Ok(Net {
             names,
             clock: Clock::new(step_length),
-            is_continuous: self.is_continuous,
+            plan: Plan::new(&transitions, self.symbolic.len(), self.is_continuous),
             motions,
             domain,
             symbolic: self.symbolic,
@@ -213,7 +214,9 @@ impl NetBuilder {
             transitions.add(name).map_err(|fault| fault.at(site()))?;
         }
         let places: HashMap<_, _> = self.places.iter().cloned().collect();
-        Ok(Names::new(self.variables.clone(), places))
+        let mut names = Names::new(self.variables.clone(), places);
+        names.is_continuous = self.is_continuous;
+        Ok(names)
     }
 }
 

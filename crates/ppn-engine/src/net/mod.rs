@@ -16,12 +16,14 @@ pub use builder::NetBuilder;
 pub use incidence::Incidence;
 pub use place::{Place, PlaceId};
 pub use timing::{Memory, Servers};
+pub(crate) use token_rule::Need;
 pub use transition::{Arc, Arcs, Kind, Transition};
 pub use transition_builder::TransitionBuilder;
 
 use crate::clock::{Clock, count};
 use crate::dynamics::Motion;
 use crate::names::Names;
+use crate::run::Plan;
 use crate::{Condition, ExpressionError, Guard, Part, Site};
 
 /// A checked Plausible Petri net (Chiachío et al., Definition 6).
@@ -32,7 +34,7 @@ use crate::{Condition, ExpressionError, Guard, Part, Site};
 pub struct Net {
     pub(crate) names: sync::Arc<Names>,
     pub(crate) clock: Clock,
-    is_continuous: bool,
+    pub(crate) plan: Plan,
     pub(crate) motions: Vec<Motion>,
     domain: Option<Region>,
     symbolic: Vec<Place<u64>>,
@@ -78,25 +80,40 @@ impl Net {
 
     /// Whether time passes from one firing to the next, and not in steps.
     pub fn is_continuous(&self) -> bool {
-        self.is_continuous
+        self.names.is_continuous
     }
 
-    /// The time from one marking to the next, on the stepped clock.
+    /// The time from one marking to the next, or 0 on the continuous clock.
     pub fn step_length(&self) -> f64 {
-        self.clock.dt()
+        if self.is_continuous() {
+            0.0
+        } else {
+            self.clock.dt()
+        }
     }
 
     /// The number of whole steps in `time`, allowing for rounding: 0.3 holds three steps of 0.1.
+    /// On the continuous clock there is no bound, and this is [`u64::MAX`].
     pub fn steps_within(&self, time: f64) -> u64 {
-        count(self.clock.steps(time))
+        if self.is_continuous() {
+            u64::MAX
+        } else {
+            count(self.clock.steps(time))
+        }
     }
 
     /// Readies an expression or a closure to test this net's markings, as a guard would.
     ///
     /// # Errors
-    /// If the expression is malformed, or names something that the net lacks.
+    /// If the expression is malformed, names something that the net lacks, or reads the time in a
+    /// way that the net's clock cannot follow.
     pub fn condition(&self, guard: impl Into<Guard>) -> Result<Condition, ExpressionError> {
         Condition::new(guard.into(), &self.names)
+    }
+
+    /// Whether a place changes even in a step that fires nothing.
+    pub(crate) fn has_dynamics(&self) -> bool {
+        self.numerical.iter().any(|place| place.dynamics.is_some())
     }
 
     pub(crate) fn transition_site(&self, index: usize, part: Part) -> Site {

@@ -17,7 +17,7 @@ impl Overflow {
 }
 
 /// The tokens that a transition needs a place to hold: from `least` to `most`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Need {
     pub(crate) place: usize,
     pub(crate) least: u64,
@@ -32,6 +32,25 @@ impl Need {
     }
 }
 
+impl Net {
+    /// Fires the transitions with these indices as one, from marking `step`: all the inputs, then
+    /// all the resets, then all the outputs.
+    #[inline]
+    pub(crate) fn fire(&self, fired: &[usize], tokens: &mut [u64], step: u64) -> Result<(), Error> {
+        let all = || fired.iter().map(|&index| (index, &self.transitions[index]));
+        if let [index] = *fired {
+            let outcome = self.transitions[index].fire(tokens);
+            return outcome.map_err(|overflow| overflow.in_step(step, self, index));
+        }
+        all().for_each(|(_, transition)| transition.take(tokens));
+        all().for_each(|(_, transition)| transition.clear(tokens));
+        all().try_for_each(|(index, transition)| {
+            let outcome = transition.give(tokens);
+            outcome.map_err(|overflow| overflow.in_step(step, self, index))
+        })
+    }
+}
+
 impl Transition {
     /// Whether `tokens` covers every input and test arc (Eq. 3) and no inhibitor arc, and leaves
     /// room for the outputs.
@@ -43,26 +62,28 @@ impl Transition {
     /// Fires in place (Eq. 1): takes the inputs, empties the places that it resets, and then gives
     /// the outputs. The transition must have concession. After an error `tokens` is part way.
     #[inline]
-    #[allow(dead_code)]
     pub(crate) fn fire(&self, tokens: &mut [u64]) -> Result<(), Overflow> {
         self.take(tokens);
+        self.clear(tokens);
         self.give(tokens)
     }
 
-    /// The first half of a firing: inputs and resets.
     #[inline]
-    pub(crate) fn take(&self, tokens: &mut [u64]) {
+    fn take(&self, tokens: &mut [u64]) {
         for arc in &self.symbolic.inputs {
             tokens[arc.place] -= arc.weight;
         }
+    }
+
+    #[inline]
+    fn clear(&self, tokens: &mut [u64]) {
         for &place in &self.resets {
             tokens[place] = 0;
         }
     }
 
-    /// The second half of a firing: outputs.
     #[inline]
-    pub(crate) fn give(&self, tokens: &mut [u64]) -> Result<(), Overflow> {
+    fn give(&self, tokens: &mut [u64]) -> Result<(), Overflow> {
         for arc in &self.symbolic.outputs {
             let held = &mut tokens[arc.place];
             *held = held.checked_add(arc.weight).ok_or(Overflow(arc.place))?;

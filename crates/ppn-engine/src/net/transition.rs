@@ -1,6 +1,7 @@
 //! Transitions and their arcs.
 
 use particle_density::{Density, Distribution};
+use rand::Rng;
 
 use super::token_rule::Need;
 use super::{Memory, Servers};
@@ -144,9 +145,23 @@ impl Transition {
         self.delay().is_none_or(|delay| delay.support().1 <= 0.0)
     }
 
-    /// Whether `tokens` covers every input arc.
-    pub(crate) fn is_supplied(&self, tokens: &[u64]) -> bool {
-        let inputs = &self.symbolic.inputs;
-        inputs.iter().all(|arc| tokens[arc.place] >= arc.weight)
+    /// One draw of its delay.
+    #[inline]
+    pub(crate) fn draw_delay(&self, rng: &mut impl Rng) -> f64 {
+        self.delay().map_or(0.0, |delay| delay.sample(rng).max(0.0))
+    }
+
+    /// How many of its delays run: one for each time that `tokens` covers its input arcs, up to
+    /// its servers.
+    #[inline]
+    pub(crate) fn busy_servers(&self, is_enabled: bool, tokens: &[u64]) -> u64 {
+        let most = match self.servers {
+            _ if !is_enabled => return 0,
+            Servers::Finite(1) => return 1,
+            Servers::Finite(most) => most,
+            Servers::Infinite => u64::MAX,
+        };
+        let inputs = self.symbolic.inputs.iter();
+        inputs.fold(most, |most, arc| most.min(tokens[arc.place] / arc.weight))
     }
 }

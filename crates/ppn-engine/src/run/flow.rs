@@ -68,7 +68,7 @@ impl Flow {
         step: &mut Step,
         rng: &mut impl Rng,
     ) -> Result<(), Error> {
-        let (net, k) = (marking.net(), marking.k);
+        let (net, k) = (marking.net(), marking.tick.k);
         for &index in &step.fired {
             self.convey(marking, &net.transitions()[index], rng)
                 .map_err(|fault| {

@@ -1,14 +1,22 @@
 //! A run of a net, stepped from outside.
 
+mod agenda;
+mod conflict;
+mod continuous;
 mod drift;
-mod firing;
+mod enabling;
 mod flow;
+mod lottery;
+mod plan;
+mod stepped;
+mod timers;
 
 use particle_density::MAX_VALUES;
 use rand::Rng;
 
-use self::{drift::Drift, firing::Firing, flow::Flow};
-use crate::{Error, Fault, Marking, Net, Part};
+pub(crate) use self::plan::Plan;
+use self::{continuous::Race, drift::Drift, flow::Flow, stepped::Rounds};
+use crate::{Error, Marking, Net, Tick};
 
 /// One history of a net (Chiachío et al., Algorithm 3).
 ///
@@ -24,16 +32,28 @@ use crate::{Error, Fault, Marking, Net, Part};
 ///    (Eq. 15). An arc whose density is empty conveys nothing, and a place to which nothing is
 ///    conveyed keeps its density.
 ///
-/// A step costs O(places + arcs), plus O(particles) for each place that moves or is read. Memory
-/// does not grow with the length of the run. A clone goes on independently from the same marking.
+/// On the continuous clock a step is one firing. Transitions with no delay go first and take no
+/// time, by priority and then at random by weight. Otherwise the delay that ends first wins.
+///
+/// A step judges only the transitions that the last firings could affect, and those that read
+/// densities. It costs O(particles) more for each place that moves or is read. Memory does not grow
+/// with the length of the run. A clone goes on independently from the same marking.
 #[derive(Clone, Debug)]
 pub struct Run<'net> {
     marking: Marking<'net>,
     phase: Phase,
-    firing: Firing,
+    chooser: Chooser,
+    /// The tick of the next marking, once the choice is made.
+    next: Tick,
     drift: Drift,
     flow: Flow,
     step: Step,
+}
+
+#[derive(Clone, Debug)]
+enum Chooser {
+    Stepped(Rounds),
+    Continuous(Race),
 }
 
 #[derive(Clone, Debug)]
@@ -43,7 +63,7 @@ enum Phase {
     /// What fires from it is settled.
     Chosen,
     /// A step broke off, so the marking may be part way to the next.
-    Failed(Error),
+    Failed(Box<Error>),
 }
 
 /// What happened in one step.
@@ -88,10 +108,16 @@ impl<'net> Run<'net> {
                 max,
             });
         }
+        let marking = Marking::initial(net, particles, rng)?;
         Ok(Self {
-            marking: Marking::initial(net, particles, rng)?,
+            next: marking.tick,
+            marking,
             phase: Phase::Arrived,
-            firing: Firing::new(net),
+            chooser: if net.is_continuous() {
+                Chooser::Continuous(Race::new(net))
+            } else {
+                Chooser::Stepped(Rounds::new(net))
+            },
             drift: Drift::default(),
             flow: Flow::new(places),
             step: Step {
@@ -112,77 +138,126 @@ impl<'net> Run<'net> {
     ///
     /// # Errors
     /// As [`step`](Self::step).
+    #[inline(always)]
     pub fn firing(&mut self, rng: &mut impl Rng) -> Result<&[usize], Error> {
         match &self.phase {
             Phase::Arrived => {
-                let outcome = self.choose(rng);
-                self.enter(Phase::Chosen, outcome)?;
+                self.choose(rng).map_err(|error| self.fail(error))?;
+                self.phase = Phase::Chosen;
             }
             Phase::Chosen => {}
-            Phase::Failed(error) => return Err(error.clone()),
+            Phase::Failed(error) => return Err(Error::clone(error)),
         }
-        Ok(self.firing.chosen())
+        Ok(&self.step.fired)
+    }
+
+    /// The time of the next marking. On the continuous clock it is infinite if nothing will ever
+    /// fire, and a [`step`](Self::step) then leaves the time as it is.
+    ///
+    /// # Errors
+    /// As [`step`](Self::step).
+    #[inline(always)]
+    pub fn next_time(&mut self, rng: &mut impl Rng) -> Result<f64, Error> {
+        self.firing(rng)?;
+        Ok(self.next.t)
     }
 
     /// Moves to the next marking.
     ///
     /// # Errors
-    /// [`Error::Step`] if a guard or dynamics yield NaN, tokens overflow, or densities cannot be
-    /// combined. The run is then over, and gives the same error again.
+    /// [`Error::Step`] if a guard or dynamics yield NaN, tokens overflow, densities cannot be
+    /// combined, or firings go on and on at one instant. The run is then over, and gives the same
+    /// error again.
+    #[inline]
     pub fn step(&mut self, rng: &mut impl Rng) -> Result<&Step, Error> {
         self.firing(rng)?;
-        let outcome = self.advance(rng);
-        self.enter(Phase::Arrived, outcome)?;
+        self.advance(rng)?;
         Ok(&self.step)
     }
 
-    fn enter(&mut self, phase: Phase, outcome: Result<(), Error>) -> Result<(), Error> {
-        self.phase = outcome.clone().map_or_else(Phase::Failed, |()| phase);
-        outcome
+    /// Passes over up to `most` steps in which nothing can fire or move, at the cost of one, and
+    /// gives their number. The run goes on just as if it had taken them one by one.
+    ///
+    /// # Errors
+    /// As [`step`](Self::step).
+    pub fn skip_idle(&mut self, most: u64, rng: &mut impl Rng) -> Result<u64, Error> {
+        self.firing(rng)?;
+        let net = self.marking.net();
+        if net.is_continuous() || net.has_dynamics() {
+            return Ok(0);
+        }
+        let steps = self.idle_steps().map_or(most, |idle| idle.min(most));
+        if steps > 0 {
+            self.marking.tick = net.clock.after(self.marking.tick, steps);
+            self.phase = Phase::Arrived;
+        }
+        Ok(steps)
     }
 
+    /// Steps on to the last marking at the present time.
+    ///
+    /// # Errors
+    /// As [`step`](Self::step), and so if a loop of firings takes no time.
+    pub fn pass_instant(&mut self, rng: &mut impl Rng) -> Result<(), Error> {
+        while self.marking.net().is_continuous() && self.next_time(rng)? == self.marking.tick.t {
+            self.advance(rng)?;
+        }
+        Ok(())
+    }
+
+    /// How many steps are sure to fire nothing, once the choice is made. `None` stands for all.
+    #[inline]
+    pub(crate) fn idle_steps(&self) -> Option<u64> {
+        match &self.chooser {
+            _ if !self.step.fired.is_empty() => Some(0),
+            Chooser::Stepped(rounds) => rounds.idle_steps(&self.marking),
+            Chooser::Continuous(_) => None,
+        }
+    }
+
+    #[cold]
+    fn fail(&mut self, error: Error) -> Error {
+        self.phase = Phase::Failed(Box::new(error.clone()));
+        error
+    }
+
+    #[inline(always)]
     fn choose(&mut self, rng: &mut impl Rng) -> Result<(), Error> {
-        let (marking, net) = (&self.marking, self.marking.net());
-        for index in 0..net.transitions().len() {
-            let enabled = is_enabled(index, marking, rng)?;
-            self.firing.observe(net, index, enabled, marking.k, rng);
-        }
-        self.firing.choose(net, &marking.tokens, rng);
-        Ok(())
-    }
-
-    fn advance(&mut self, rng: &mut impl Rng) -> Result<(), Error> {
-        let marking = &mut self.marking;
-        self.firing.chosen().clone_into(&mut self.step.fired);
-        self.drift.apply(marking, rng)?;
-        self.flow.apply(marking, &mut self.step, rng)?;
-        self.firing.fire(marking)?;
-        marking.k += 1;
-        Ok(())
-    }
-}
-
-/// Whether the transition with this index is enabled in `marking`.
-fn is_enabled(index: usize, marking: &Marking<'_>, rng: &mut impl Rng) -> Result<bool, Error> {
-    let (net, transition) = (marking.net(), &marking.net().transitions()[index]);
-    let at = |part, fault: Fault| fault.in_step(marking.k, net.transition_site(index, part));
-    if !transition.has_concession(&marking.tokens) {
-        return Ok(false);
-    }
-    if let Some(guard) = &transition.guard
-        && !guard
-            .holds(marking, rng)
-            .map_err(|fault| at(Part::Guard, fault))?
-    {
-        return Ok(false);
-    }
-    if let Some(density) = transition.density() {
-        for arc in &transition.numerical().inputs {
-            let overlaps = marking.densities[arc.place].overlaps(density, rng);
-            if !overlaps.map_err(|error| at(Part::Density, error.into()))? {
-                return Ok(false);
+        let (marking, fired) = (&self.marking, &mut self.step.fired);
+        self.next = match &mut self.chooser {
+            Chooser::Stepped(rounds) => {
+                rounds.choose(marking, fired, rng)?;
+                marking.net().clock.after(marking.tick, 1)
             }
-        }
+            Chooser::Continuous(race) => Tick {
+                k: marking.tick.k + 1,
+                t: race.choose(marking, fired, rng)?,
+                dt: 0.0,
+            },
+        };
+        Ok(())
     }
-    Ok(true)
+
+    /// The rest of a step, once the choice is made.
+    #[inline(always)]
+    pub(crate) fn advance(&mut self, rng: &mut impl Rng) -> Result<(), Error> {
+        if !self.marking.densities.is_empty() {
+            self.move_densities(rng).map_err(|error| self.fail(error))?;
+        }
+        let (net, Tick { k, t, .. }) = (self.marking.net(), self.marking.tick);
+        net.fire(&self.step.fired, &mut self.marking.tokens, k)
+            .map_err(|error| self.fail(error))?;
+        self.marking.tick = self.next;
+        if self.next.t == f64::INFINITY && net.is_continuous() {
+            self.marking.tick.t = t;
+        }
+        self.phase = Phase::Arrived;
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn move_densities(&mut self, rng: &mut impl Rng) -> Result<(), Error> {
+        self.drift.apply(&mut self.marking, rng)?;
+        self.flow.apply(&mut self.marking, &mut self.step, rng)
+    }
 }

@@ -16,6 +16,9 @@ const OPEN_LIMIT: u64 = 1_000;
 /// The last step of a run that is given only `--until`.
 const UNTIL_LIMIT: u64 = 10_000;
 
+/// After this many lines at one instant, the run is checked for a loop that takes no time.
+const LONG_BURST: u64 = 100;
+
 const AFTER_HELP: &str = "\
 With no end given, the run stops once no transition has the tokens to fire, or at step 1000.
 With only --until, it stops at step 10000 if the condition has not held.
@@ -96,27 +99,52 @@ impl Args {
             })
         })?;
         let mut trace = Trace::new(net, output)?;
-        let mut fired = Vec::new();
+        let horizon = self.horizon.unwrap_or(f64::INFINITY);
+        let (mut fired, mut burst) = (Vec::new(), 0);
         let remark = loop {
             run.firing(&mut rng)
                 .with_context(model)?
                 .clone_into(&mut fired);
+            let next = run.next_time(&mut rng).with_context(model)?;
             let marking = run.marking();
             trace.line(marking, &fired)?;
-            let is_last = marking.tick().k == last;
-            match until {
-                Some(until)
-                    if marking
-                        .satisfies(until, &mut until_rng)
-                        .context("--until")? =>
-                {
+            if let Some(until) = until {
+                let lasts = next.min(horizon.next_up());
+                let time = marking.first_satisfies(until, lasts, &mut until_rng);
+                if time.context("--until")?.is_some() {
                     break None;
                 }
-                Some(_) if is_last => break Some("--until had not held"),
-                None if is_open && marking.is_dead() => break Some("no transition can fire again"),
-                None if is_last => break is_open.then_some("the net could still fire"),
-                _ => run.step(&mut rng).with_context(model)?,
+            }
+            let is_last = marking.tick().k == last;
+            burst = if next == marking.tick().t {
+                burst + 1
+            } else {
+                0
             };
+            if burst == LONG_BURST || (is_last && (1..LONG_BURST).contains(&burst)) {
+                // Better to learn of an endless loop now than after millions of lines of it.
+                run.clone()
+                    .pass_instant(&mut rng.clone())
+                    .with_context(model)?;
+            }
+            let is_dead = if net.is_continuous() {
+                fired.is_empty()
+            } else {
+                is_open && marking.is_dead()
+            };
+            if is_dead && (until.is_some() || self.horizon.is_none()) && !(is_last && end.is_some())
+            {
+                break Some(if until.is_some() {
+                    "no transition can fire again and --until had not held"
+                } else {
+                    "no transition can fire again"
+                });
+            } else if is_last || (net.is_continuous() && next > horizon) {
+                break until
+                    .map(|_| "--until had not held")
+                    .or(is_open.then_some("the net could still fire"));
+            }
+            run.step(&mut rng).with_context(model)?;
         };
         trace.finish()?;
 

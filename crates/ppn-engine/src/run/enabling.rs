@@ -1,0 +1,101 @@
+//! Whether a transition is enabled (Chiachío et al., Definition 7), on either clock.
+
+use rand::Rng;
+
+use super::agenda::Agenda;
+use crate::{Error, Fault, Marking, Net, Part, Tick};
+
+/// Judges transitions, and keeps an alarm for each whose guard may turn as time passes.
+#[derive(Clone, Debug)]
+pub(super) struct Enabling {
+    alarms: Agenda,
+}
+
+impl Enabling {
+    pub(super) fn new(net: &Net) -> Self {
+        Self {
+            alarms: Agenda::new(net.plan.alarmed.len()),
+        }
+    }
+
+    /// The time of the first alarm, or infinity.
+    #[inline]
+    pub(super) fn alarm(&self) -> f64 {
+        self.alarms.first().0
+    }
+
+    /// Takes a transition whose alarm is at or before `time`.
+    pub(super) fn ring(&mut self, net: &Net, time: f64) -> Option<usize> {
+        let (alarm, slot) = self.alarms.first();
+        (alarm <= time).then(|| {
+            self.alarms.set(slot, f64::INFINITY, 0);
+            net.plan.alarmed[slot]
+        })
+    }
+
+    /// Whether the transition with this index is enabled at `tick`, but for the needs that the
+    /// lottery's gates see to.
+    #[inline]
+    pub(super) fn judge(
+        &mut self,
+        index: usize,
+        marking: &Marking<'_>,
+        tick: Tick,
+        rng: &mut impl Rng,
+    ) -> Result<bool, Error> {
+        let entry = &marking.net().plan.entries[index];
+        let has_tokens = entry.needs.iter().all(|need| need.is_met(&marking.tokens));
+        if entry.is_plain {
+            return Ok(has_tokens);
+        }
+        self.set_alarm(index, has_tokens, marking, tick, rng)?;
+        Ok(has_tokens && permits(index, marking, tick, rng)?)
+    }
+
+    fn set_alarm(
+        &mut self,
+        index: usize,
+        has_tokens: bool,
+        marking: &Marking<'_>,
+        tick: Tick,
+        rng: &mut impl Rng,
+    ) -> Result<(), Error> {
+        let net = marking.net();
+        if let Some(slot) = net.plan.entries[index].alarm {
+            let guard = net.transitions()[index].guard.as_ref();
+            let turn = guard
+                .filter(|_| has_tokens)
+                .map_or(Ok(f64::INFINITY), |g| g.next_turn(marking, tick, rng))
+                .map_err(|fault| fault.in_step(tick.k, net.transition_site(index, Part::Guard)))?;
+            self.alarms.set(slot, turn, 0);
+        }
+        Ok(())
+    }
+}
+
+/// Whether the guard and the density of the transition with this index let it fire.
+fn permits(
+    index: usize,
+    marking: &Marking<'_>,
+    tick: Tick,
+    rng: &mut impl Rng,
+) -> Result<bool, Error> {
+    let (net, transition) = (marking.net(), &marking.net().transitions()[index]);
+    let at = |part, fault: Fault| fault.in_step(tick.k, net.transition_site(index, part));
+    if let Some(guard) = &transition.guard
+        && !guard
+            .holds(marking, tick, rng)
+            .map_err(|fault| at(Part::Guard, fault))?
+    {
+        return Ok(false);
+    }
+    if let Some(density) = transition.density() {
+        for arc in &transition.numerical().inputs {
+            let overlaps = marking.densities[arc.place].overlaps(density, rng);
+            if !overlaps.map_err(|error| at(Part::Density, error.into()))? {
+                return Ok(false);
+            }
+        }
+    }
+    Ok(true)
+}

@@ -1,0 +1,202 @@
+//! Draws one of the transitions that keep no timer: the immediate and the exponential ones.
+//!
+//! Transitions of one rank and of like weight share a *pool*, which lists those that are enabled
+//! and is drawn from by rejection (Slepoy, Thompson and Plimpton's composition and rejection). The
+//! pools are the leaves of a binary tree of sums. A need that many transitions share, such as a
+//! free crew, is a *gate* that hides their subtree, so that it disables them all at once.
+
+mod layout;
+
+use std::hint::select_unpredictable;
+
+use rand::{Rng, RngExt};
+
+pub(super) use layout::{Entrant, Layout};
+
+/// The total weight of the entrants of the highest rank under a node.
+///
+/// Rank 0 is that of exponential transitions, whose weights are their rates.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Stake {
+    pub(super) rank: u32,
+    pub(super) weight: f64,
+}
+
+impl Stake {
+    #[inline]
+    fn at(self, rank: u32) -> f64 {
+        let mask = u64::from(self.rank == rank).wrapping_neg();
+        f64::from_bits(self.weight.to_bits() & mask)
+    }
+
+    #[inline]
+    fn join(self, other: Self) -> Self {
+        let rank = self.rank.max(other.rank);
+        let weight = self.at(rank) + other.at(rank);
+        Self { rank, weight }
+    }
+}
+
+/// A node of the tree. The root is node 1, and node i's sibling is i ^ 1.
+#[derive(Clone, Debug, Default)]
+struct Node {
+    /// What its parent sees: nothing while one of its gates is shut.
+    shown: Stake,
+    held: Stake,
+    shut_gates: u32,
+    parent: u32,
+    below: Below,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+enum Below {
+    #[default]
+    Nothing,
+    /// The first of two children.
+    Pair(u32),
+    Pool(u32),
+    /// The busy servers of this transition, beyond the one that its pool stands for.
+    Servers(u32),
+}
+
+#[derive(Clone, Debug)]
+struct Pool {
+    node: u32,
+    /// Its part of [`Lottery::enabled`].
+    start: u32,
+    len: u32,
+    rank: u32,
+    /// The greatest weight of a member.
+    bound: f64,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Member {
+    pool: u32,
+    /// Its place in [`Lottery::enabled`], while it is enabled.
+    position: Option<u32>,
+    /// Its weight over its pool's bound, in units of 2⁻⁶⁴.
+    odds: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Lottery {
+    nodes: Vec<Node>,
+    pools: Vec<Pool>,
+    /// By the index of the transition.
+    members: Vec<Member>,
+    enabled: Vec<u32>,
+    /// The node of each gate, and whether the gate is open.
+    gates: Vec<(u32, bool)>,
+}
+
+impl Lottery {
+    /// The stake of the whole tree. It counts each enabled member at its pool's bound.
+    #[inline]
+    pub(super) fn total(&self) -> Stake {
+        self.nodes[1].shown
+    }
+
+    /// Lists a transition in its pool, or takes it out.
+    #[inline(always)]
+    #[expect(clippy::cast_possible_truncation, reason = "the layout checks it")]
+    pub(super) fn enable(&mut self, transition: usize, is_enabled: bool) {
+        let member = &mut self.members[transition];
+        if member.position.is_some() == is_enabled {
+            return;
+        }
+        let pool = &mut self.pools[member.pool as usize];
+        if let Some(position) = member.position {
+            pool.len -= 1;
+            let last = self.enabled[(pool.start + pool.len) as usize];
+            self.enabled[position as usize] = last;
+            self.members[last as usize].position = Some(position);
+            self.members[transition].position = None;
+        } else {
+            member.position = Some(pool.start + pool.len);
+            self.enabled[(pool.start + pool.len) as usize] = transition as u32;
+            pool.len += 1;
+        }
+        let stake = Stake {
+            rank: select_unpredictable(pool.len > 0, pool.rank, 0),
+            weight: f64::from(pool.len) * pool.bound,
+        };
+        let node = pool.node;
+        self.raise(node, stake);
+    }
+
+    /// Opens or shuts a gate.
+    #[inline(always)]
+    pub(super) fn set_gate(&mut self, gate: usize, is_open: bool) {
+        let (index, was_open) = &mut self.gates[gate];
+        if *was_open != is_open {
+            *was_open = is_open;
+            let index = *index;
+            let node = &mut self.nodes[index as usize];
+            node.shut_gates = node.shut_gates + u32::from(!is_open) - u32::from(is_open);
+            let held = node.held;
+            self.raise(index, held);
+        }
+    }
+
+    /// Sets the rate at a leaf for further servers.
+    #[inline]
+    pub(super) fn set_rate(&mut self, leaf: u32, weight: f64) {
+        if self.nodes[leaf as usize].held.weight != weight {
+            self.raise(leaf, Stake { rank: 0, weight });
+        }
+    }
+
+    /// Sums afresh up to the root, so that no rounding error gathers.
+    #[inline(always)]
+    fn raise(&mut self, mut index: u32, mut stake: Stake) {
+        loop {
+            let node = &mut self.nodes[index as usize];
+            node.held = stake;
+            if node.shut_gates > 0 {
+                if node.shown.weight == 0.0 {
+                    return;
+                }
+                stake = Stake::default();
+            }
+            node.shown = stake;
+            if index == 1 {
+                return;
+            }
+            let parent = node.parent;
+            stake = stake.join(self.nodes[index as usize ^ 1].shown);
+            index = parent;
+        }
+    }
+
+    /// Draws a transition in proportion to its weight, or else a blank for the part of
+    /// [`total`](Self::total) that is only bound. The total must be positive.
+    #[inline(always)]
+    #[expect(clippy::cast_possible_truncation, reason = "a product has two halves")]
+    pub(super) fn draw(&self, rng: &mut impl Rng) -> Option<usize> {
+        let Stake { rank, weight } = self.total();
+        let mut ticket = rng.random::<f64>() * weight;
+        let mut index = 1;
+        loop {
+            match self.nodes[index].below {
+                Below::Pair(first) => {
+                    index = first as usize;
+                    let left = self.nodes[index].shown.at(rank);
+                    if ticket >= left && self.nodes[index + 1].shown.at(rank) > 0.0 {
+                        ticket -= left;
+                        index += 1;
+                    }
+                }
+                Below::Pool(pool) => {
+                    let pool = &self.pools[pool as usize];
+                    let product = u128::from(rng.next_u64()) * u128::from(pool.len);
+                    let position = pool.start as usize + (product >> 64) as usize;
+                    let transition = self.enabled[position] as usize;
+                    return (product as u64 <= self.members[transition].odds).then_some(transition);
+                }
+                Below::Servers(transition) => return Some(transition as usize),
+                Below::Nothing => return None,
+            }
+        }
+    }
+}
