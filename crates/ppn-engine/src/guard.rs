@@ -104,6 +104,26 @@ impl Condition {
         &self.guard
     }
 
+    /// Whether it holds, if the tokens alone decide that.
+    pub(crate) fn by_tokens(&self, tokens: &[u64]) -> Result<Option<bool>, Fault> {
+        if self.guard.text().is_none() {
+            return Ok(None);
+        }
+        let mut met_unknown = false;
+        let truth = self.tree.value(&mut |input| {
+            if let Input::Tokens(place) = input {
+                return Ok::<_, Fault>(tokens[*place] as f64);
+            }
+            met_unknown = true;
+            Ok(f64::NAN)
+        })?;
+        match (truth.is_nan(), met_unknown) {
+            (true, true) => Ok(None),
+            (true, false) => Err(Fault::Undecided),
+            (false, _) => Ok(Some(truth == 1.0)),
+        }
+    }
+
     /// Whether it holds in `marking` at `tick`. A closure sees the marking's own tick.
     pub(crate) fn holds(
         &self,

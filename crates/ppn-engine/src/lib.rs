@@ -64,6 +64,7 @@
 mod clock;
 mod dynamics;
 mod error;
+mod event_graph;
 mod expression;
 mod guard;
 mod information;
@@ -73,10 +74,12 @@ mod net;
 mod region;
 mod run;
 mod site;
+mod state_space;
 
 pub use clock::Tick;
 pub use dynamics::{Dynamics, Formula, Point};
 pub use error::{Error, Fault};
+pub use event_graph::NotEventGraph;
 pub use expression::ExpressionError;
 pub use guard::{Condition, Guard};
 pub use marking::Marking;
@@ -89,3 +92,4 @@ pub use particle_density::{Density, Distribution, Region};
 pub use region::region;
 pub use run::{Run, Step};
 pub use site::{Part, Site};
+pub use state_space::{Caveat, Deadlock, Reach, Search, StateSpace};

@@ -1,0 +1,145 @@
+//! Which transitions can fire next, as far as the tokens tell.
+
+use particle_density::Distribution;
+
+use super::Caveat;
+use super::store::ones;
+use crate::{Fault, Kind, Net, Transition};
+
+/// The rank of a transition that goes before no other.
+const LAST: i64 = i64::MIN;
+
+/// The transitions that have concession in a marking, kept up as its tokens change.
+pub(super) struct Choice<'net> {
+    transitions: &'net [Transition],
+    /// For each place, the transitions whose concession depends on it.
+    watchers: Vec<Vec<usize>>,
+    /// A bit for each transition.
+    conceded: Vec<u64>,
+    /// A transition that is surely enabled bars those of lower rank.
+    ranks: Vec<i64>,
+    /// Whether each transition's guard has been left open by the tokens.
+    undecided: Vec<bool>,
+    /// Whether there is no guard and only one rank, so that concession is all.
+    is_plain: bool,
+}
+
+impl<'net> Choice<'net> {
+    pub(super) fn new(net: &'net Net, is_timed: bool, tokens: &[u64]) -> Self {
+        let transitions = net.transitions();
+        let rank = |transition: &Transition| {
+            let goes_first = is_timed && net.is_continuous() && transition.is_immediate();
+            if goes_first {
+                transition.priority().into()
+            } else {
+                LAST
+            }
+        };
+        let ranks: Vec<_> = transitions.iter().map(rank).collect();
+        let mut choice = Self {
+            transitions,
+            watchers: vec![Vec::new(); tokens.len()],
+            conceded: vec![0; transitions.len().div_ceil(64)],
+            is_plain: ranks.windows(2).all(|pair| pair[0] == pair[1])
+                && transitions.iter().all(|t| t.guard.is_none()),
+            ranks,
+            undecided: vec![false; transitions.len()],
+        };
+        for (index, transition) in searched(net) {
+            for need in &transition.needs {
+                choice.watchers[need.place].push(index);
+            }
+            choice.conceded[index / 64] |=
+                u64::from(transition.has_concession(tokens)) << (index % 64);
+        }
+        choice
+    }
+
+    /// Takes note that the tokens of `place` have changed.
+    #[inline]
+    pub(super) fn update(&mut self, place: usize, tokens: &[u64]) {
+        for &index in &self.watchers[place] {
+            let holds = u64::from(self.transitions[index].has_concession(tokens));
+            let word = &mut self.conceded[index / 64];
+            *word = *word & !(1 << (index % 64)) | holds << (index % 64);
+        }
+    }
+
+    /// Lists the transitions that can fire, or gives one whose guard is at fault.
+    pub(super) fn list(
+        &mut self,
+        tokens: &[u64],
+        next: &mut Vec<usize>,
+    ) -> Result<(), (usize, Fault)> {
+        next.clear();
+        let mut least = LAST;
+        for (word, &bits) in self.conceded.iter().enumerate() {
+            for index in ones(bits).map(|bit| 64 * word + bit) {
+                if !self.is_plain {
+                    let transition = &self.transitions[index];
+                    let passes = match &transition.guard {
+                        Some(guard) => guard.by_tokens(tokens).map_err(|fault| (index, fault))?,
+                        None => Some(true),
+                    };
+                    match passes {
+                        Some(false) => continue,
+                        Some(true) if needs_overlap(transition) => {}
+                        Some(true) => least = least.max(self.ranks[index]),
+                        None => self.undecided[index] = true,
+                    }
+                }
+                next.push(index);
+            }
+        }
+        if least > LAST {
+            next.retain(|&index| self.ranks[index] >= least);
+        }
+        Ok(())
+    }
+
+    /// The caveats, by kind, about the transitions that have `fired`.
+    pub(super) fn caveats(&self, net: &Net, is_timed: bool, fired: &[bool]) -> Vec<Caveat> {
+        let fired = || searched(net).filter(|&(index, _)| fired[index]);
+        let mut claims = vec![i32::MIN; self.watchers.len()];
+        for (_, transition) in fired() {
+            for arc in &transition.symbolic().inputs {
+                claims[arc.place] = claims[arc.place].max(transition.priority());
+            }
+        }
+        let mut caveats = Vec::new();
+        for (index, transition) in fired() {
+            let mut inputs = transition.symbolic().inputs.iter();
+            let can_lose = inputs.any(|arc| claims[arc.place] > transition.priority());
+            let is_free = transition.is_immediate()
+                || net.is_continuous() && transition.delay().is_some_and(ends_any_time);
+            let doubts = [
+                (self.undecided[index], Caveat::Guard(index)),
+                (needs_overlap(transition), Caveat::Density(index)),
+                (is_timed && !is_free, Caveat::Delay(index)),
+                (
+                    is_timed && !net.is_continuous() && can_lose,
+                    Caveat::Priority(index),
+                ),
+            ];
+            caveats.extend(doubts.iter().filter(|doubt| doubt.0).map(|doubt| doubt.1));
+        }
+        caveats.sort_unstable();
+        caveats
+    }
+}
+
+/// The transitions of the symbolic subnet, with their indices.
+pub(super) fn searched(net: &Net) -> impl Iterator<Item = (usize, &Transition)> {
+    let all = net.transitions().iter().enumerate();
+    all.filter(|(_, transition)| transition.kind() != Kind::Numerical)
+}
+
+fn needs_overlap(transition: &Transition) -> bool {
+    transition.density().is_some() && !transition.numerical().inputs.is_empty()
+}
+
+/// Whether the density is positive at every time after zero.
+fn ends_any_time(delay: &Distribution) -> bool {
+    let (least, most) = delay.support();
+    least <= 0.0 && most == f64::INFINITY && !matches!(delay, Distribution::Mixture(_))
+}

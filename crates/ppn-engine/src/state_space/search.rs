@@ -1,0 +1,114 @@
+//! The breadth-first search itself. The store is its queue, since markings are numbered as they come.
+
+use super::choice::{Choice, searched};
+use super::store::{Full, Store};
+use super::{Deadlock, Reach, Search, StateSpace};
+use crate::{Error, Net, Part, Transition};
+
+/// How each marking but the first was first reached: from which marking, by which transition.
+struct Origins(Vec<(u32, u32)>);
+
+impl Origins {
+    #[expect(clippy::cast_possible_truncation, reason = "the store numbers in u32")]
+    fn push(&mut self, marking: usize, transition: usize) {
+        self.0.push((marking as u32, transition as u32));
+    }
+
+    fn way_to(&self, mut marking: usize) -> Vec<usize> {
+        let mut way = Vec::new();
+        while marking > 0 {
+            let (from, transition) = self.0[marking - 1];
+            way.push(transition as usize);
+            marking = from as usize;
+        }
+        way.reverse();
+        way
+    }
+}
+
+/// The places whose tokens a firing can change, each once.
+fn touched(transition: &Transition) -> Vec<usize> {
+    let arcs = transition.symbolic();
+    let moved = arcs.inputs.iter().chain(&arcs.outputs).map(|arc| arc.place);
+    let mut places: Vec<_> = moved.chain(transition.resets().iter().copied()).collect();
+    places.sort_unstable();
+    places.dedup();
+    places
+}
+
+pub(super) fn explore(net: &Net, search: Search) -> Result<Reach, Error> {
+    let transitions = net.transitions();
+    let touched: Vec<_> = transitions.iter().map(touched).collect();
+    let mut tokens: Vec<_> = net.symbolic_places().iter().map(|p| *p.initial()).collect();
+    // Equal to `tokens` between firings.
+    let mut after = tokens.clone();
+    let mut bounds = tokens.clone();
+    let mut store = Store::new(&tokens);
+    let mut choice = Choice::new(net, search.is_timed, &tokens);
+    let mut origins = Origins(Vec::new());
+    let mut fired = vec![false; transitions.len()];
+    let (mut edges, mut deadlocks, mut nearest_deadlock) = (0, 0, None);
+    let (mut changed, mut next) = (Vec::new(), Vec::new());
+
+    let mut marking = 0;
+    let is_complete = 'search: loop {
+        if marking == store.len() {
+            break store.len() <= search.limit;
+        }
+        store.view(marking, |place, bit| {
+            tokens[place] ^= bit;
+            after[place] ^= bit;
+            if changed.last() != Some(&place) {
+                changed.push(place);
+            }
+        });
+        for place in changed.drain(..) {
+            choice.update(place, &tokens);
+        }
+        let depth = |origins: &Origins| origins.way_to(marking).len() as u64;
+        choice.list(&tokens, &mut next).map_err(|(index, fault)| {
+            fault.in_step(depth(&origins), net.transition_site(index, Part::Guard))
+        })?;
+        if next.is_empty() {
+            deadlocks += 1;
+            nearest_deadlock.get_or_insert_with(|| Deadlock {
+                way: origins.way_to(marking),
+                tokens: tokens.clone(),
+            });
+        }
+        for &index in &next {
+            transitions[index]
+                .fire(&mut after)
+                .map_err(|overflow| overflow.in_step(depth(&origins), net, index))?;
+            for &place in &touched[index] {
+                bounds[place] = bounds[place].max(after[place]);
+                store.flip(place, after[place] ^ tokens[place]);
+                after[place] = tokens[place];
+            }
+            edges += 1;
+            fired[index] = true;
+            match store.insert() {
+                Ok(false) => {}
+                Ok(true) if store.len() <= search.limit => origins.push(marking, index),
+                Ok(true) | Err(Full) => break 'search false,
+            }
+        }
+        marking += 1;
+    };
+
+    let unfired = searched(net).map(|(index, _)| index);
+    let space = StateSpace {
+        states: store.len() as u64,
+        edges,
+        deadlocks,
+        nearest_deadlock,
+        bounds,
+        unfired: unfired.filter(|&index| !fired[index]).collect(),
+        caveats: choice.caveats(net, search.is_timed, &fired),
+    };
+    Ok(if is_complete {
+        Reach::Complete(space)
+    } else {
+        Reach::Partial(space)
+    })
+}
