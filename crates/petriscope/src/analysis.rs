@@ -104,10 +104,7 @@ impl<'a> GraphReport<'a> {
     /// # Errors
     /// Those of `output`.
     pub fn write_json(&self, output: impl Write) -> io::Result<()> {
-        let mut output = BufWriter::new(output);
-        serde_json::to_writer_pretty(&mut output, self)?;
-        writeln!(output)?;
-        output.flush()
+        write_json(self, output)
     }
 
     /// Writes the cycle time, the throughput and the bottleneck.
@@ -219,6 +216,13 @@ impl<'a> GraphReport<'a> {
         }
         Ok(())
     }
+}
+
+pub(crate) fn write_json(report: &impl Serialize, output: impl Write) -> io::Result<()> {
+    let mut output = BufWriter::new(output);
+    serde_json::to_writer_pretty(&mut output, report)?;
+    writeln!(output)?;
+    output.flush()
 }
 
 fn figure(value: f64) -> String {

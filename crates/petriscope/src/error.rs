@@ -7,7 +7,8 @@ pub enum Error {
     /// A fault in a model file.
     #[error("{path}: {cause}")]
     Model {
-        /// The JSON path of the fault, such as `event_graph.places[2].delay`.
+        /// The JSON path of the fault, such as `event_graph.places[2].delay`, or its line and node
+        /// in PNML.
         path: String,
         /// What is wrong there.
         cause: String,

@@ -74,3 +74,18 @@ pub(crate) fn mean_delay(delay: &Distribution, digits: usize) -> String {
         rounded(delay.mean(), digits)
     }
 }
+
+/// Whether XML has no way to hold this character as it is.
+pub(crate) fn is_unfit_for_xml(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}')
+}
+
+/// The text with no such character, and nothing that reads as an entity.
+pub(crate) fn escaped(text: &str) -> String {
+    text.replace(is_unfit_for_xml, "�").replace('&', "&amp;")
+}
+
+/// The text as the content of an XML element.
+pub(crate) fn xml_text(text: &str) -> String {
+    escaped(text).replace('<', "&lt;").replace('>', "&gt;")
+}

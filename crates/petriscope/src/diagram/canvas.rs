@@ -1,6 +1,7 @@
 //! The shapes of a drawing, as SVG 1.1 elements.
 
-use super::{colours, escaped};
+use super::{Node, Shape, Tip, colours};
+use crate::text::xml_text;
 
 const MARGIN: f64 = 16.0;
 
@@ -9,6 +10,12 @@ pub(super) const LINE: f64 = 18.0;
 
 /// The length of an arrowhead.
 pub(super) const HEAD: f64 = 8.0;
+
+/// The gap between the two lines of a numerical node.
+const DOUBLE: f64 = 3.5;
+
+/// The radius of a place.
+pub(super) const RADIUS: f64 = 19.0;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Point {
@@ -69,14 +76,47 @@ impl Canvas {
         )
     }
 
-    pub(super) fn node(&mut self, centre: Point, size: Point, round: bool, marked: bool) {
-        let radius = if round { 16 } else { 3 };
-        let (fill, stroke) = (colours(marked).1, stroke(marked));
-        self.rect(
-            centre,
-            size,
-            &format!(r#"rx="{radius}" fill="{fill}" {stroke}"#),
+    /// The node's outline and label, and its notes on the right.
+    pub(super) fn node(&mut self, centre: Point, size: Point, node: &Node) {
+        let (ink, paper) = colours(node.marked);
+        let (radius, fill) = match node.shape {
+            Shape::Box => (3.0, paper),
+            Shape::Oval => (16.0, paper),
+            Shape::Circle => (RADIUS, paper),
+            Shape::Bar { solid } => (0.0, if solid { ink } else { paper }),
+        };
+        let stroke = stroke(node.marked);
+        for inset in [0.0, DOUBLE].into_iter().take(1 + usize::from(node.double)) {
+            let radius = f64::max(radius - inset, 0.0);
+            let style = format!(r#"rx="{radius}" fill="{fill}" {stroke}"#);
+            self.rect(
+                centre,
+                size.add(Point::new(inset, inset).scale(-2.0)),
+                &style,
+            );
+        }
+        if !node.label.is_empty() {
+            self.text(centre, &node.label, node.marked);
+        }
+        let first = Point::new(
+            size.x / 2.0 + 5.0,
+            (1.0 - node.notes.len() as f64) * LINE / 2.0,
         );
+        for (index, note) in node.notes.iter().enumerate() {
+            let start = centre.add(first).add(Point::new(0.0, LINE * index as f64));
+            let size = text_size(note);
+            self.cover(start.add(Point::new(size.x / 2.0, 0.0)), size);
+            let slant = if index > 0 {
+                r#" font-style="italic""#
+            } else {
+                ""
+            };
+            self.write(
+                start,
+                note,
+                &format!(r#"fill="{ink}" text-anchor="start"{slant}"#),
+            );
+        }
     }
 
     /// A text that hides the line behind it.
@@ -87,12 +127,13 @@ impl Canvas {
 
     pub(super) fn text(&mut self, centre: Point, text: &str, marked: bool) {
         self.cover(centre, text_size(text));
+        self.write(centre, text, &format!(r#"fill="{}""#, colours(marked).0));
+    }
+
+    fn write(&mut self, at: Point, text: &str, style: &str) {
+        let (x, y, text) = (at.x, at.y + 4.5, xml_text(text));
         self.elements.push(format!(
-            r#"<text x="{:.1}" y="{:.1}" fill="{}">{}</text>"#,
-            centre.x,
-            centre.y + 4.5,
-            colours(marked).0,
-            escaped(text).replace('<', "&lt;").replace('>', "&gt;")
+            r#"<text x="{x:.1}" y="{y:.1}" {style}>{text}</text>"#
         ));
     }
 
@@ -118,13 +159,23 @@ impl Canvas {
         ));
     }
 
-    /// An arrowhead that points `degrees` clockwise from the right.
-    pub(super) fn arrowhead(&mut self, tip: Point, degrees: i32, marked: bool) {
-        let (tip, ink) = (pair(tip), colours(marked).0);
-        let place = format!("translate({tip}) rotate({degrees})");
-        self.elements.push(format!(
-            r#"<path d="M0 0l-{HEAD} 4v-8z" transform="{place}" fill="{ink}"/>"#
-        ));
+    /// The end of an edge, which points `degrees` clockwise from the right.
+    pub(super) fn tip(&mut self, tip: Tip, at: Point, degrees: i32, marked: bool) {
+        let (at, ink) = (pair(at), colours(marked).0);
+        let place = format!(r#"transform="translate({at}) rotate({degrees})""#);
+        let (arrow, r) = (format!("l-{HEAD} 4v-8z"), HEAD / 2.0);
+        let round = |fill| {
+            let stroke = stroke(marked);
+            format!(r#"<circle cx="-{r}" r="{r}" {place} fill="{fill}" {stroke}/>"#)
+        };
+        self.elements.push(match tip {
+            Tip::Arrow => format!(r#"<path d="M0 0{arrow}" {place} fill="{ink}"/>"#),
+            Tip::TwoArrows => {
+                format!(r#"<path d="M0 0{arrow}M-7 0{arrow}" {place} fill="{ink}"/>"#)
+            }
+            Tip::Ring => round("white"),
+            Tip::Dot => round(ink),
+        });
     }
 
     fn rect(&mut self, centre: Point, size: Point, style: &str) {

@@ -1,7 +1,7 @@
 use maxplus_core::{EventGraph, SteadyState};
 use particle_density::Distribution;
 
-use super::{Diagram, Edge, Node};
+use super::{Diagram, Edge, Node, Shape, Tip, dots};
 use crate::text::{is_constant, mean_delay, rounded};
 
 impl Diagram {
@@ -15,13 +15,18 @@ impl Diagram {
         }
         let nodes = order.iter().map(|&event| Node {
             label: graph.events()[event].name().into(),
-            round: graph.events()[event].is_input(),
-            marked: false,
+            shape: if graph.events()[event].is_input() {
+                Shape::Oval
+            } else {
+                Shape::Box
+            },
+            ..Node::default()
         });
         let edges = graph.places().iter().map(|place| Edge {
             from: node_of[place.from],
             to: node_of[place.to],
             label: mean_delay(&place.delay, 4) + &tokens(place.tokens),
+            tip: Tip::Arrow,
             marked: false,
         });
         let others = if steady.is_tied() { "s, which tie" } else { "" };
@@ -72,9 +77,9 @@ fn page_order(graph: &EventGraph<Distribution>) -> Vec<usize> {
 }
 
 fn tokens(count: u32) -> String {
-    match count {
-        0 => String::new(),
-        1..=3 => format!(" {}", "●".repeat(count as usize)),
-        _ => format!(" ●×{count}"),
+    match dots(count.into()) {
+        Some(none) if none.is_empty() => none,
+        Some(dots) => format!(" {dots}"),
+        None => format!(" ●×{count}"),
     }
 }

@@ -4,6 +4,7 @@ mod canvas;
 mod dot;
 mod event_graph;
 mod layout;
+mod net;
 mod svg;
 
 const INK: &str = "#37474f";
@@ -20,11 +21,35 @@ pub struct Diagram {
     edges: Vec<Edge>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 struct Node {
+    /// What stands within it.
     label: String,
-    round: bool,
+    /// The lines that stand beside it.
+    notes: Vec<String>,
+    shape: Shape,
+    double: bool,
     marked: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Shape {
+    #[default]
+    Box,
+    Oval,
+    Circle,
+    Bar {
+        solid: bool,
+    },
+}
+
+/// How an edge ends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Tip {
+    Arrow,
+    TwoArrows,
+    Ring,
+    Dot,
 }
 
 #[derive(Clone, Debug)]
@@ -32,6 +57,7 @@ struct Edge {
     from: usize,
     to: usize,
     label: String,
+    tip: Tip,
     marked: bool,
 }
 
@@ -44,8 +70,7 @@ fn colours(marked: bool) -> (&'static str, &'static str) {
     }
 }
 
-/// Both formats read XML's entities, and XML has no way to hold these characters.
-fn escaped(text: &str) -> String {
-    let unfit = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
-    text.replace(unfit, "�").replace('&', "&amp;")
+/// A dot for each token, if they are few.
+fn dots(tokens: u64) -> Option<String> {
+    (tokens <= 3).then(|| (0..tokens).map(|_| '●').collect())
 }

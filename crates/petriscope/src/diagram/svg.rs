@@ -1,8 +1,8 @@
 //! Sizes the parts of a diagram, and paints them where the layout puts them.
 
-use super::canvas::{Canvas, HEAD, LINE, Point, text_size};
+use super::canvas::{Canvas, HEAD, LINE, Point, RADIUS, text_size};
 use super::layout::{Extent, Layout, Route, Slot};
-use super::{Diagram, Edge, Node};
+use super::{Diagram, Edge, Node, Shape, Tip};
 use crate::Error;
 
 /// The distance between two edges where they meet a node.
@@ -31,6 +31,7 @@ impl Diagram {
             .edges
             .iter()
             .map(|edge| text_size(&edge.label))
+            .map(|size| Point::new(size.x.max(PORT), size.y))
             .collect();
         let nodes = self.nodes.iter().zip(&sides);
         let extents: Vec<_> = nodes
@@ -56,8 +57,10 @@ impl Diagram {
                 );
             } else {
                 let on_left = |&other: &usize| routes[other].run.at.x < route.run.at.x;
-                let leave = Point::new(PORT * offset(&sides[upper].bottom, on_left), above.y / 2.0);
-                let enter = Point::new(PORT * offset(&sides[lower].top, on_left), -below.y / 2.0);
+                let from = PORT * offset(&sides[upper].bottom, on_left);
+                let to = PORT * offset(&sides[lower].top, on_left);
+                let leave = Point::new(from, rim(&self.nodes[upper], above, from));
+                let enter = Point::new(to, -rim(&self.nodes[lower], below, to));
                 paint_edge(
                     &mut canvas,
                     edge,
@@ -67,8 +70,7 @@ impl Diagram {
             }
         }
         for ((node, slot), extent) in self.nodes.iter().zip(nodes).zip(extents) {
-            canvas.node(slot.at, extent.size, node.round, node.marked);
-            canvas.text(slot.at, &node.label, node.marked);
+            canvas.node(slot.at, extent.size, node);
         }
         Ok(canvas.document(&self.caption))
     }
@@ -89,11 +91,31 @@ impl Diagram {
 
 fn extent(node: &Node, sides: &Sides, labels: &[Point]) -> Extent {
     let ports = PORT * sides.top.len().max(sides.bottom.len()) as f64;
-    let width = text_size(&node.label).x.max(ports).max(LINE) + 24.0;
+    let label = text_size(&node.label).x;
+    let size = match node.shape {
+        Shape::Box | Shape::Oval => Point::new(
+            label.max(ports).max(LINE) + 24.0,
+            LOOP.y * sides.loops.len().max(1) as f64 + 6.0,
+        ),
+        Shape::Circle => Point::new(ports.max(label).max(2.0 * RADIUS), 2.0 * RADIUS),
+        Shape::Bar { solid } => Point::new(ports.max(44.0), if solid { 8.0 } else { 16.0 }),
+    };
     let loops = sides.loops.iter().map(|&edge| LOOP.x + labels[edge].x);
+    let notes = node.notes.iter().map(|note| text_size(note).x);
     Extent {
-        size: Point::new(width, LOOP.y * sides.loops.len().max(1) as f64 + 6.0),
-        aside: loops.fold(0.0, f64::max),
+        size,
+        aside: loops.chain(notes).fold(0.0, f64::max),
+        height: size.y.max(LINE * node.notes.len() as f64),
+    }
+}
+
+/// How far the outline of a node is above and below its centre, at `x` from that.
+fn rim(node: &Node, size: Point, x: f64) -> f64 {
+    if node.shape == Shape::Circle {
+        let along_curve = (x.abs() + RADIUS - size.x / 2.0).max(0.0);
+        (RADIUS * RADIUS - along_curve * along_curve).sqrt()
+    } else {
+        size.y / 2.0
     }
 }
 
@@ -111,7 +133,7 @@ fn paint_loop(canvas: &mut Canvas, edge: &Edge, side: Point) {
         at(HEAD, 7.0),
     ];
     canvas.curve(at(0.0, -8.0), &points, edge.marked);
-    canvas.arrowhead(at(0.0, 7.0), 180, edge.marked);
+    canvas.tip(edge.tip, at(0.0, 7.0), 180, edge.marked);
     let label = at(LOOP.x + text_size(&edge.label).x / 2.0, 0.0);
     canvas.text(label, &edge.label, edge.marked);
 }
@@ -125,7 +147,8 @@ fn paint_edge(canvas: &mut Canvas, edge: &Edge, route: &Route, ends: [(Slot, Poi
     let [first, last] = ends.map(|(node, port)| {
         let (meets, outward) = (node.at.add(port), port.y.signum());
         let head = if meets == tip { HEAD } else { 0.0 };
-        let clear = node.reach.max(port.y.abs() + head);
+        let heads = if edge.tip == Tip::TwoArrows { 2.0 } else { 1.0 };
+        let clear = node.reach.max(port.y.abs() + heads * head);
         [port.y + outward * head, outward * clear].map(|y| Point::new(meets.x, node.at.y + y))
     });
     let Slot { at, reach } = route.run;
@@ -134,6 +157,8 @@ fn paint_edge(canvas: &mut Canvas, edge: &Edge, route: &Route, ends: [(Slot, Poi
     points.extend(run.into_iter().chain(last.into_iter().rev()));
     points.dedup();
     canvas.flow(&points, edge.marked);
-    canvas.arrowhead(tip, degrees, edge.marked);
-    canvas.label(route.label, &edge.label, edge.marked);
+    canvas.tip(edge.tip, tip, degrees, edge.marked);
+    if !edge.label.is_empty() {
+        canvas.label(route.label, &edge.label, edge.marked);
+    }
 }

@@ -1,8 +1,9 @@
-//! Model files: JSON in, checked domain types out.
+//! Model files: JSON or PNML in, checked domain types out.
 
 mod entries;
 mod graph;
 mod net;
+mod pnml;
 mod whole;
 
 use std::io::Read;
@@ -12,6 +13,7 @@ use particle_density::Distribution;
 use ppn_engine::Net;
 use serde::Deserialize;
 
+pub use self::pnml::write_pnml;
 use crate::{Error, text};
 
 /// The format that this release reads.
@@ -60,19 +62,26 @@ impl TryFrom<f64> for Format {
 }
 
 impl Model {
-    /// Reads a model file in UTF-8, or in UTF-16 with a byte order mark.
+    /// Reads a model file, or a net in PNML. Either is in UTF-8, or in UTF-16 with a byte order mark,
+    /// and PNML may declare another encoding.
     ///
     /// # Errors
-    /// A fault in the file is an [`Error::Model`] with its JSON path.
-    pub fn read(input: impl Read) -> Result<Self, Error> {
+    /// A fault in the file is an [`Error::Model`] with its JSON path, or its line of PNML.
+    pub fn read(mut input: impl Read) -> Result<Self, Error> {
+        let mut start = Vec::new();
+        input.by_ref().take(3).read_to_end(&mut start)?;
         let mut text = Vec::new();
-        let decoded = text::decoded(input);
+        let decoded = text::decoded(start.chain(input));
         if decoded.take(MAX_BYTES + 1).read_to_end(&mut text)? as u64 > MAX_BYTES {
             let limit = MAX_BYTES >> 20;
             return Err(Error::model(
                 ROOT,
                 format!("a model file holds at most {limit} MiB"),
             ));
+        }
+        if text.trim_ascii_start().starts_with(b"<") {
+            let has_mark = encoding_rs::Encoding::for_bom(&start).is_some();
+            return pnml::read(&text, has_mark).map(Self::Net);
         }
         let mut json = serde_json::Deserializer::from_slice(&text);
         let file: ModelFile = serde_path_to_error::deserialize(&mut json).map_err(|error| {

@@ -96,13 +96,13 @@ fn a_long_circuit_is_cut_short_only_in_the_text() {
 }
 
 #[test]
-fn nets_and_dead_graphs_are_refused() {
+fn dead_graphs_are_refused() {
     let dead = graph_file(&[("a", "b", 0, 1.0), ("b", "a", 0, 1.0)]);
-    let folder = Folder::with(&[("net.json", example("expert-system")), ("dead.json", &dead)]);
+    let folder = Folder::with(&[("dead.json", &dead)]);
     for command in ["analyze", "draw"] {
-        let run = |file| folder.run(&format!("{command} {file}"));
-        run("net.json").assert_refused("takes an event graph");
-        run("dead.json").assert_refused("a → b → a holds no token");
+        folder
+            .run(&format!("{command} dead.json"))
+            .assert_refused("a → b → a holds no token");
     }
 }
 

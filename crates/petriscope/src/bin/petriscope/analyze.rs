@@ -1,12 +1,13 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use maxplus_core::SteadyState;
-use petriscope::GraphReport;
+use petriscope::{GraphReport, Model, NetReport};
+use ppn_engine::{Net, Reach, Search};
 use umpl_filter::{Distribution, EventGraph, ExpectedCycleTime};
 
-use crate::files::{Output, label, read_steady_graph};
+use crate::files::{Output, label, read_model, steady_state};
 use crate::{Seed, note};
 
 /// Delays that are drawn by default, which takes a fraction of a second.
@@ -19,14 +20,15 @@ const MOST_ROWS: u64 = 300_000;
 const ROWS_PER_TOKEN: u64 = 150;
 
 const AFTER_HELP: &str = "\
-Example:
-  petriscope example flow-line | petriscope analyze -";
+Examples:
+  petriscope example flow-line | petriscope analyze -
+  petriscope analyze net.pnml --untimed --json";
 
-/// Find an event graph's cycle time, its bottleneck and the slack of each place
+/// Find an event graph's cycle time, bottleneck and slacks, or a net's markings and deadlocks
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub(crate) struct Args {
-    /// The model file, or - for standard input
+    /// The model file or PNML, or - for standard input
     model: PathBuf,
     /// Print every figure in full, as JSON
     #[arg(long)]
@@ -37,6 +39,12 @@ pub(crate) struct Args {
     /// Rows to simulate for the expected cycle time; 0 leaves it out [default: up to 300000, fewer in a large graph]
     #[arg(long, value_name = "K", value_parser = crate::count::<u64>)]
     rows: Option<u64>,
+    /// Ignore a net's delays and priorities
+    #[arg(long)]
+    untimed: bool,
+    /// Stop the search of a net on finding more than N markings
+    #[arg(long, value_name = "N", value_parser = crate::count::<usize>, default_value_t = Search::DEFAULT_LIMIT)]
+    limit: usize,
     #[command(flatten)]
     seed: Seed,
     #[command(flatten)]
@@ -45,10 +53,50 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn execute(self) -> Result<()> {
-        let (graph, steady) = read_steady_graph(&self.model, "analyze")?;
+        match read_model(&self.model)? {
+            Model::Graph(graph) => self.graph(&graph),
+            Model::Net(net) => self.net(&net),
+        }
+    }
+
+    fn net(&self, net: &Net) -> Result<()> {
+        let search = Search::new().limit(self.limit);
+        let search = if self.untimed {
+            search.untimed()
+        } else {
+            search
+        };
         self.output.write(&[&self.model], |output| {
-            let mut report = GraphReport::new(&graph, &steady);
-            if let Some(expected) = self.expected(&graph, &steady) {
+            let reach = search.explore(net).with_context(|| label(&self.model))?;
+            if matches!(reach, Reach::Partial(_)) {
+                note(format_args!(
+                    "note: the search stopped at its limit of {} markings, so the counts are \
+                     incomplete; --limit raises it",
+                    self.limit
+                ));
+            }
+            let mut report = NetReport::new(net, &reach);
+            if !self.untimed {
+                report.add_cycle_time();
+            }
+            if self.json {
+                Ok(report.write_json(output)?)
+            } else {
+                Ok(report.write_text(output)?)
+            }
+        })
+    }
+
+    fn graph(&self, graph: &EventGraph<Distribution>) -> Result<()> {
+        let model = label(&self.model);
+        ensure!(
+            !self.untimed,
+            "--untimed is for nets, and {model} is an event graph"
+        );
+        let steady = steady_state(graph, &self.model)?;
+        self.output.write(&[&self.model], |output| {
+            let mut report = GraphReport::new(graph, &steady);
+            if let Some(expected) = self.expected(graph, &steady) {
                 report.set_expected(expected);
             }
             if !self.json {

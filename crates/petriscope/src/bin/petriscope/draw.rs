@@ -1,19 +1,19 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail};
-use petriscope::Diagram;
+use petriscope::{Diagram, Model};
 
-use crate::files::{Output, label, read_steady_graph};
+use crate::files::{Output, label, read_model, steady_state};
 
 const AFTER_HELP: &str = "\
 Example:
   petriscope example three-events | petriscope draw - > graph.svg";
 
-/// Draw an event graph as SVG, with its bottleneck marked
+/// Draw a net, or an event graph with its bottleneck marked, as SVG
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub(crate) struct Args {
-    /// The model file, or - for standard input
+    /// The model file or PNML, or - for standard input
     model: PathBuf,
     /// Write Graphviz's DOT language instead, as for an output named .dot or .gv
     #[arg(long)]
@@ -35,9 +35,13 @@ impl Args {
             ),
             _ => self.dot,
         };
-        let (graph, steady) = read_steady_graph(&self.model, "draw")?;
         let model = label(&self.model);
-        let diagram = Diagram::of_event_graph(&graph, &steady);
+        let diagram = match read_model(&self.model)? {
+            Model::Graph(graph) => {
+                Diagram::of_event_graph(&graph, &steady_state(&graph, &self.model)?)
+            }
+            Model::Net(net) => Diagram::of_net(&net),
+        };
         self.output.write(&[&self.model], |output| {
             if dot {
                 return Ok(diagram.write_dot(output)?);

@@ -38,17 +38,8 @@ pub(crate) fn read_graph(path: &Path) -> Result<EventGraph<Distribution>> {
     Ok(graph)
 }
 
-/// A graph, and its steady state with each delay at its mean.
-pub(crate) fn read_steady_graph(
-    path: &Path,
-    command: &str,
-) -> Result<(EventGraph<Distribution>, SteadyState)> {
-    let Model::Graph(graph) = read_model(path)? else {
-        bail!(
-            "{} is a net, and `{command}` takes an event graph",
-            label(path)
-        );
-    };
+/// The steady state of the graph in this file, with each delay at its mean.
+pub(crate) fn steady_state(graph: &EventGraph<Distribution>, path: &Path) -> Result<SteadyState> {
     if let Some(place) = graph.places().iter().find(|place| !place.delay.has_mean()) {
         let [from, to] = [place.from, place.to].map(|event| graph.events()[event].name());
         bail!(
@@ -59,7 +50,7 @@ pub(crate) fn read_steady_graph(
     }
     let means =
         graph.map(|delay| MaxPlus::new(delay.mean()).expect("a distribution's mean is finite"));
-    Ok((graph, means.steady_state().with_context(|| label(path))?))
+    means.steady_state().with_context(|| label(path))
 }
 
 /// The destination of a command's result.

@@ -4,6 +4,7 @@ mod analyze;
 mod draw;
 mod estimate;
 mod example;
+mod export;
 mod files;
 mod method;
 mod remarks;
@@ -27,6 +28,7 @@ enum Command {
     Estimate(estimate::Args),
     Analyze(analyze::Args),
     Draw(draw::Args),
+    Export(export::Args),
 }
 
 /// The seed of every command that draws random numbers.
@@ -72,6 +74,7 @@ fn main() -> ExitCode {
         Command::Estimate(args) => args.execute(),
         Command::Analyze(args) => args.execute(),
         Command::Draw(args) => args.execute(),
+        Command::Export(args) => args.execute(),
     };
     match outcome {
         Err(error) if !is_closed_pipe(&error) => {

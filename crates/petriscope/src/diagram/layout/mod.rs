@@ -17,11 +17,13 @@ const MAX_PARTS: usize = 5_000_000;
 /// The least space between two rows.
 const ROW_GAP: f64 = 22.0;
 
-/// A box, and the room that its loops take on its right.
+/// A box, and the room that its loops or notes take on its right.
 #[derive(Clone, Copy)]
 pub(super) struct Extent {
     pub(super) size: Point,
     pub(super) aside: f64,
+    /// Of the box or the notes, whichever is taller.
+    pub(super) height: f64,
 }
 
 /// A centre, and the half height of the rows that it stands in.
@@ -167,7 +169,7 @@ fn bars(nodes: &[Extent], labels: &[Point], bundles: &Bundles) -> Vec<Bar> {
 fn bands(bars: &[Bar], nodes: &[Extent], xs: &[f64], rows: usize) -> Vec<Range<f64>> {
     let (mut heights, mut shifts) = (vec![LINE; rows], vec![0.0_f64; rows]);
     for (bar, node) in bars.iter().zip(nodes) {
-        heights[bar.wide_row] = heights[bar.wide_row].max(node.size.y);
+        heights[bar.wide_row] = heights[bar.wide_row].max(node.height);
     }
     for (bar, x) in bars.iter().zip(xs) {
         for &upper in &bar.joins[0] {

@@ -1,0 +1,36 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use petriscope::{Error, Model, write_pnml};
+
+use crate::files::{Output, label, read_model};
+
+const AFTER_HELP: &str = "\
+Example:
+  petriscope export net.json --output net.pnml";
+
+/// Write a symbolic net as PNML, for other tools
+#[derive(clap::Args)]
+#[command(after_help = AFTER_HELP)]
+pub(crate) struct Args {
+    /// The net, as JSON or PNML, or - for standard input
+    net: PathBuf,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Args {
+    pub(crate) fn execute(self) -> Result<()> {
+        if let Some(kind @ ("json" | "svg" | "dot" | "csv")) = self.output.extension().as_deref() {
+            bail!("`export` writes PNML, not .{kind}; name the file .pnml");
+        }
+        let Model::Net(net) = read_model(&self.net)? else {
+            bail!("{} is an event graph, not a net", label(&self.net));
+        };
+        self.output
+            .write(&[&self.net], |output| match write_pnml(&net, output) {
+                Err(Error::Io(error)) => Err(error.into()),
+                written => written.with_context(|| label(&self.net)),
+            })
+    }
+}
