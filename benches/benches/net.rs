@@ -3,7 +3,7 @@
 use criterion::{Criterion, Throughput};
 use particle_density::Distribution;
 use petriscope::{Example, Model};
-use ppn_engine::{Dynamics, Net, Point, Run, Transition};
+use ppn_engine::{Dynamics, Net, NetBuilder, Point, Run, Study, Transition};
 use rand::SeedableRng;
 use rand_pcg::Pcg64Dxsm;
 
@@ -42,25 +42,64 @@ fn watched(dynamics: Dynamics, guard: &str) -> Result<Net> {
     Ok(net.build()?)
 }
 
-/// Parts that fail, and queue for one repair crew.
-fn workshop(parts: usize) -> Result<Net> {
-    let mut net = Net::builder().symbolic_place("crew", 1);
+type Law = fn(f64) -> std::result::Result<Distribution, particle_density::Error>;
+
+/// A Weibull law whose mean is near 1 / `rate`.
+const WEARING: Law = |rate| Distribution::weibull(1.5, 1.1 / rate);
+
+/// Parts that fail, wait for a repair crew and are repaired. `sharing` of them share each crew.
+fn workshop(mut net: NetBuilder, parts: usize, sharing: usize, laws: [Law; 3]) -> Result<Net> {
     for part in 0..parts {
         let [up, down, busy] = ["up", "down", "busy"].map(|state| format!("{state} {part}"));
+        let crew = format!("crew {}", part / sharing);
+        if part % sharing == 0 {
+            net = net.symbolic_place(&crew, 1);
+        }
         let go = |from: &str, to: &str| Transition::builder(to).input(from, 1).output(to, 1);
         net = net
-            .transition(go(&up, &down).delay(Distribution::exponential(0.1)?))
-            .transition(go(&down, &busy).input("crew", 1))
-            .transition(
-                go(&busy, &up)
-                    .output("crew", 1)
-                    .delay(Distribution::exponential(1.0)?),
-            )
+            .transition(go(&up, &down).delay(laws[0](0.1)?))
+            .transition(go(&down, &busy).input(&crew, 1).delay(laws[1](10.0)?))
+            .transition(go(&busy, &up).output(&crew, 1).delay(laws[2](1.0)?))
             .symbolic_place(up, 1)
             .symbolic_place(down, 0)
             .symbolic_place(busy, 0);
     }
     Ok(net.build()?)
+}
+
+/// Times studies of one run. One element of throughput is one firing.
+fn bench_firings(criterion: &mut Criterion) -> Result<()> {
+    let (markov, at_once): (Law, Law) =
+        (Distribution::exponential, |_| Distribution::constant(0.0));
+    let (continuous, stepped) = (
+        Net::builder().continuous(),
+        Net::builder().step_length(0.01),
+    );
+    let mut group = criterion.benchmark_group("firing");
+    for (name, clock, sharing, laws) in [
+        ("exponential", &continuous, usize::MAX, [markov; 3]),
+        ("exponential-crews", &continuous, 4, [markov; 3]),
+        (
+            "weibull",
+            &continuous,
+            usize::MAX,
+            [WEARING, at_once, WEARING],
+        ),
+        ("weibull-crews", &continuous, 4, [WEARING; 3]),
+        ("weibull-start", &continuous, usize::MAX, [WEARING; 3]),
+        ("stepped-crews", &stepped, 4, [markov; 3]),
+        ("stepped", &stepped, usize::MAX, [markov; 3]),
+    ] {
+        for parts in [4, 334] {
+            let net = workshop(clock.clone(), parts, sharing, laws)?;
+            let study = Study::new(&net).horizon(10_000.0);
+            group.throughput(Throughput::Elements(study.run(0..1)?.firings()));
+            group.bench_function(format!("{name}/{}", 3 * parts), |b| {
+                b.iter(|| study.run(0..1))
+            });
+        }
+    }
+    Ok(())
 }
 
 fn main() -> Result<()> {
@@ -98,15 +137,7 @@ fn main() -> Result<()> {
     ] {
         bench(criterion, name, &watched(dynamics, guard)?, 10_000, 100);
     }
-    for parts in [4, 400] {
-        bench(
-            criterion,
-            &format!("workshop/{parts}"),
-            &workshop(parts)?,
-            2,
-            1_000,
-        );
-    }
+    bench_firings(criterion)?;
     criterion.final_summary();
     Ok(())
 }

@@ -31,6 +31,7 @@ impl Example {
         "rail-line-log.csv": "log: thirty simulated trains, seen where they enter and leave",
         "one-transition.json": "plausible net: Example 3 of the Petri net paper",
         "expert-system.json": "plausible net: a sensor and two experts decide on warnings",
+        "repairable-system.json": "stochastic net: two pumps, a spare and one repair crew",
     };
 
     /// The file's name without its extension.

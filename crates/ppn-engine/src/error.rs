@@ -24,6 +24,17 @@ pub enum Error {
         /// What.
         fault: Fault,
     },
+    /// A run of a [`Study`](crate::Study) failed.
+    #[error("run {run}: {error}")]
+    Run {
+        /// Its number.
+        run: u64,
+        /// Why.
+        error: Box<Error>,
+    },
+    /// A [`Study`](crate::Study) that cannot be made.
+    #[error("a study needs {0}")]
+    Study(&'static str),
     /// A run was asked for too few or too many particles.
     #[error("the number of particles must be from 2 to {max} for this net, not {asked}")]
     Particles {

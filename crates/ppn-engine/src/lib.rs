@@ -32,7 +32,9 @@
 //! A [`Net`] has symbolic places, which hold tokens, and numerical places, which hold a
 //! [`Density`] over the net's variables. A [`Transition`] moves tokens,
 //! and conjoins its own density with those of its inputs. [`Run`] says what a step does, and
-//! [`Marking`] is the state that it reaches.
+//! [`Marking`] is the state that it reaches. Time passes in steps, or from firing to firing on the
+//! [continuous](NetBuilder::continuous) clock. A [`Study`] sums up many runs, on all cores with the
+//! `rayon` feature.
 //!
 //! Equations are cited from Chiachío, Chiachío, Prescott and Andrews, *A new paradigm for uncertain
 //! knowledge representation by Plausible Petri nets*, Information Sciences 453 (2018).
@@ -75,6 +77,7 @@ mod region;
 mod run;
 mod site;
 mod state_space;
+mod study;
 
 pub use clock::Tick;
 pub use dynamics::{Dynamics, Formula, Point};
@@ -93,3 +96,4 @@ pub use region::region;
 pub use run::{Run, Step};
 pub use site::{Part, Site};
 pub use state_space::{Caveat, Deadlock, Reach, Search, StateSpace};
+pub use study::{Ending, Estimate, Study, Summary};

@@ -3,6 +3,7 @@
 mod cycle_time;
 mod intervals;
 mod rail;
+mod studies;
 
 use std::path::Path;
 
@@ -11,6 +12,7 @@ use anyhow::{Context, Result};
 pub(crate) fn run(dir: &Path) -> Result<()> {
     let path = dir.join("rail/railvarr_wide.csv");
     rail::check(&path).with_context(|| path.display().to_string())?;
+    studies::check(&dir.join("petri"))?;
     intervals::check(&dir.join("intervals"))?;
     cycle_time::check(&dir.join("cycle-time"))
 }

@@ -9,6 +9,7 @@ mod paving;
 mod product;
 mod resample;
 mod star;
+mod stochastic_net;
 
 use std::ops::Range;
 
@@ -46,6 +47,7 @@ pub const ROWS: &[(&str, Comparison)] = &[
         each(&[1000, 100_000], particle_filter::compare)
     }),
     ("paving", paving::compare),
+    ("stochastic-net", stochastic_net::compare),
 ];
 
 const PARTICLE_COUNTS: [usize; 3] = [1000, 100_000, 1_000_000];

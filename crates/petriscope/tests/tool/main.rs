@@ -9,3 +9,4 @@ mod logs;
 mod output;
 mod run;
 mod simulate;
+mod study;

@@ -205,6 +205,12 @@ impl<'net> Run<'net> {
         Ok(())
     }
 
+    /// The transitions that were chosen last.
+    #[inline]
+    pub(crate) fn chosen(&self) -> &[usize] {
+        &self.step.fired
+    }
+
     /// How many steps are sure to fire nothing, once the choice is made. `None` stands for all.
     #[inline]
     pub(crate) fn idle_steps(&self) -> Option<u64> {

@@ -1,9 +1,9 @@
 //! What the tests share.
 
 use particle_density::{Density, Distribution};
-use ppn_engine::{Net, Run};
+use ppn_engine::{Estimate, Net, Run, Study};
 use proptest::test_runner::{Config, RngSeed};
-use rand::SeedableRng;
+use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Dxsm;
 
 /// The standard errors by which an estimate may miss. Chance exceeds it once in 1.7 million.
@@ -90,4 +90,19 @@ pub(crate) fn assert_sampled_mean(density: &Density, mean: f64, effective: usize
     let (found, variance) = moments(density);
     let error = (variance / effective as f64).sqrt();
     assert!((found - mean).abs() < SIGMAS * error, "{found} for {mean}");
+}
+
+pub(crate) fn study(net: &Net) -> Study<'_> {
+    Study::new(net).seed(rng().next_u64())
+}
+
+/// For an estimate whose interval is about four standard errors wide, and tells something.
+#[track_caller]
+pub(crate) fn assert_close(estimate: impl Into<Option<Estimate>>, truth: f64) {
+    let Estimate { mean, interval, .. } = estimate.into().unwrap();
+    let error = (interval.unwrap().1 - mean) / 2.0;
+    assert!(
+        (mean - truth).abs() <= SIGMAS * error + 1e-6 && error <= 0.2 * truth + 1e-6,
+        "{mean} ± {error} for {truth}"
+    );
 }

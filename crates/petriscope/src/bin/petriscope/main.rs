@@ -10,6 +10,7 @@ mod method;
 mod remarks;
 mod run;
 mod simulate;
+mod study;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

@@ -3,12 +3,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use petriscope::{Model, Trace};
-use ppn_engine::{Condition, Net, Run};
-use rand::SeedableRng;
-use rand_pcg::Pcg64Dxsm;
+use ppn_engine::{Condition, Net, Run, Study};
 
 use crate::files::{Output, label, read_model};
-use crate::{Seed, count, note};
+use crate::{Seed, count, note, study};
 
 /// The last step of a run that is given no end.
 const OPEN_LIMIT: u64 = 1_000;
@@ -22,13 +20,16 @@ const LONG_BURST: u64 = 100;
 const AFTER_HELP: &str = "\
 With no end given, the run stops once no transition has the tokens to fire, or at step 1000.
 With only --until, it stops at step 10000 if the condition has not held.
+On the continuous clock a step is one firing. With --runs, both limits are 1000 times
+higher for a net with no numerical place.
 
 Examples:
   petriscope example expert-system > net.json
   petriscope run net.json --steps 25
-  petriscope run net.json --until 'tokens(s5) >= 1' --particles 1e6";
+  petriscope run net.json --until 'tokens(s5) >= 1' --particles 1e6
+  petriscope example repairable-system | petriscope run - --runs 1000 --horizon 1e5";
 
-/// Run a plausible net and print each marking as CSV
+/// Run a plausible net and print each marking as CSV, or a summary of many runs
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub(crate) struct Args {
@@ -46,6 +47,8 @@ pub(crate) struct Args {
     /// Particles for each density that has no closed form
     #[arg(long, value_name = "N", value_parser = count::<usize>, default_value_t = 10_000)]
     particles: usize,
+    #[command(flatten)]
+    study: study::Args,
     #[command(flatten)]
     seed: Seed,
     #[command(flatten)]
@@ -71,8 +74,34 @@ impl Args {
         let until = self.until.as_deref().map(|text| net.condition(text));
         let until = until.transpose().context("--until")?;
         self.output.write(&[&self.net], |output| {
-            self.trace(&net, until.as_ref(), output)
+            let summary = self.study.summary(&self.plan(&net, until.as_ref()));
+            match summary.map_err(|error| self.blame(error))? {
+                Some(summary) => {
+                    let has_span = self.steps.is_some() || self.horizon.is_some();
+                    self.study
+                        .report(&net, &summary, until.as_ref(), has_span, output)
+                }
+                None => self.trace(&net, until.as_ref(), output),
+            }
         })
+    }
+
+    fn plan<'net>(&self, net: &'net Net, until: Option<&Condition>) -> Study<'net> {
+        let study = Study::new(net)
+            .particles(self.particles)
+            .seed(self.seed.seed);
+        let study = self.steps.into_iter().fold(study, Study::steps);
+        let study = self.horizon.into_iter().fold(study, Study::horizon);
+        until.cloned().into_iter().fold(study, Study::until)
+    }
+
+    /// Says whether the option or the model is at fault.
+    fn blame(&self, error: anyhow::Error) -> anyhow::Error {
+        match error.downcast_ref() {
+            Some(ppn_engine::Error::Particles { .. }) => error.context("--particles"),
+            Some(_) => error.context(label(&self.net)),
+            None => error,
+        }
     }
 
     fn trace(&self, net: &Net, until: Option<&Condition>, output: &mut dyn Write) -> Result<()> {
@@ -87,17 +116,9 @@ impl Args {
         let is_open = end.is_none() && until.is_none();
         let model = || label(&self.net);
 
-        let mut rng = self.seed.rng();
-        // Its own stream, so that a condition which takes samples does not change the run.
-        let mut until_rng = Pcg64Dxsm::from_rng(&mut rng);
-        let mut run = Run::new(net, self.particles, &mut rng).map_err(|error| {
-            let is_count = matches!(error, ppn_engine::Error::Particles { .. });
-            anyhow::Error::new(error).context(if is_count {
-                "--particles".into()
-            } else {
-                model()
-            })
-        })?;
+        let [mut rng, mut until_rng] = Study::streams(self.seed.seed, self.study.first_run);
+        let run = Run::new(net, self.particles, &mut rng);
+        let mut run = run.map_err(|error| self.blame(error.into()))?;
         let mut trace = Trace::new(net, output)?;
         let horizon = self.horizon.unwrap_or(f64::INFINITY);
         let (mut fired, mut burst) = (Vec::new(), 0);
