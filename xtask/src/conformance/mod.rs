@@ -2,6 +2,7 @@
 
 mod cycle_time;
 mod intervals;
+mod petri;
 mod rail;
 mod studies;
 
@@ -14,5 +15,6 @@ pub(crate) fn run(dir: &Path) -> Result<()> {
     rail::check(&path).with_context(|| path.display().to_string())?;
     studies::check(&dir.join("petri"))?;
     intervals::check(&dir.join("intervals"))?;
+    petri::check(&dir.join("petri"))?;
     cycle_time::check(&dir.join("cycle-time"))
 }

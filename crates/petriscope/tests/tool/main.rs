@@ -1,12 +1,15 @@
 //! The tool and its file readers, as users meet them.
 
 mod analyze;
+mod analyze_net;
 mod draw;
+mod draw_net;
 mod estimate;
 mod graph_files;
 mod harness;
 mod logs;
 mod output;
+mod pnml;
 mod run;
 mod simulate;
 mod study;

@@ -1,6 +1,7 @@
 //! The engine against the paper, against independent oracles and against bad input.
 
 mod dynamics;
+mod event_graph;
 mod examples;
 mod expert_system;
 mod filtering;
@@ -14,4 +15,5 @@ mod regions;
 mod state_equation;
 mod studies;
 mod timed;
+mod state_space;
 mod validation;
