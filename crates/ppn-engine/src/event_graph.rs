@@ -64,7 +64,6 @@ impl Net {
     /// The first node or cycle that stands in the way.
     pub fn event_graph(&self) -> Result<EventGraph<Distribution>, NotEventGraph> {
         let transitions = self.transitions();
-        let instant = || Distribution::constant(0.0).expect("zero is finite");
         let mut names: Vec<_> = transitions.iter().map(|t| t.name().to_owned()).collect();
         let mut taken: HashSet<_> = names.iter().cloned().collect();
         let mut links: Vec<Link> = Vec::new();
@@ -74,7 +73,6 @@ impl Net {
             let refuse = |cause| NotEventGraph::Transition(transition.name().into(), cause);
             check(transition).map_err(refuse)?;
             let duration = self.duration(transition).map_err(refuse)?;
-            let duration = duration.unwrap_or_else(instant);
             let (least, most) = duration.support();
             let (entry, delay) = if least == most {
                 (index, duration)
@@ -85,7 +83,7 @@ impl Net {
                     start.push('\'');
                 }
                 names.push(start);
-                (names.len() - 1, instant())
+                (names.len() - 1, constant(0.0))
             };
             if let Some(servers) = self.busy_servers(transition).map_err(refuse)? {
                 links.push((index, entry, servers, delay.clone()));
@@ -174,15 +172,14 @@ impl Net {
     }
 
     /// The time from when a transition has its inputs to when its outputs are there.
-    fn duration(&self, transition: &Transition) -> Result<Option<Distribution>, &'static str> {
+    fn duration(&self, transition: &Transition) -> Result<Distribution, &'static str> {
         const TOO_LONG: &str = "has a delay that spreads over too many steps";
         let step = self.step_length();
         let Some(delay) = transition.delay().filter(|_| !transition.is_immediate()) else {
-            let stepped = Distribution::constant(step).ok();
-            return Ok(stepped.filter(|_| !self.is_continuous()));
+            return Ok(constant(if self.is_continuous() { 0.0 } else { step }));
         };
         if self.is_continuous() {
-            return Ok(Some(delay.clone()));
+            return Ok(delay.clone());
         }
         let steps = |p| self.clock.steps(delay.quantile(p).max(0.0)).ceil();
         let (first, last) = (steps(TAIL), steps(1.0 - TAIL));
@@ -201,8 +198,12 @@ impl Net {
             }
         }
         let rounded = Distribution::weighted_empirical(&values, &masses);
-        rounded.map(Some).map_err(|_| TOO_LONG)
+        rounded.map_err(|_| TOO_LONG)
     }
+}
+
+fn constant(time: f64) -> Distribution {
+    Distribution::constant(time).expect("a step is finite")
 }
 
 fn check(transition: &Transition) -> Result<(), &'static str> {

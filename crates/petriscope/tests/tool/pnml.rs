@@ -240,7 +240,7 @@ fn intervals_and_service_times_become_delays() {
 }
 
 #[test]
-fn what_cannot_be_honoured_is_refused_by_name_and_place() {
+fn arcs_and_places_that_cannot_be_honoured_are_refused_by_name() {
     let arc = |rest: &str| format!("{NODES}<arc source='p' target='t' {rest}</arc>");
     let place = |labels: &str| format!("<place id='p'>{labels}</place>");
     let marking = |text: &str| {
@@ -248,7 +248,6 @@ fn what_cannot_be_honoured_is_refused_by_name_and_place() {
             "<initialMarking><value>{text}</value></initialMarking>"
         ))
     };
-    let bounded = tina("<cn>1</cn><cn>2</cn>");
     for (body, message) in [
         (
             arc("type='transport'>"),
@@ -293,6 +292,15 @@ fn what_cannot_be_honoured_is_refused_by_name_and_place() {
             place("<type><text>Job</text></type>"),
             "the colour type `Job`",
         ),
+    ] {
+        assert_refused(&body, message);
+    }
+}
+
+#[test]
+fn timing_and_structure_that_cannot_be_honoured_are_refused_by_name() {
+    let bounded = tina("<cn>1</cn><cn>2</cn>");
+    for (body, message) in [
         (
             transition_with("<rate>2*#(p)</rate>"),
             "transition `t`: the marking-dependent rate",

@@ -17,7 +17,7 @@ pub(super) struct NetExtras {
     pub(super) clock: Clock,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Copy, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Clock {
     Continuous,

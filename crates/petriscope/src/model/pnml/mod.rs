@@ -2,6 +2,8 @@
 //!
 //! Every label of a node or an arc is read, known to mean nothing, or refused.
 
+#![expect(clippy::doc_markdown, reason = "the tools' names are in mixed case")]
+
 mod arc;
 mod element;
 mod extension;
