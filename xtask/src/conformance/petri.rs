@@ -1,11 +1,12 @@
 //! The state spaces of nets that other tools saved.
 
-use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use petriscope::{Model, write_pnml};
 use ppn_engine::{Net, Reach, Search};
+
+use super::studies::read;
 
 /// Each file's markings, edges and deadlocks.
 const TIMED: [(&str, [u64; 3]); 9] = [
@@ -29,10 +30,10 @@ pub(super) fn check(dir: &Path) -> Result<()> {
     let timed = TIMED.map(|(file, counts)| (file, Search::new(), counts));
     let untimed = (PM4PY, Search::new().untimed(), [8, 14, 1]);
     for (file, search, counts) in timed.into_iter().chain([untimed]) {
-        check_counts(&dir.join(file), search, counts).context(file)?;
+        check_counts(read(dir, file)?, search, counts).context(file)?;
     }
     let (file, limit) = LARGE;
-    let net = read(File::open(dir.join(file)).context(file)?).context(file)?;
+    let net = read(dir, file)?;
     let reach = Search::new().limit(limit).explore(&net)?;
     ensure!(
         matches!(reach, Reach::Partial(_)),
@@ -45,11 +46,13 @@ pub(super) fn check(dir: &Path) -> Result<()> {
     Ok(())
 }
 
-fn check_counts(path: &Path, search: Search, expected: [u64; 3]) -> Result<()> {
-    let net = read(File::open(path)?)?;
+fn check_counts(net: Net, search: Search, expected: [u64; 3]) -> Result<()> {
     let mut exported = Vec::new();
     write_pnml(&net, &mut exported)?;
-    for net in [net, read(&exported[..])?] {
+    let Model::Net(again) = Model::read(&exported[..])? else {
+        bail!("the export is no net");
+    };
+    for net in [net, again] {
         let Reach::Complete(space) = search.explore(&net)? else {
             bail!("the search stopped at its limit");
         };
@@ -57,11 +60,4 @@ fn check_counts(path: &Path, search: Search, expected: [u64; 3]) -> Result<()> {
         ensure!(found == expected, "found {found:?}, not {expected:?}");
     }
     Ok(())
-}
-
-fn read(input: impl std::io::Read) -> Result<Net> {
-    let Model::Net(net) = Model::read(input)? else {
-        bail!("this is not a net");
-    };
-    Ok(net)
 }

@@ -41,7 +41,7 @@ pub(super) fn check(dir: &Path) -> Result<()> {
     Ok(())
 }
 
-fn read(dir: &Path, name: &str) -> Result<Net> {
+pub(super) fn read(dir: &Path, name: &str) -> Result<Net> {
     let path = dir.join(name);
     let context = || path.display().to_string();
     match Model::read(File::open(&path).with_context(context)?).with_context(context)? {

@@ -27,6 +27,7 @@ const ROOT: &str = "top level";
 
 /// What a model file holds.
 #[derive(Debug)]
+#[allow(clippy::large_enum_variant, reason = "a program holds few models")]
 pub enum Model {
     /// An event graph with random delays.
     Graph(EventGraph<Distribution>),

@@ -13,7 +13,7 @@ mod information;
 mod markov;
 mod regions;
 mod state_equation;
+mod state_space;
 mod studies;
 mod timed;
-mod state_space;
 mod validation;
