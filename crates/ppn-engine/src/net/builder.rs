@@ -166,7 +166,7 @@ impl NetBuilder {
         Ok(Net {
             names,
             clock: Clock::new(step_length),
-            plan: Plan::new(&transitions, self.symbolic.len(), self.is_continuous),
+            plan: Plan::new(&transitions, &self.symbolic, self.is_continuous),
             motions,
             domain,
             symbolic: self.symbolic,

@@ -7,11 +7,21 @@ use super::agenda::Agenda;
 use super::enabling::Enabling;
 use super::lottery::Lottery;
 use super::plan::{Watcher, rate};
+use super::script::{LAST_STEP, Target};
 use super::timers::Timer;
 use crate::{Error, Fault, Marking, Net, Part, Tick, Transition};
 
 /// The most firings at one instant, in a symbolic net and in one whose firings move particles.
 const MAX_BURST: [u64; 2] = [10_000_000, 10_000];
+
+/// Keeps count of the firings of a [sprint](Race::sprint).
+pub(crate) trait Tally {
+    /// Whether `transition` may fire from marking `k` at `time`. If so, it will.
+    fn admit(&mut self, k: u64, transition: usize, time: f64) -> bool;
+
+    /// Notes what `place` holds from `time` on.
+    fn hold(&mut self, place: usize, tokens: f64, time: f64);
+}
 
 /// A timer, and its standing among those that end at the same time.
 #[derive(Clone, Debug)]
@@ -81,8 +91,56 @@ impl Race {
             None if marking.tick.k == 0 => self.start(marking, rng)?,
             None => return Ok(f64::INFINITY),
         }
+        let (transition, time) = self.next(marking, rng)?.unzip();
+        fired.extend(transition);
+        Ok(time.unwrap_or(f64::INFINITY))
+    }
+
+    /// Takes the firing `next`, and those after it, for as long as they have scripts and `tally`
+    /// admits them. Gives the first that it did not take. The draws are those of single steps.
+    #[inline(never)]
+    pub(super) fn sprint(
+        &mut self,
+        mut next: Option<(usize, f64)>,
+        marking: &mut Marking<'_>,
+        tally: &mut impl Tally,
+        rng: &mut impl Rng,
+    ) -> Result<Option<(usize, f64)>, Error> {
+        let scripts = &marking.net().plan.scripts;
+        while let Some((transition, time)) = next
+            && let script @ [_, ..] = scripts.of(transition)
+            && self.crowded.is_empty()
+            && marking.tick.k < LAST_STEP
+            && tally.admit(marking.tick.k, transition, time)
+        {
+            let tokens = &mut *marking.tokens;
+            for line in script {
+                let place = line.place as usize;
+                let held = tokens[place].cast_signed() + i64::from(line.gain);
+                tokens[place] = held.cast_unsigned();
+                tally.hold(place, held as f64, time);
+                let is_met = (held < i64::from(line.threshold)) == line.wants_fewer;
+                match line.target {
+                    Target::Member(index) => self.lottery.enable(index as usize, is_met),
+                    Target::Gate(gate) => self.lottery.set_gate(gate as usize, is_met),
+                    Target::Nobody => {}
+                }
+            }
+            (marking.tick.k, marking.tick.t) = (marking.tick.k + 1, time);
+            next = self.next(marking, rng)?;
+        }
+        Ok(next)
+    }
+
+    /// The winner, unless it is one firing too many at this instant.
+    #[inline(always)]
+    fn next(
+        &mut self,
+        marking: &Marking<'_>,
+        rng: &mut impl Rng,
+    ) -> Result<Option<(usize, f64)>, Error> {
         let Some((transition, time)) = self.winner(marking, rng)? else {
-            return Ok(f64::INFINITY);
+            return Ok(None);
         };
         let Tick { k, t, .. } = marking.tick;
         if time > t {
@@ -90,8 +148,7 @@ impl Race {
         } else if k - self.burst_start >= self.max_burst {
             return Err(self.standstill(marking, transition));
         }
-        fired.push(transition);
-        Ok(time)
+        Ok(Some((transition, time)))
     }
 
     #[cold]
@@ -188,7 +245,7 @@ impl Race {
                 }
             }
             // After a blank the time has passed all the same, which thins the bound to the rate.
-            if let Some(transition) = self.lottery.draw(rng) {
+            if let Some(transition) = self.lottery.draw(total, rng) {
                 return Ok(Some((transition, now)));
             }
         }

@@ -8,14 +8,15 @@ mod enabling;
 mod flow;
 mod lottery;
 mod plan;
+mod script;
 mod stepped;
 mod timers;
 
 use particle_density::MAX_VALUES;
 use rand::Rng;
 
-pub(crate) use self::plan::Plan;
 use self::{continuous::Race, drift::Drift, flow::Flow, stepped::Rounds};
+pub(crate) use self::{continuous::Tally, plan::Plan};
 use crate::{Error, Marking, Net, Tick};
 
 /// One history of a net (Chiachío et al., Algorithm 3).
@@ -203,6 +204,29 @@ impl<'net> Run<'net> {
             self.advance(rng)?;
         }
         Ok(())
+    }
+
+    /// Once the choice is made, takes those steps of a symbolic net that need no more than a
+    /// script, and makes the choice after them. Says whether there were any.
+    #[inline]
+    pub(crate) fn sprint(
+        &mut self,
+        tally: &mut impl Tally,
+        rng: &mut impl Rng,
+    ) -> Result<bool, Error> {
+        let (Chooser::Continuous(race), &[first]) = (&mut self.chooser, &*self.step.fired) else {
+            return Ok(false);
+        };
+        let (net, k) = (self.marking.net(), self.marking.tick.k);
+        if net.plan.scripts.of(first).is_empty() || !self.marking.densities.is_empty() {
+            return Ok(false);
+        }
+        let next = race.sprint(Some((first, self.next.t)), &mut self.marking, tally, rng);
+        let (transition, time) = next.map_err(|error| self.fail(error))?.unzip();
+        self.step.fired.clear();
+        self.step.fired.extend(transition);
+        (self.next.k, self.next.t) = (self.marking.tick.k + 1, time.unwrap_or(f64::INFINITY));
+        Ok(self.marking.tick.k > k)
     }
 
     /// The transitions that were chosen last.

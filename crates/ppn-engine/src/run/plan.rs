@@ -3,9 +3,10 @@
 use particle_density::Distribution;
 
 use super::lottery::{Entrant, Layout};
+use super::script::Scripts;
 use crate::clock::Clock;
 use crate::net::Need;
-use crate::{Servers, Transition};
+use crate::{Place, Servers, Transition};
 
 /// What a change in the tokens of a place can affect.
 #[derive(Clone, Copy, Debug)]
@@ -49,10 +50,15 @@ pub(crate) struct Plan {
     /// The decimal grid on which sums of the constant delays lie.
     pub(super) grid: Clock,
     pub(super) layout: Layout,
+    pub(super) scripts: Scripts,
 }
 
 impl Plan {
-    pub(crate) fn new(transitions: &[Transition], places: usize, is_continuous: bool) -> Self {
+    pub(crate) fn new(
+        transitions: &[Transition],
+        places: &[Place<u64>],
+        is_continuous: bool,
+    ) -> Self {
         let mut priorities: Vec<_> = transitions.iter().map(Transition::priority).collect();
         priorities.sort_unstable();
         priorities.dedup();
@@ -63,11 +69,12 @@ impl Plan {
         });
         let mut plan = Self {
             entries: Vec::new(),
-            watchers: vec![Vec::new(); places],
+            watchers: vec![Vec::new(); places.len()],
             polled: Vec::new(),
             timed: Vec::new(),
             alarmed: Vec::new(),
             layout: Layout::new(entrants(drawn, &priorities), drawn.len()),
+            scripts: Scripts::default(),
             priorities,
             grid: Clock::dividing(constants),
         };
@@ -77,6 +84,7 @@ impl Plan {
         for transition in transitions {
             plan.add(transition, is_continuous);
         }
+        plan.scripts = Scripts::new(&plan, transitions, places);
         plan
     }
 

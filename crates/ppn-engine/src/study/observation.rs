@@ -4,6 +4,7 @@ use rand_pcg::Pcg64Dxsm;
 
 use super::{Ending, Study};
 use crate::clock::count;
+use crate::run::Tally;
 use crate::{Error, Run, Site};
 
 /// The tokens of a place, integrated over time.
@@ -18,11 +19,11 @@ pub(super) struct Level {
 
 impl Level {
     #[inline]
-    fn set(&mut self, tokens: u64, time: f64) {
+    fn set(&mut self, tokens: f64, time: f64) {
         let span = time - self.since;
         self.area += self.tokens * span;
         self.marked += if self.tokens < 1.0 { self.tokens } else { 1.0 } * span;
-        (self.tokens, self.since) = (tokens as f64, time);
+        (self.tokens, self.since) = (tokens, time);
     }
 }
 
@@ -35,6 +36,30 @@ pub(super) struct Observation {
     pub(super) watched: f64,
     pub(super) levels: Vec<Level>,
     pub(super) firings: Vec<u64>,
+}
+
+/// Firings that cannot end a run.
+struct Stretch<'a> {
+    last: u64,
+    horizon: f64,
+    /// For each transition, whether the condition must be tested after it.
+    stops: &'a [bool],
+    levels: &'a mut [Level],
+    firings: &'a mut [u64],
+}
+
+impl Tally for Stretch<'_> {
+    #[inline(always)]
+    fn admit(&mut self, k: u64, transition: usize, time: f64) -> bool {
+        let is_admitted = k < self.last && time <= self.horizon && !self.stops[transition];
+        self.firings[transition] += u64::from(is_admitted);
+        is_admitted
+    }
+
+    #[inline(always)]
+    fn hold(&mut self, place: usize, tokens: f64, time: f64) {
+        self.levels[place].set(tokens, time);
+    }
 }
 
 struct Observer<'a> {
@@ -78,7 +103,7 @@ impl Study<'_> {
             ..
         } = observer;
         for level in &mut levels {
-            level.set(0, watched);
+            level.set(0.0, watched);
         }
         Ok(Observation {
             ending,
@@ -123,6 +148,8 @@ impl Observer<'_> {
     fn race(&mut self) -> Result<(Ending, f64), Error> {
         let horizon = self.study.horizon.unwrap_or(f64::INFINITY);
         let last = self.study.steps.unwrap_or(self.study.patience());
+        let mut reads = self.study.until.iter().map(|until| &until.reads);
+        let is_by_tokens = reads.all(|reads| !reads.is_volatile && reads.deadlines.is_empty());
         loop {
             let next = self.run.next_time(&mut self.rng)?;
             let tick = self.run.marking().tick;
@@ -145,7 +172,16 @@ impl Observer<'_> {
             } else if next > horizon {
                 return Ok((Ending::Censored, horizon));
             }
-            self.step()?;
+            let mut stretch = Stretch {
+                last,
+                horizon,
+                stops: &self.study.affects_until,
+                levels: &mut self.levels,
+                firings: &mut self.firings,
+            };
+            if !(is_by_tokens && self.run.sprint(&mut stretch, &mut self.rng)?) {
+                self.step()?;
+            }
         }
     }
 
@@ -218,7 +254,7 @@ impl Observer<'_> {
             self.firings[transition] += 1;
             self.is_untested |= self.study.affects_until[transition];
             for &place in self.study.net.plan.changes(transition) {
-                self.levels[place].set(tokens[place], time);
+                self.levels[place].set(tokens[place] as f64, time);
             }
         }
         Ok(())

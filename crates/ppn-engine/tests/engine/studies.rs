@@ -235,3 +235,33 @@ fn the_result_and_the_first_failure_are_the_same_on_any_number_of_threads() {
     assert!(alone.1.starts_with("run ") && alone.1.contains("step 0: the condition"));
     assert_eq!(on(3), alone);
 }
+
+#[test]
+fn a_study_takes_the_very_steps_of_a_run_with_its_stream() {
+    for parts in [3, 40] {
+        let mut net = continuous(&["crew", "log"]).capacity("log", 5);
+        for part in 0..parts {
+            let [up, down, busy] = ["up", "down", "busy"].map(|state| format!("{state} {part}"));
+            let law = || Distribution::exponential(1.0 + f64::from(part * part));
+            net = places(net, &[&up, &down, &busy])
+                .transition(go(&up, &down, law()))
+                .transition(go(&down, &busy, Distribution::constant(0.0)).input("crew", 1))
+                .transition(go(&busy, &up, law()).output("crew", 1));
+        }
+        let every = || Distribution::exponential(1.0).unwrap();
+        let net = net
+            .transition(Transition::builder("note").output("log", 2).delay(every()))
+            .transition(Transition::builder("wipe").reset("log").delay(every()));
+        let net = net.build().unwrap();
+        let [mut rng, _] = Study::streams(3, 8);
+        let mut run = ppn_engine::Run::new(&net, 2, &mut rng).unwrap();
+        for _ in 0..5000 {
+            run.step(&mut rng).unwrap();
+        }
+        let summary = Study::new(&net).seed(3).steps(5000).run(8..9).unwrap();
+        assert_eq!(
+            (summary.firings(), summary.end_time().mean),
+            (5000, run.marking().tick().t)
+        );
+    }
+}

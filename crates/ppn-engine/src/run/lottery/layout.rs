@@ -10,6 +10,9 @@ use crate::net::Need;
 /// The most gates above a pool.
 const MAX_NESTING: usize = 4;
 
+/// The most pools that are scanned.
+const MAX_FLAT: usize = 8;
+
 /// A transition that the lottery draws.
 #[derive(Clone, Debug)]
 pub(in crate::run) struct Entrant {
@@ -102,7 +105,31 @@ impl Layout {
         if let Some(tree) = Tree::balanced(halves.into_iter().flatten().collect()) {
             layout.plant(tree, 1, &mut Vec::new());
         }
+        if layout.lottery.pools.len() <= MAX_FLAT && layout.leaves.iter().all(Option::is_none) {
+            layout.flatten();
+        }
         layout
+    }
+
+    fn flatten(&mut self) {
+        let lottery = &mut self.lottery;
+        lottery.is_flat = true;
+        let mut pools: Vec<_> = (0..).zip(std::mem::take(&mut lottery.pools)).collect();
+        pools.sort_by_key(|(_, pool): &(u32, Pool)| Reverse(pool.rank));
+        for member in &mut lottery.members {
+            let position = pools.iter().position(|&(index, _)| index == member.pool);
+            member.pool = narrow(position.unwrap_or(0));
+        }
+        for (_, mut pool) in pools {
+            let needs = &self.gated[lottery.enabled[pool.start as usize] as usize];
+            let gates = self
+                .gates
+                .iter()
+                .enumerate()
+                .filter(|(_, need)| needs.contains(need));
+            pool.gates = gates.fold(0, |bits, (gate, _)| bits | 1 << gate);
+            lottery.pools.push(pool);
+        }
     }
 
     fn plant(&mut self, tree: Tree, node: u32, gates: &mut Vec<Need>) {
@@ -145,6 +172,8 @@ impl Layout {
             len: 0,
             rank: entrants[0].rank,
             bound,
+            gates: 0,
+            sum: 0.0,
         });
         for entrant in entrants {
             lottery.enabled.push(narrow(entrant.transition));

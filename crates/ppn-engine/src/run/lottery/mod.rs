@@ -4,6 +4,7 @@
 //! and is drawn from by rejection (Slepoy, Thompson and Plimpton's composition and rejection). The
 //! pools are the leaves of a binary tree of sums. A need that many transitions share, such as a
 //! free crew, is a *gate* that hides their subtree, so that it disables them all at once.
+//! A few pools are scanned instead, which is quicker than keeping the tree up to date.
 
 mod layout;
 
@@ -68,6 +69,9 @@ struct Pool {
     rank: u32,
     /// The greatest weight of a member.
     bound: f64,
+    /// For scanning: a bit for each gate above it, and the sum of the weights up to its own.
+    gates: u64,
+    sum: f64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -88,13 +92,30 @@ pub(super) struct Lottery {
     enabled: Vec<u32>,
     /// The node of each gate, and whether the gate is open.
     gates: Vec<(u32, bool)>,
+    /// Whether the pools, by falling rank, are scanned. The tree is then unused.
+    is_flat: bool,
+    /// For scanning: a bit for each gate that is shut.
+    shut: u64,
 }
 
 impl Lottery {
     /// The stake of the whole tree. It counts each enabled member at its pool's bound.
-    #[inline]
-    pub(super) fn total(&self) -> Stake {
-        self.nodes[1].shown
+    #[inline(always)]
+    pub(super) fn total(&mut self) -> Stake {
+        if !self.is_flat {
+            return self.nodes[1].shown;
+        }
+        let (mut rank, mut weight) = (0, 0.0);
+        for pool in &mut self.pools {
+            if pool.rank != rank && weight > 0.0 {
+                break;
+            }
+            let len = select_unpredictable(pool.gates & self.shut == 0, pool.len, 0);
+            (rank, weight) = (pool.rank, weight + f64::from(len) * pool.bound);
+            pool.sum = weight;
+        }
+        let rank = if weight > 0.0 { rank } else { 0 };
+        Stake { rank, weight }
     }
 
     /// Lists a transition in its pool, or takes it out.
@@ -117,6 +138,9 @@ impl Lottery {
             self.enabled[(pool.start + pool.len) as usize] = transition as u32;
             pool.len += 1;
         }
+        if self.is_flat {
+            return;
+        }
         let stake = Stake {
             rank: select_unpredictable(pool.len > 0, pool.rank, 0),
             weight: f64::from(pool.len) * pool.bound,
@@ -128,6 +152,10 @@ impl Lottery {
     /// Opens or shuts a gate.
     #[inline(always)]
     pub(super) fn set_gate(&mut self, gate: usize, is_open: bool) {
+        if self.is_flat {
+            self.shut = self.shut & !(1 << gate) | u64::from(!is_open) << gate;
+            return;
+        }
         let (index, was_open) = &mut self.gates[gate];
         if *was_open != is_open {
             *was_open = is_open;
@@ -148,7 +176,7 @@ impl Lottery {
     }
 
     /// Sums afresh up to the root, so that no rounding error gathers.
-    #[inline(always)]
+    #[inline(never)]
     fn raise(&mut self, mut index: u32, mut stake: Stake) {
         loop {
             let node = &mut self.nodes[index as usize];
@@ -170,12 +198,14 @@ impl Lottery {
     }
 
     /// Draws a transition in proportion to its weight, or else a blank for the part of
-    /// [`total`](Self::total) that is only bound. The total must be positive.
+    /// the latest [`total`](Self::total) that is only bound. That total must be positive.
     #[inline(always)]
-    #[expect(clippy::cast_possible_truncation, reason = "a product has two halves")]
-    pub(super) fn draw(&self, rng: &mut impl Rng) -> Option<usize> {
-        let Stake { rank, weight } = self.total();
+    pub(super) fn draw(&self, total: Stake, rng: &mut impl Rng) -> Option<usize> {
+        let Stake { rank, weight } = total;
         let mut ticket = rng.random::<f64>() * weight;
+        if self.is_flat {
+            return self.draw_from(self.pools.iter().find(|pool| ticket < pool.sum)?, rng);
+        }
         let mut index = 1;
         loop {
             match self.nodes[index].below {
@@ -187,16 +217,18 @@ impl Lottery {
                         index += 1;
                     }
                 }
-                Below::Pool(pool) => {
-                    let pool = &self.pools[pool as usize];
-                    let product = u128::from(rng.next_u64()) * u128::from(pool.len);
-                    let position = pool.start as usize + (product >> 64) as usize;
-                    let transition = self.enabled[position] as usize;
-                    return (product as u64 <= self.members[transition].odds).then_some(transition);
-                }
+                Below::Pool(pool) => return self.draw_from(&self.pools[pool as usize], rng),
                 Below::Servers(transition) => return Some(transition as usize),
                 Below::Nothing => return None,
             }
         }
+    }
+
+    #[inline(always)]
+    #[expect(clippy::cast_possible_truncation, reason = "a product has two halves")]
+    fn draw_from(&self, pool: &Pool, rng: &mut impl Rng) -> Option<usize> {
+        let product = u128::from(rng.next_u64()) * u128::from(pool.len);
+        let transition = self.enabled[pool.start as usize + (product >> 64) as usize] as usize;
+        (product as u64 <= self.members[transition].odds).then_some(transition)
     }
 }
