@@ -95,7 +95,7 @@ fn bench_firings(criterion: &mut Criterion) -> Result<()> {
             let study = Study::new(&net).horizon(10_000.0);
             group.throughput(Throughput::Elements(study.run(0..1)?.firings()));
             group.bench_function(format!("{name}/{}", 3 * parts), |b| {
-                b.iter(|| study.run(0..1))
+                b.iter(|| study.run(0..1));
             });
         }
     }

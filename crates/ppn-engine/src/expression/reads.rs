@@ -16,7 +16,7 @@ pub(crate) struct Reads {
     pub(crate) is_volatile: bool,
     /// Whether it reads `t` other than as one side of a comparison with a deadline.
     mixes_time: bool,
-    reads_step_length: bool,
+    has_step_length: bool,
 }
 
 impl Reads {
@@ -31,7 +31,7 @@ impl Reads {
     /// Refuses a condition whose turning points the continuous clock could not find.
     pub(crate) fn check_continuous(&self) -> Result<(), ExpressionError> {
         match self {
-            _ if self.reads_step_length => Err(Problem::NoStepLength.at(1)),
+            _ if self.has_step_length => Err(Problem::NoStepLength.at(1)),
             _ if self.mixes_time => Err(Problem::MixedTime.at(1)),
             _ => Ok(()),
         }
@@ -60,7 +60,7 @@ impl Reads {
         match input {
             Input::Tokens(place) => self.places.push(*place),
             Input::Time => self.mixes_time = true,
-            Input::StepLength => self.reads_step_length = true,
+            Input::StepLength => self.has_step_length = true,
             Input::Statistic(_, Statistic::Probability(event)) => {
                 event.scalars().for_each(|x| self.visit(x));
             }

@@ -28,7 +28,7 @@ impl Need {
     #[inline]
     pub(crate) fn is_met(&self, tokens: &[u64]) -> bool {
         let held = tokens[self.place];
-        (self.least <= held) & (held <= self.most)
+        (self.least..=self.most).contains(&held)
     }
 }
 

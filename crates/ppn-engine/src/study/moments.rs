@@ -54,7 +54,7 @@ impl Estimate {
     }
 }
 
-/// The count, mean and squared deviations of some times (Chan, Golub and LeVeque's update).
+/// The count, mean and squared deviations of some times (the update of Chan et al.).
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Times {
     pub(super) runs: u64,

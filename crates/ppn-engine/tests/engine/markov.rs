@@ -64,7 +64,7 @@ fn build(start: Tokens, moves: &[Move]) -> Net {
         }
         match step.inhibitor {
             Some(place) if index % 2 == 0 => {
-                transition = transition.inhibitor(place.to_string(), 2)
+                transition = transition.inhibitor(place.to_string(), 2);
             }
             Some(place) => transition = transition.guard(format!("tokens('{place}') < 2")),
             None => {}
