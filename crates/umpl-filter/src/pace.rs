@@ -24,7 +24,7 @@ pub(crate) struct Pace {
 
 impl Pace {
     /// Welford's update, with each gap weighted by the rows that it spans.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn record(&mut self, row: u64, stamp: f64) {
         if self.is_seen() {
             let rows = row.saturating_sub(self.row).max(1) as f64;

@@ -185,7 +185,7 @@ impl Belief {
     }
 
     /// Gives a firing a new law, with its mean from the old one. All else follows by regression.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn revise(&mut self, plan: &Plan, slot: Slot, after: Shape) {
         let before = self.shapes[slot.column];
         let (band, scale) = (self.bands[slot.row].clone(), before.variance.recip());

@@ -50,7 +50,7 @@ impl Clone for Workspace {
 impl Track {
     /// Fires an event that waits for places, and returns its prediction. If that is ε and there is
     /// no stamp, it takes the `guess`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn fire(
         &mut self,
         plan: &Plan,
@@ -126,7 +126,7 @@ impl Track {
     }
 
     /// The latest of an event's tokens, and how many of them it leaves in the workspace.
-    #[inline(never)]
+    #[inline(always)]
     fn predict(&self, work: &mut Workspace, node: &Node) -> (Shape, usize) {
         let terms = &mut work.terms[..node.links.len()];
         let links = &mut work.links[..node.links.len()];
@@ -181,7 +181,7 @@ impl Track {
         (latest, count)
     }
 
-    #[inline]
+    #[inline(always)]
     fn observe(
         &mut self,
         plan: &Plan,

@@ -206,7 +206,7 @@ impl Law {
 
     /// The integrals of the likelihood against the Hermite polynomials of a Gaussian source, which
     /// are the derivatives of the histogram blurred by that source.
-    #[inline]
+    #[inline(always)]
     fn through_histogram(&self, deviation: f64, lateness: f64, role: Role) -> [f64; 5] {
         let (scale, mut area, mut sums) = (deviation.recip(), 0.0, [0.0; 5]);
         for &(edge, step) in &self.steps {

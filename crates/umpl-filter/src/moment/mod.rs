@@ -18,6 +18,7 @@ mod window;
 
 use std::sync::Arc;
 
+use fearless_simd::{Level, dispatch};
 use firing::Workspace;
 use plan::Plan;
 use screen::{Ruling, Screen, Tally};
@@ -170,6 +171,19 @@ impl MomentFilter {
         })
     }
 
+    /// Takes a row unless one of its stamps is in question, and says whether it did. Its usual path
+    /// is inlined, so that it is compiled for the processor's vectors.
+    #[inline(always)]
+    fn take_if_plain(&mut self, stamps: &[Option<f64>]) -> bool {
+        let is_plain = self.screen.is_plain(&self.plan, &self.tracks[0], stamps);
+        if is_plain {
+            let tools = (&mut self.unseen, &mut self.workspace);
+            self.tracks[0].step(&self.plan, tools, (stamps, stamps), Ruling::default());
+            self.read(0);
+        }
+        is_plain
+    }
+
     /// Steps a track through the stamps that the screen has kept.
     fn advance(&mut self, track: usize, stamps: &[Option<f64>], ruling: Ruling) {
         let tools = (&mut self.unseen, &mut self.workspace);
@@ -210,7 +224,7 @@ impl MomentFilter {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(&mut self, back: usize) -> &Estimate {
         let (track, plan) = (&self.tracks[0], &*self.plan);
         track.window.read(
@@ -234,10 +248,8 @@ impl MomentFilter {
 impl Estimator for MomentFilter {
     fn step(&mut self, stamps: &[Option<f64>]) -> Result<&Estimate, Error> {
         check_stamps(&self.graph, stamps)?;
-        if self.patience == 0 && self.screen.is_plain(&self.plan, &self.tracks[0], stamps) {
-            let tools = (&mut self.unseen, &mut self.workspace);
-            self.tracks[0].step(&self.plan, tools, (stamps, stamps), Ruling::default());
-            return Ok(self.read(0));
+        if self.patience == 0 && dispatch!(Level::new(), _simd => self.take_if_plain(stamps)) {
+            return Ok(&self.estimate);
         }
         let tally = self.screen.check(&self.plan, &self.tracks[0], stamps);
         if tally.conflicts > 0 || tally.has_doubts || self.patience > 0 {

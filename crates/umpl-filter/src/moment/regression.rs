@@ -16,7 +16,7 @@ const DOUBT: f64 = 0.2;
 /// Moves a quantity along its regression, of this `slope`, on a firing whose law changes.
 ///
 /// For the higher cumulants, the two are taken as sums of independent parts, some of them shared.
-#[inline]
+#[inline(always)]
 pub(super) fn follow(shape: &mut Shape, covariance: f64, slope: f64, before: Shape, after: Shape) {
     let square = slope * slope;
     let variance = remainder(shape.variance, square * (before.variance - after.variance));

@@ -140,7 +140,7 @@ impl Screen {
 
     /// Whether every event has a time and every stamp is within its usual bounds, as in most rows.
     /// Then [`check`](Self::check), which takes three times as long, would find nothing.
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_plain(&mut self, plan: &Plan, track: &Track, stamps: &[Option<f64>]) -> bool {
         let (row, bounds) = (track.row + 1, &mut self.bounds[..stamps.len()]);
         for node in &plan.nodes {

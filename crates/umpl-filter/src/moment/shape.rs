@@ -195,7 +195,7 @@ impl Shape {
     }
 
     /// The 5% and 95% points.
-    #[inline]
+    #[inline(always)]
     pub(super) fn interval(self) -> (f64, f64) {
         let deviation = self.variance.sqrt();
         let scale = (self.variance * self.variance).recip();

@@ -38,7 +38,7 @@ pub(super) fn blur(plan: &Plan, stamp: f64) -> f64 {
 }
 
 /// Conditions on a stamp with one term. Returns `false`, and changes nothing, if it is unexplained.
-#[inline]
+#[inline(always)]
 pub(super) fn condition_one(belief: &mut Belief, plan: &Plan, term: Term, stamp: f64) -> bool {
     let (source, blur) = (belief.shapes[term.slot.column], blur(plan, stamp));
     // An exact term needs no density, and leaves its source exact.

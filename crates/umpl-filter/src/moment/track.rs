@@ -105,6 +105,7 @@ impl Track {
     }
 
     /// Takes a row, of whose `stamps` it believes those that are `kept`.
+    #[inline(always)]
     pub(super) fn step(
         &mut self,
         plan: &Plan,

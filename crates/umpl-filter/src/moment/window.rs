@@ -86,7 +86,7 @@ impl Window {
     }
 
     /// Pulls each estimate back before the stamps downstream, then pushes it after its causes.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn settle(&mut self, plan: &Plan, belief: &Belief, row: u64) {
         if plan.lag == 0 {
             // With the lag known, most of the work on rings compiles away.
@@ -181,7 +181,7 @@ impl Window {
     }
 
     /// The events of the row `back` rows before the last.
-    #[inline]
+    #[inline(always)]
     pub(super) fn read(
         &self,
         plan: &Plan,
