@@ -24,6 +24,17 @@ pub enum Error {
         /// What.
         fault: Fault,
     },
+    /// A run of a [`Study`](crate::Study) failed.
+    #[error("run {run}: {error}")]
+    Run {
+        /// Its number.
+        run: u64,
+        /// Why.
+        error: Box<Error>,
+    },
+    /// A [`Study`](crate::Study) that cannot be made.
+    #[error("a study needs {0}")]
+    Study(&'static str),
     /// A run was asked for too few or too many particles.
     #[error("the number of particles must be from 2 to {max} for this net, not {asked}")]
     Particles {
@@ -75,6 +86,29 @@ pub enum Fault {
     /// A density on a transition that touches no numerical place.
     #[error("it would have no effect, since the transition has no arc to a numerical place")]
     IdleDensity,
+    /// Something that the continuous clock cannot run.
+    #[error("{0} needs the stepped clock, and this net's is continuous")]
+    NeedsSteps(&'static str),
+    /// Infinitely many servers, and no input arc to limit how many are busy.
+    #[error("with no symbolic input, infinitely many delays would run at once")]
+    AllServers,
+    /// More delays of one transition than a run keeps.
+    #[error("more than {most} of its delays would run at once")]
+    Crowd {
+        /// The most that can.
+        most: u64,
+    },
+    /// Firings that never let time pass.
+    #[error(
+        "it is in a loop that takes no time: {firings} firings followed at time {time}; give a \
+         transition of the loop a delay"
+    )]
+    Standstill {
+        /// The time at which the run stands.
+        time: f64,
+        /// How many firings were allowed at one instant.
+        firings: u64,
+    },
     /// A bad expression.
     #[error(transparent)]
     Expression(#[from] ExpressionError),

@@ -32,7 +32,9 @@
 //! A [`Net`] has symbolic places, which hold tokens, and numerical places, which hold a
 //! [`Density`] over the net's variables. A [`Transition`] moves tokens,
 //! and conjoins its own density with those of its inputs. [`Run`] says what a step does, and
-//! [`Marking`] is the state that it reaches.
+//! [`Marking`] is the state that it reaches. Time passes in steps, or from firing to firing on the
+//! [continuous](NetBuilder::continuous) clock. A [`Study`] sums up many runs, on all cores with the
+//! `rayon` feature.
 //!
 //! Equations are cited from Chiachío, Chiachío, Prescott and Andrews, *A new paradigm for uncertain
 //! knowledge representation by Plausible Petri nets*, Information Sciences 453 (2018).
@@ -64,6 +66,7 @@
 mod clock;
 mod dynamics;
 mod error;
+mod event_graph;
 mod expression;
 mod guard;
 mod information;
@@ -73,18 +76,24 @@ mod net;
 mod region;
 mod run;
 mod site;
+mod state_space;
+mod study;
 
 pub use clock::Tick;
 pub use dynamics::{Dynamics, Formula, Point};
 pub use error::{Error, Fault};
+pub use event_graph::NotEventGraph;
 pub use expression::ExpressionError;
 pub use guard::{Condition, Guard};
 pub use marking::Marking;
 pub use names::UnknownName;
 pub use net::{
-    Arc, Arcs, Incidence, Kind, Net, NetBuilder, Place, PlaceId, Transition, TransitionBuilder,
+    Arc, Arcs, Incidence, Kind, Memory, Net, NetBuilder, Place, PlaceId, Servers, Transition,
+    TransitionBuilder,
 };
 pub use particle_density::{Density, Distribution, Region};
 pub use region::region;
 pub use run::{Run, Step};
 pub use site::{Part, Site};
+pub use state_space::{Caveat, Deadlock, Reach, Search, StateSpace};
+pub use study::{Ending, Estimate, Study, Summary};

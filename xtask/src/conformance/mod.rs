@@ -2,7 +2,9 @@
 
 mod cycle_time;
 mod intervals;
+mod petri;
 mod rail;
+mod studies;
 
 use std::path::Path;
 
@@ -11,6 +13,8 @@ use anyhow::{Context, Result};
 pub(crate) fn run(dir: &Path) -> Result<()> {
     let path = dir.join("rail/railvarr_wide.csv");
     rail::check(&path).with_context(|| path.display().to_string())?;
+    studies::check(&dir.join("petri"))?;
     intervals::check(&dir.join("intervals"))?;
+    petri::check(&dir.join("petri"))?;
     cycle_time::check(&dir.join("cycle-time"))
 }

@@ -1,7 +1,10 @@
 //! Transitions and their arcs.
 
 use particle_density::{Density, Distribution};
+use rand::Rng;
 
+use super::token_rule::Need;
+use super::{Memory, Servers};
 use crate::{Condition, Guard};
 
 /// The subnet that a transition belongs to (Chiachío et al., Definition 6).
@@ -48,11 +51,16 @@ pub struct Transition {
     pub(super) symbolic: Arcs<u64>,
     pub(super) numerical: Arcs<f64>,
     pub(super) inhibitors: Vec<Arc<u64>>,
+    pub(super) tests: Vec<Arc<u64>>,
+    pub(super) resets: Vec<usize>,
+    pub(crate) needs: Vec<Need>,
     pub(super) density: Option<Density>,
     pub(crate) guard: Option<Condition>,
     pub(super) delay: Option<Distribution>,
     pub(super) priority: i32,
     pub(super) weight: f64,
+    pub(super) servers: Servers,
+    pub(super) memory: Memory,
 }
 
 impl Transition {
@@ -65,7 +73,7 @@ impl Transition {
     pub fn kind(&self) -> Kind {
         if self.numerical.is_empty() {
             Kind::Symbolic
-        } else if self.symbolic.is_empty() && self.inhibitors.is_empty() {
+        } else if self.symbolic.is_empty() && self.needs.is_empty() && self.resets.is_empty() {
             Kind::Numerical
         } else {
             Kind::Mixed
@@ -85,6 +93,16 @@ impl Transition {
     /// Its inhibitor arcs, all from symbolic places.
     pub fn inhibitors(&self) -> &[Arc<u64>] {
         &self.inhibitors
+    }
+
+    /// Its test arcs, all from symbolic places.
+    pub fn tests(&self) -> &[Arc<u64>] {
+        &self.tests
+    }
+
+    /// The indices of the symbolic places that it empties.
+    pub fn resets(&self) -> &[usize] {
+        &self.resets
     }
 
     /// Its density, unless that is the homogeneous one.
@@ -112,15 +130,38 @@ impl Transition {
         self.weight
     }
 
-    /// Whether `tokens` covers every input arc (Eq. 3).
-    pub(crate) fn is_supplied(&self, tokens: &[u64]) -> bool {
-        let inputs = &self.symbolic.inputs;
-        inputs.iter().all(|arc| tokens[arc.place] >= arc.weight)
+    /// How many delays it can have running at once.
+    pub fn servers(&self) -> Servers {
+        self.servers
     }
 
-    /// Whether `tokens` covers every input arc and no inhibitor arc.
-    pub(crate) fn has_concession(&self, tokens: &[u64]) -> bool {
-        let inhibits = |arc: &Arc<u64>| tokens[arc.place] >= arc.weight;
-        self.is_supplied(tokens) && !self.inhibitors.iter().any(inhibits)
+    /// What becomes of its delay if it is disabled.
+    pub fn memory(&self) -> Memory {
+        self.memory
+    }
+
+    /// Whether it has no delay, or one that is always zero.
+    pub fn is_immediate(&self) -> bool {
+        self.delay().is_none_or(|delay| delay.support().1 <= 0.0)
+    }
+
+    /// One draw of its delay.
+    #[inline]
+    pub(crate) fn draw_delay(&self, rng: &mut impl Rng) -> f64 {
+        self.delay().map_or(0.0, |delay| delay.sample(rng).max(0.0))
+    }
+
+    /// How many of its delays run: one for each time that `tokens` covers its input arcs, up to
+    /// its servers.
+    #[inline]
+    pub(crate) fn busy_servers(&self, is_enabled: bool, tokens: &[u64]) -> u64 {
+        let most = match self.servers {
+            _ if !is_enabled => return 0,
+            Servers::Finite(1) => return 1,
+            Servers::Finite(most) => most,
+            Servers::Infinite => u64::MAX,
+        };
+        let inputs = self.symbolic.inputs.iter();
+        inputs.fold(most, |most, arc| most.min(tokens[arc.place] / arc.weight))
     }
 }

@@ -1,6 +1,7 @@
 //! The engine against the paper, against independent oracles and against bad input.
 
 mod dynamics;
+mod event_graph;
 mod examples;
 mod expert_system;
 mod filtering;
@@ -9,6 +10,10 @@ mod fixtures;
 mod grid;
 mod guards;
 mod information;
+mod markov;
 mod regions;
 mod state_equation;
+mod state_space;
+mod studies;
+mod timed;
 mod validation;

@@ -6,6 +6,7 @@ mod columns;
 mod draw;
 mod estimate;
 mod example;
+mod export;
 mod files;
 mod fit;
 mod history;
@@ -14,6 +15,7 @@ mod method;
 mod remarks;
 mod run;
 mod simulate;
+mod study;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -34,6 +36,7 @@ enum Command {
     Backtest(backtest::Args),
     Analyze(analyze::Args),
     Draw(draw::Args),
+    Export(export::Args),
 }
 
 /// The seed of every command that draws random numbers.
@@ -81,6 +84,7 @@ fn main() -> ExitCode {
         Command::Backtest(args) => args.execute(),
         Command::Analyze(args) => args.execute(),
         Command::Draw(args) => args.execute(),
+        Command::Export(args) => args.execute(),
     };
     match outcome {
         Err(error) if !is_closed_pipe(&error) => {
