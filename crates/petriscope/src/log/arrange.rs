@@ -187,11 +187,16 @@ pub(super) fn sort_rows(stamps: &[Stamp], rows: &mut Vec<Range<usize>>, order: &
         }
     }
     let mut keyed: Vec<_> = keys.into_iter().flatten().zip(rows.drain(..)).collect();
-    // Rows that start together are told apart by their later stamps.
+    // Of rows that start together, the fuller goes first, and then the one that ends first.
     let end = |row: &Range<usize>| stamps[row.end - 1].time;
-    keyed.sort_by(|a, b| {
-        a.0.total_cmp(&b.0)
-            .then_with(|| end(&a.1).total_cmp(&end(&b.1)))
+    keyed.sort_by(|(a, one), (b, other)| {
+        let by_rest = || {
+            other
+                .len()
+                .cmp(&one.len())
+                .then(end(one).total_cmp(&end(other)))
+        };
+        a.total_cmp(b).then_with(by_rest)
     });
     rows.extend(keyed.into_iter().map(|(_, row)| row));
 }

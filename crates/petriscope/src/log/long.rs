@@ -189,6 +189,12 @@ impl Long {
         self.form = times.form;
         self.leave_out(sieve.dropped, "line", "that --where does not keep");
         for ((count, line), what) in blanks.into_iter().zip(["id", "event", "time"]) {
+            if count > 0 && self.stamps.is_empty() {
+                let cause = format!(
+                    "this line has no {what}, and none has all of an id, an event and a time"
+                );
+                return Err(Error::log(line, None, cause));
+            }
             self.leave_out(
                 count,
                 "line",

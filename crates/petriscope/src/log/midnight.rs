@@ -122,9 +122,12 @@ pub(super) fn place_long(
         .map_or(0, |(most, least)| most - least);
     let note = days.restarts.then(|| {
         format!(
-            "the clock times have no date, and the rows are taken to start on {}; a column of \
-             dates would settle it, as in --long ID,EVENT,DATE+CLOCK",
-            counted(u64::from(span.unsigned_abs()) + 1, "day")
+            "the clock times have no date, and {} taken to lie between the first row's start \
+             and the last's; a column of dates would settle it, as in --long ID,EVENT,DATE+CLOCK",
+            match span {
+                1 => "1 midnight is".into(),
+                _ => format!("{span} midnights are"),
+            }
         )
     });
     (shifts, note)

@@ -9,6 +9,16 @@ use super::times::Times;
 use crate::text::counted;
 use crate::{Error, TimeForm};
 
+/// The ids that spreadsheets give to a summary below a table.
+const SUMMARIES: [&str; 6] = [
+    "total",
+    "totals",
+    "grand total",
+    "subtotal",
+    "sum",
+    "average",
+];
+
 pub(super) struct Wide<'a> {
     pub(super) records: Records<'a>,
     /// Each column of times, with its event.
@@ -18,6 +28,8 @@ pub(super) struct Wide<'a> {
     sieve: Sieve,
     times: Times,
     midnights: Midnights,
+    /// How many rows were summaries, and the line of the last.
+    summaries: (u64, u64),
     /// Whether the record in hand has yet to be handed out.
     is_waiting: bool,
     /// The line of the last row handed out.
@@ -66,6 +78,7 @@ impl<'a> Wide<'a> {
         let wide = Self {
             times: Times::new(form, &mut records, &timed, &sieve)?,
             midnights: Midnights::new(outline.events.len()),
+            summaries: (0, 0),
             is_waiting: false,
             line: records.header.line,
             stamps: vec![None; outline.events.len()],
@@ -89,7 +102,18 @@ impl<'a> Wide<'a> {
                 counted(self.sieve.dropped, "row")
             )
         });
-        dropped.into_iter().chain(self.midnights.note()).collect()
+        let (count, line) = self.summaries;
+        let summaries = (count > 0).then(|| {
+            format!(
+                "left out {} of totals, such as line {line}",
+                counted(count, "row")
+            )
+        });
+        dropped
+            .into_iter()
+            .chain(summaries)
+            .chain(self.midnights.note())
+            .collect()
     }
 
     pub(super) fn next_row(&mut self) -> Result<Option<Row<'_>>, Error> {
@@ -101,7 +125,10 @@ impl<'a> Wide<'a> {
                 return self.times.finish().map(|()| None);
             }
             let is_gap = self.id.is_some() || (records.record.len() == 1 && !has_one_column);
-            if !(is_gap && records.is_empty()) {
+            let id = self.id.map_or("", |column| records.cell(column));
+            if SUMMARIES.iter().any(|word| word.eq_ignore_ascii_case(id)) {
+                self.summaries = (self.summaries.0 + 1, records.line);
+            } else if !(is_gap && records.is_empty()) {
                 records.check_length()?;
                 self.is_waiting = self.sieve.keeps(&records.record);
                 self.line += u64::from(!self.is_waiting);

@@ -1,9 +1,8 @@
 //! Where results go, and what is never lost on the way.
 
-use std::fs;
-use std::process::Stdio;
+use std::fs::{self, File};
 
-use crate::harness::{Folder, example};
+use crate::harness::{Folder, Outcome, example};
 
 #[test]
 fn an_output_file_appears_whole_or_not_at_all() {
@@ -36,15 +35,45 @@ fn an_output_file_appears_whole_or_not_at_all() {
 }
 
 #[test]
-fn a_closed_pipe_ends_the_tool_quietly() {
-    let folder = Folder::with(&[("line.json", example("flow-line"))]);
-    let mut command = folder.command(["simulate", "line.json", "--rows", "100000000"]);
-    let mut child = command
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    drop(child.stdout.take());
-    let output = child.wait_with_output().unwrap();
-    assert!(output.status.success() && output.stderr.is_empty());
+fn an_input_is_not_overwritten_under_another_name() {
+    let folder = Folder::with(&[("line.json", example("rail-line")), ("log.csv", "A\n0\n")]);
+    let log = folder.path("log.csv");
+    let mut piped = folder.command("estimate line.json - --output log.csv".split(' '));
+    piped.stdin(File::open(&log).unwrap());
+    let mut appended = folder.command("estimate line.json log.csv".split(' '));
+    appended.stdout(File::options().append(true).open(&log).unwrap());
+    fs::hard_link(&log, folder.path("link.csv")).unwrap();
+    let linked = folder.command("estimate line.json log.csv --places link.csv".split(' '));
+    let saved = folder.command("estimate line.json log.csv --save log.csv".split(' '));
+    for command in [piped, appended, linked, saved] {
+        Outcome::of(command).assert_refused("an input of this command");
+        assert_eq!(fs::read_to_string(&log).unwrap(), "A\n0\n");
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_every_command_quietly() {
+    let folder = Folder::with(&[
+        ("line.json", example("flow-line")),
+        ("log.csv", example("flow-line-log")),
+        ("net.json", example("expert-system")),
+    ]);
+    for line in [
+        "example",
+        "example flow-line",
+        "simulate line.json --rows 100000000",
+        "estimate line.json log.csv --places places.csv",
+        "analyze line.json --rows 3000",
+        "analyze line.json --rows 3000 --json",
+        "draw line.json",
+        "draw line.json --dot",
+        "run net.json --particles 100",
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = folder.command(line.split(' '));
+        command.stdout(writer);
+        let outcome = Outcome::of(command);
+        assert_eq!((outcome.status, &*outcome.notes), (Some(0), ""), "{line}");
+    }
 }
