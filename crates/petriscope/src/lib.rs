@@ -35,7 +35,7 @@ pub use diagram::Diagram;
 pub use error::Error;
 pub use estimates::{EstimateWriter, PlaceWriter};
 pub use examples::Example;
-pub use log::{LogLayout, LogReader, LogWriter, LongColumns, Row, RowFilter, headings};
+pub use log::{LogLayout, LogReader, LogWriter, LongColumns, Row, RowFilter};
 pub use model::{Model, write_graph, write_pnml};
 pub use net_analysis::NetReport;
 pub use study::StudyReport;

@@ -17,6 +17,9 @@ use crate::text::{counted, list};
 use crate::time::{DAY, Kind, shifted};
 use crate::{Error, TimeForm};
 
+/// With no model, the most cells that the rows may have for each stamp.
+const MAX_SPARSITY: usize = 100;
+
 #[derive(Clone, Copy)]
 pub(super) struct Stamp {
     pub(super) time: f64,
@@ -85,6 +88,15 @@ impl Long {
             log.count_from_first_midnight();
         }
         let mut rows = log.split_into_rows(events.len());
+        if names.is_none()
+            && rows.len().saturating_mul(events.len()) > MAX_SPARSITY * log.stamps.len()
+        {
+            let (rows, events) = (rows.len(), events.len());
+            return Err(fault(format!(
+                "{rows} rows have hardly any of {events} events in common; --long takes the id, the \
+                 event and the time, in that order"
+            )));
+        }
         arrange::check_direction(&log.stamps, &rows, events.len()).map_err(fault)?;
         let mut order = arrange::usual_order(&log.stamps, &rows, events.len());
         if names.is_none() {

@@ -82,10 +82,12 @@ pub(super) fn place_long(
     let mut starts = Vec::new();
     for stamps in ids.iter_mut() {
         let first = stamps[0].time;
+        let (mut before, mut shift) = (first, 0);
         for stamp in stamps.iter_mut() {
-            let shift = Days { day: 0, ..days }.day_beside(stamp.time, first);
+            shift = Days { day: shift, ..days }.day_beside(stamp.time, before);
             days.restarts |= shift != 0;
-            stamp.time = form.on_day(stamp.time, shift);
+            before = form.on_day(stamp.time, shift);
+            stamp.time = before;
         }
         let start = stamps
             .iter()

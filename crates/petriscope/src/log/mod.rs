@@ -18,5 +18,5 @@ mod wide;
 mod writer;
 
 pub use layout::{LogLayout, LongColumns, RowFilter};
-pub use reader::{LogReader, Row, headings};
+pub use reader::{LogReader, Row};
 pub use writer::LogWriter;

@@ -199,34 +199,3 @@ impl<'a> LogReader<'a> {
         }
     }
 }
-
-/// The names of a log's columns.
-///
-/// # Errors
-/// The log cannot be read.
-pub fn headings(input: impl Read) -> Result<Vec<String>, Error> {
-    let names = Top::new(input).guess()?.map(|header| header.names);
-    Ok(names
-        .iter()
-        .flatten()
-        .map(|name| name.trim().into())
-        .collect())
-}
-
-impl LogReader<'_> {
-    /// The column of a wide log with this name, counted from 1.
-    pub fn column_named(&self, name: &str) -> Option<usize> {
-        let Rows::Wide(wide) = &self.rows else {
-            return None;
-        };
-        Some(wide.records.header.position(name)? + 1)
-    }
-
-    /// The text of a cell of a wide log's last row, by its column from 1.
-    pub fn text(&self, column: usize) -> Option<&str> {
-        let Rows::Wide(wide) = &self.rows else {
-            return None;
-        };
-        Some(wide.records.cell(column.checked_sub(1)?)).filter(|cell| !super::cell::is_blank(cell))
-    }
-}

@@ -13,6 +13,9 @@ use crate::time::Written;
 /// How many rows are looked at.
 const SAMPLE: usize = 2000;
 
+/// Among how many columns the ids and labels of a long log are looked for.
+const LONG_WIDTH: usize = 50;
+
 /// Words that head a first column of ids, even if these are numbers.
 const IDS: &str = "no nr number index row k train trip vehicle part item job order case serial";
 
@@ -211,15 +214,17 @@ fn long_advice(columns: &[Column], could_label: impl Fn(&Column) -> bool) -> Opt
     let repeating = || {
         columns
             .iter()
+            .take(LONG_WIDTH)
             .filter(|column| column.repeats() && column.content != Content::Times)
     };
     let pairs = repeating()
         .filter(|label| could_label(label))
         .flat_map(|label| repeating().map(move |id| (id, label)));
     let is_key = |(id, label): &(&Column, &Column)| {
-        let pairs: HashSet<_> = id.cells.iter().zip(&label.cells).collect();
+        let (lines, table) = (id.cells.len(), id.distinct * label.distinct);
+        let pairs = || id.cells.iter().zip(&label.cells).collect::<HashSet<_>>();
         // Unrelated columns fill only a small part of their table.
-        10 * pairs.len() >= 9 * id.cells.len() && id.distinct * label.distinct <= 4 * pairs.len()
+        table <= 4 * lines && 10 * pairs().len() >= 9 * lines
     };
     let (id, label) = pairs
         .filter(is_key)

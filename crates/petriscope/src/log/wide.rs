@@ -20,7 +20,7 @@ const SUMMARIES: [&str; 6] = [
 ];
 
 pub(super) struct Wide<'a> {
-    pub(super) records: Records<'a>,
+    records: Records<'a>,
     /// Each column of times, with its event.
     columns: Vec<(usize, usize)>,
     id: Option<usize>,

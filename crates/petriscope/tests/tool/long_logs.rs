@@ -207,6 +207,34 @@ fn the_tool_reads_a_long_log_as_it_does_the_wide_one() {
 }
 
 #[test]
+fn a_long_log_of_dates_is_fitted_and_scored_as_its_wide_one_is() {
+    let mut rng = rand_pcg::Pcg64Dxsm::seed_from_u64(0);
+    let (mut wide, mut long) = (String::from("trip,kind,A,B,C"), Vec::new());
+    for trip in 0..60 {
+        let (kind, mut time) = (trip % 2, 80_000 + 600 * trip);
+        wide = format!("{wide}\nt{trip},{kind}");
+        for stop in ["A", "B", "C"] {
+            time += rng.random_range(50..70) + 40 * kind;
+            let date = jiff::Timestamp::from_second(1_700_006_400 + time).unwrap();
+            wide = format!("{wide},{time}");
+            long.push(format!("t{trip},{kind},place-{stop},{date}"));
+        }
+    }
+    long.shuffle(&mut rng);
+    let long = format!("trip,kind,stop,time\n{}", long.join("\n"));
+    let folder = Folder::with(&[("wide.csv", &wide), ("long.csv", &long)]);
+    for command in ["fit", "backtest --observe A,C"] {
+        let run = |rest: &str| folder.run(&format!("{command} --class kind {rest}"));
+        let expected = (Some(0), run("wide.csv").csv);
+        for naming in ["--strip-prefix place-", "--events A,B,C"] {
+            let outcome = run(&format!("long.csv --long trip,stop,time {naming}"));
+            assert_eq!((outcome.status, outcome.csv), expected, "{}", outcome.notes);
+        }
+        run("long.csv").assert_refused("--long trip,stop,time");
+    }
+}
+
+#[test]
 fn a_long_log_says_which_options_it_needs() {
     let mut file = String::from("way,trip,stop,time");
     for (trip, stop) in (0..12).flat_map(|trip| (0..4).map(move |stop| (trip, stop))) {

@@ -66,6 +66,8 @@ fn a_closed_pipe_ends_every_command_quietly() {
         "analyze line.json --rows 3000",
         "analyze line.json --rows 3000 --json",
         "draw line.json",
+        "fit log.csv",
+        "backtest log.csv --observe sensor3,sensor12",
         "draw line.json --dot",
         "run net.json --particles 100",
     ] {
@@ -74,6 +76,11 @@ fn a_closed_pipe_ends_every_command_quietly() {
         let mut command = folder.command(line.split(' '));
         command.stdout(writer);
         let outcome = Outcome::of(command);
-        assert_eq!((outcome.status, &*outcome.notes), (Some(0), ""), "{line}");
+        let is_quiet = outcome.notes.lines().all(|line| line.starts_with("note: "));
+        assert!(
+            outcome.status == Some(0) && is_quiet,
+            "{line}: {}",
+            outcome.notes
+        );
     }
 }

@@ -8,23 +8,6 @@ const FOREIGN: f64 = 20.0;
 
 type Row = Vec<Option<f64>>;
 
-/// Whether a heading is that of an id. Some words are only in the first column.
-pub(crate) fn is_id(name: &str, is_first: bool) -> bool {
-    const FIRST: [&str; 15] = [
-        "no", "nr", "number", "index", "row", "k", "train", "trip", "vehicle", "part", "item",
-        "job", "order", "case", "serial",
-    ];
-    let lower = name.to_lowercase();
-    let words: Vec<_> = lower
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .collect();
-    let is_first_id = words.iter().all(|word| FIRST.contains(word))
-        || name.ends_with("Id")
-        || name.ends_with("ID");
-    words.last() == Some(&"id") || (is_first && is_first_id)
-}
-
 /// The columns of the line, in its order: all that are on one clock if they can be put in order,
 /// or else the longest run of neighbours that are in order, which leaves out a timetable.
 pub(crate) fn line_among(rows: &[Row], columns: usize) -> Vec<usize> {

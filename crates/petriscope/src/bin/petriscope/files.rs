@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail, ensure};
 use maxplus_core::{MaxPlus, SteadyState};
@@ -140,6 +141,21 @@ fn is_among(file: &Handle, inputs: &[&Path]) -> bool {
     file.as_file().metadata().is_ok_and(|file| file.is_file()) && inputs.iter().any(is_same)
 }
 
+/// Ctrl-C runs no destructor, so it would leave a draft behind.
+fn remove_if_interrupted(draft: &Path) {
+    static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    if let Ok(mut drafts) = DRAFTS.lock() {
+        drafts.push(draft.into());
+    }
+    // It fails, as it should, the second time and where signals are ignored, as under `nohup`.
+    let _ = ctrlc::try_set_handler(|| {
+        for draft in DRAFTS.lock().iter().flat_map(|drafts| drafts.iter()) {
+            let _ = fs::remove_file(draft);
+        }
+        std::process::exit(130);
+    });
+}
+
 /// Lets `produce` write a file. It appears only once it is whole, and never in the place of one of
 /// the command's `inputs`.
 pub(crate) fn write_file(
@@ -174,6 +190,7 @@ pub(crate) fn write_file(
     let mut draft = tempfile::Builder::new()
         .make_in(folder, |path| File::create_new(path))
         .with_context(context)?;
+    remove_if_interrupted(draft.path());
     if let Some(existing) = existing {
         draft
             .as_file()

@@ -4,11 +4,12 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use petriscope::{LogReader, headings, list};
+use petriscope::{LogReader, list};
 use umpl_filter::{Distribution, EventGraph, Fit};
 
-use crate::columns::{is_id, line_among};
+use crate::columns::line_among;
 use crate::files::{label, open, read_graph};
+use crate::log_options::{self, LogOptions};
 use crate::note;
 
 /// What to learn from, and what is known beforehand.
@@ -30,6 +31,8 @@ pub(crate) struct Source {
     /// A column that gives each row's class [default: the classes are learnt]
     #[arg(long, value_name = "COLUMN")]
     class: Option<String>,
+    #[command(flatten)]
+    options: LogOptions,
 }
 
 pub(crate) struct History {
@@ -58,60 +61,59 @@ impl Source {
             "only one file can come from standard input"
         );
         let structure = self.structure.as_deref().map(read_graph).transpose()?;
-        let mut bytes = Vec::new();
-        open(&self.log)?
-            .read_to_end(&mut bytes)
-            .with_context(|| self.label())?;
-        self.parse(&bytes, structure).with_context(|| self.label())
+        let file = open(&self.log)?;
+        self.parse(file, structure).with_context(|| self.label())
     }
 
-    fn parse(&self, bytes: &[u8], structure: Option<EventGraph<Distribution>>) -> Result<History> {
+    fn parse(
+        &self,
+        file: impl Read,
+        structure: Option<EventGraph<Distribution>>,
+    ) -> Result<History> {
         let is_guessed = structure.is_none() && self.events.is_empty();
-        let events = match &structure {
-            Some(graph) => graph
-                .events()
-                .iter()
-                .map(|event| event.name().into())
-                .collect(),
-            None if is_guessed => self.columns_of_times(bytes)?,
-            None => self.events.iter().map(|name| name.trim().into()).collect(),
-        };
+        let mut layout = self.options.layout();
+        layout.class.clone_from(&self.class);
+        let mut log = match &structure {
+            Some(graph) => LogReader::with_layout(file, graph, &layout),
+            None if is_guessed => LogReader::discover(file, &layout),
+            None => {
+                let names = self.events.iter().map(|name| name.trim());
+                let line = names.fold(EventGraph::<()>::builder(), |line, name| line.event(name));
+                LogReader::with_layout(file, &line.build()?, &layout)
+            }
+        }?;
         let mut history = History {
-            events,
+            events: log.events().into(),
             rows: Vec::new(),
-            labels: None,
+            labels: self.class.as_ref().map(|_| Vec::new()),
             structure,
         };
-        let mut log = reader(bytes, &history.events)?;
         let events = history.events.iter().enumerate();
         let absent = events.filter(|&(event, _)| log.column_of(event).is_none());
         let absent = list(absent.map(|(_, name)| &**name));
+        let kind = if layout.long.is_some() {
+            "line"
+        } else {
+            "column"
+        };
         ensure!(
             absent.is_empty(),
-            "there is no column for {absent}; a fit needs stamps of every event"
+            "there is no {kind} for {absent}; a fit needs stamps of every event"
         );
-        let column = |name: &String| {
-            let missing = || format!("there is no column `{name}` for --class");
-            log.column_named(name).with_context(missing)
-        };
-        let class = self.class.as_ref().map(column).transpose()?;
-        let mut labels = Vec::new();
         while let Some(row) = log.next_row()? {
             history.rows.push(row.stamps.into());
-            labels.extend(class.map(|column| log.text(column).map(String::from)));
+            if let Some(labels) = &mut history.labels {
+                labels.push(row.class.map(String::from));
+            }
         }
-        history.labels = class.map(|_| labels);
-        let is_class = |name: &&str| class.is_some() && log.column_named(name) == class;
-        let mut ignored: Vec<_> = log
-            .ignored()
-            .filter(|name| !is_class(name))
-            .map(String::from)
-            .collect();
+        log_options::report(&log.notes());
+        let mut ignored: Vec<_> = log.ignored().map(String::from).collect();
         if is_guessed {
             ignored.extend(history.keep(&line_among(&history.rows, history.events.len())));
             ensure!(
                 history.events.len() >= 2,
-                "no two columns hold times that follow each other in a row; name them with --events"
+                "no two columns hold times that follow each other in a row; name them with --events, \
+                 or read a log with a line per stamp with --long ID,EVENT,TIME"
             );
             note(format_args!(
                 "note: the line is {}; --events sets another",
@@ -126,58 +128,6 @@ impl Source {
         }
         Ok(history)
     }
-
-    /// The columns that begin with a time. The first must hold nothing else, or it is the rows' id.
-    fn columns_of_times(&self, bytes: &[u8]) -> Result<Vec<String>> {
-        let mut names = headings(bytes)?;
-        let mut index = 0;
-        names.retain(|name| {
-            let is_first = std::mem::replace(&mut index, 1) == 0;
-            let Ok(mut log) = reader(bytes, std::slice::from_ref(name)) else {
-                // The reader of all columns reports a repeated name.
-                return !name.is_empty();
-            };
-            let class = self
-                .class
-                .as_ref()
-                .and_then(|class| log.column_named(class));
-            if name.is_empty()
-                || is_id(name, is_first)
-                || class.is_some_and(|class| log.column_of(0) == Some(class))
-            {
-                return false;
-            }
-            let (own, mut has_time) = (log.column_of(0), false);
-            while is_first || !has_time {
-                match log.next_row() {
-                    Ok(Some(row)) => has_time |= row.stamps[0].is_some(),
-                    Ok(None) => break,
-                    Err(petriscope::Error::Log {
-                        column: Some(column),
-                        ..
-                    }) if own == Some(column) => return false,
-                    Err(_) => return true,
-                }
-            }
-            has_time
-        });
-        ensure!(
-            names.len() >= 2,
-            "a line needs two or more columns of times, and this log has {}",
-            names.len()
-        );
-        Ok(names)
-    }
-}
-
-/// Every read of the log starts here.
-fn reader<'a>(bytes: &'a [u8], events: &[String]) -> Result<LogReader<'a>> {
-    let graph = events
-        .iter()
-        .fold(EventGraph::<()>::builder(), |builder, name| {
-            builder.event(name)
-        });
-    Ok(LogReader::new(bytes, &graph.build()?)?)
 }
 
 impl History {
