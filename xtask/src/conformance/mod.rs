@@ -2,6 +2,7 @@
 
 mod cycle_time;
 mod intervals;
+mod long_logs;
 mod petri;
 mod rail;
 mod studies;
@@ -14,6 +15,7 @@ pub(crate) fn run(dir: &Path) -> Result<()> {
     let path = dir.join("rail/railvarr_wide.csv");
     rail::check(&path).with_context(|| path.display().to_string())?;
     studies::check(&dir.join("petri"))?;
+    long_logs::check(&dir.join("rail"))?;
     intervals::check(&dir.join("intervals"))?;
     petri::check(&dir.join("petri"))?;
     cycle_time::check(&dir.join("cycle-time"))
