@@ -2,6 +2,7 @@
 
 mod bootstrap;
 mod cycle_ratio;
+mod estimate_csv;
 mod filters;
 mod kde;
 mod particle_filter;
@@ -38,6 +39,7 @@ pub const ROWS: &[(&str, Comparison)] = &[
     }),
     ("expectation-filter", filters::expectation),
     ("moment-filter", filters::moment),
+    ("estimate-csv", estimate_csv::compare),
     ("resample", resample::compare_all),
     ("bootstrap-step", || {
         each(&PARTICLE_COUNTS, bootstrap::compare)
