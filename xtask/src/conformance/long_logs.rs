@@ -4,6 +4,7 @@ use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use maxplus_core::EventGraphBuilder;
 use petriscope::{LogLayout, LogReader};
 use umpl_filter::EventGraph;
 
@@ -45,7 +46,8 @@ fn compare(
     let events: Vec<_> = events.split(' ').collect();
     let builder = events
         .iter()
-        .fold(EventGraph::<()>::builder(), |line, name| line.event(name));
+        .copied()
+        .fold(EventGraph::<()>::builder(), EventGraphBuilder::event);
     let line = builder.build()?;
     let read = |name: &str, layout, origin: f64| -> Result<Rows> {
         let mut log = LogReader::with_layout(File::open(dir.join(name))?, &line, layout)?;

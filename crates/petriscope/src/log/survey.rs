@@ -7,8 +7,8 @@ use super::header::bare;
 use super::layout::{LogLayout, Sieve};
 use super::names::Names;
 use super::records::{Records, trimmed};
-use crate::Error;
 use crate::time::Written;
+use crate::{Error, TimeForm};
 
 /// How many rows are looked at.
 const SAMPLE: usize = 2000;
@@ -159,14 +159,20 @@ pub(super) fn events(
     // One column of dates beside several of numbers says when the log was taken.
     let chosen = &chosen[usize::from(chosen[0].len() < chosen[1].len().min(2))];
     if chosen.is_empty() {
-        let rows = if layout.filters.is_empty() {
-            ""
-        } else {
-            " in the rows that --where keeps"
+        let firsts = columns
+            .iter()
+            .rev()
+            .filter_map(|column| column.cells.first());
+        let mut near_misses = firsts.filter(|cell| cell.starts_with(|c: char| c.is_ascii_digit()));
+        let why = match near_misses.find_map(|cell| TimeForm::default().parse(cell).err()) {
+            Some(error) => format!(": {error}"),
+            None if !columns[0].cells.is_empty() => String::new(),
+            None if layout.filters.is_empty() => ": the log has no rows".into(),
+            None => ": --where keeps no row".into(),
         };
+        let names = header.list();
         return Err(fault(format!(
-            "none of the columns {} holds times{rows}",
-            header.list()
+            "none of the columns {names} holds times{why}"
         )));
     }
     let mut by_column = vec![None; columns.len()];

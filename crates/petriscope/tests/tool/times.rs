@@ -131,6 +131,8 @@ fn an_unclear_time_gets_its_cause() {
             "the other way round",
         ),
         (&[day, day, "01/02/24 08:00"], "a year of two digits"),
+        (&["01/02/24 08:00"], "a year of two digits"),
+        (&["47.231,5"], "no unit or thousands separator"),
         (
             &[day, day, "2023-02-29T08:00"],
             "is not a date of the calendar",

@@ -98,17 +98,15 @@ impl Output {
         inputs: &[&Path],
         produce: impl FnOnce(&mut dyn Write) -> Result<()>,
     ) -> Result<()> {
-        match self.output.as_ref().filter(|path| *path != Path::new("-")) {
-            Some(path) => write_file(path, inputs, produce),
-            None => {
-                let is_input = Handle::stdout().is_ok_and(|output| is_among(&output, inputs));
-                ensure!(
-                    !is_input,
-                    "standard output goes to an input of this command; choose another output"
-                );
-                produce(&mut io::stdout().lock())
-            }
+        if let Some(path) = self.output.as_ref().filter(|path| *path != Path::new("-")) {
+            return write_file(path, inputs, produce);
         }
+        let is_input = Handle::stdout().is_ok_and(|output| is_among(&output, inputs));
+        ensure!(
+            !is_input,
+            "standard output goes to an input of this command; choose another output"
+        );
+        produce(&mut io::stdout().lock())
     }
 }
 

@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use maxplus_core::EventGraphBuilder;
 use petriscope::{LogReader, list};
 use umpl_filter::{Distribution, EventGraph, Fit};
 
@@ -78,7 +79,7 @@ impl Source {
             None if is_guessed => LogReader::discover(file, &layout),
             None => {
                 let names = self.events.iter().map(|name| name.trim());
-                let line = names.fold(EventGraph::<()>::builder(), |line, name| line.event(name));
+                let line = names.fold(EventGraph::<()>::builder(), EventGraphBuilder::event);
                 LogReader::with_layout(file, &line.build()?, &layout)
             }
         }?;
