@@ -9,11 +9,10 @@ mod studies;
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 pub(crate) fn run(dir: &Path) -> Result<()> {
-    let path = dir.join("rail/railvarr_wide.csv");
-    rail::check(&path).with_context(|| path.display().to_string())?;
+    rail::check(&dir.join("rail"))?;
     studies::check(&dir.join("petri"))?;
     long_logs::check(&dir.join("rail"))?;
     intervals::check(&dir.join("intervals"))?;

@@ -1,62 +1,91 @@
-//! The default estimator on the log of a real rail line.
+//! The default fit and estimator on the logs of two real rail lines.
 
 use std::fs::File;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use petriscope::LogReader;
-use umpl_filter::{Estimator, MomentFilter};
+use petriscope::{LogReader, headings};
+use umpl_filter::{Backtest, EventGraph, Fit, Score};
 
-use crate::models;
-use crate::statistics::{mean, root_mean_square};
+/// The share of the true times that 90% intervals must hold.
+const COVERAGE: RangeInclusive<f64> = 0.83..=0.96;
 
-/// The greatest RMSE on the rail log, in seconds.
-const RAIL_LIMIT: f64 = 37.0;
+/// Each file, its first and last point, and the greatest RMSE, mean and median error in seconds.
+const LINES: [(&str, [&str; 2], [f64; 3]); 2] = [
+    (
+        "railvarr_wide.csv",
+        ["A", "exit"],
+        [8.0, f64::INFINITY, f64::INFINITY],
+    ),
+    (
+        "mbta_orange_wide.csv",
+        ["grnst", "mlmnl"],
+        [f64::INFINITY, 36.5, 15.0],
+    ),
+];
 
-/// Shows the default estimator where each train entered and left, and scores the points between
-/// on the later half of the trains.
-pub(super) fn check(path: &Path) -> Result<()> {
-    let line = models::graph("rail-line")?;
-    let is_shown = |event: usize| ["A", "exit"].contains(&line.events()[event].name());
-    let mut log = LogReader::new(File::open(path)?, &line)?;
-    let mut filter = MomentFilter::new(&line)?;
-    let mut trains = Vec::new();
-    while let Some(row) = log.next_row()? {
-        let cells = || row.stamps.iter().enumerate();
-        let shown: Vec<_> = cells()
-            .map(|(event, stamp)| stamp.filter(|_| is_shown(event)))
-            .collect();
-        let estimate = filter.step(&shown)?;
-        let mut scores = Vec::new();
-        for (event, truth) in cells().filter(|&(event, _)| !is_shown(event)) {
-            let missing = || {
-                format!(
-                    "line {}: no time for {}",
-                    row.line,
-                    line.events()[event].name()
-                )
-            };
-            let (known, truth) = estimate.event(event).zip(*truth).with_context(missing)?;
-            let covered = known
-                .interval
-                .is_some_and(|(lower, upper)| (lower..=upper).contains(&truth));
-            scores.push((known.time - truth, covered));
-        }
-        trains.push(scores);
+pub(super) fn check(dir: &Path) -> Result<()> {
+    for (file, ends, limits) in LINES {
+        let path = dir.join(file);
+        check_line(&path, ends, limits).with_context(|| path.display().to_string())?;
     }
-    let scored = &trains[trains.len() / 2..];
-    let rmse = root_mean_square(scored.iter().flatten().map(|&(error, _)| error));
-    let coverage =
-        |point: usize| 100.0 * mean(scored.iter().map(|train| f64::from(train[point].1)));
-    let coverages: Vec<_> = (0..scored.first().map_or(0, Vec::len))
-        .map(coverage)
-        .collect();
-    println!(
-        "railvarr: B–H from A and exit over {} trains: RMSE {rmse:.2} s (limit {RAIL_LIMIT} s); 90% \
-         intervals cover {:.1}%, and by point {coverages:.0?}",
-        scored.len(),
-        mean(coverages.iter().copied())
+    Ok(())
+}
+
+/// Fits on the first half of the complete rows, and scores the inner points of the second half.
+fn check_line(path: &Path, ends: [&str; 2], limits: [f64; 3]) -> Result<()> {
+    let names = headings(File::open(path)?)?;
+    let column = |end| {
+        names
+            .iter()
+            .position(|name| name == end)
+            .with_context(|| format!("no column `{end}`"))
+    };
+    let points = &names[column(ends[0])?..=column(ends[1])?];
+    let line = points
+        .iter()
+        .fold(EventGraph::<()>::builder(), |line, name| line.event(name));
+    let (mut log, mut rows) = (
+        LogReader::new(File::open(path)?, &line.build()?)?,
+        Vec::new(),
     );
-    ensure!(rmse <= RAIL_LIMIT, "the RMSE is above its limit");
+    while let Some(row) = log.next_row()? {
+        rows.extend(
+            row.stamps
+                .iter()
+                .all(Option::is_some)
+                .then(|| row.stamps.to_vec()),
+        );
+    }
+    let (earlier, later) = rows.split_at(rows.len() / 2);
+    let fit = Fit::line(points, earlier, None)?;
+    let backtest = Backtest::new(&fit.graph, earlier, later, &[0, points.len() - 1])?;
+    let (score, outliers) = backtest.model(false)?;
+    let errors = |score: Score| [score.rmse, score.mean, score.median];
+    let coverage = score.coverage.context("there are no intervals")?;
+    println!(
+        "{}: RMSE, mean and median error {:.1?} s over {} trains, against {:.1?} by interpolation; 90% \
+         intervals cover {:.1}%; {} classes",
+        path.display(),
+        errors(score),
+        later.len(),
+        errors(backtest.interpolation()),
+        100.0 * coverage,
+        fit.graph.classes().len()
+    );
+    let is_within = errors(score)
+        .into_iter()
+        .zip(limits)
+        .all(|(error, limit)| error <= limit);
+    ensure!(is_within, "the errors must be within {limits:?}");
+    ensure!(
+        COVERAGE.contains(&coverage),
+        "the coverage must be {COVERAGE:?}"
+    );
+    ensure!(
+        outliers == 0,
+        "{outliers} real stamps were set aside as outliers"
+    );
     Ok(())
 }

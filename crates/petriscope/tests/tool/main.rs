@@ -5,6 +5,7 @@ mod analyze_net;
 mod draw;
 mod draw_net;
 mod estimate;
+mod fit;
 mod graph_files;
 mod harness;
 mod logs;
