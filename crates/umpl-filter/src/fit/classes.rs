@@ -33,16 +33,25 @@ pub(super) fn learn(table: &Table, setting: &Setting) -> Result<Vec<Class<Distri
         return Ok(vec![plain("all")]);
     }
     let trial = table.with_rows(&trial_rows(table));
-    let mut mixture = search(&trial, names.len());
-    let is_better = mixture.criterion() > trial.criterion(laws);
+    let (independent, is_free) = (
+        trial.criterion(laws),
+        !runs.is_empty() && !setting.is_congested,
+    );
+    let bar = if is_free || !names.is_empty() {
+        f64::MIN
+    } else {
+        independent
+    };
+    let mut mixture = search(&trial, names.len(), bar);
+    let is_better = mixture.criterion() > independent;
     let is_simple = mixture.components.len() == 1 && mixture.factors == 0;
     // On a free-running line, a second mode of a run is better told as a hold-up.
     let is_blend =
         |&run: &usize| matches!(laws[run], Distribution::Mixture(_)) && is_skewed(&laws[run]);
-    let is_preferred = if runs.is_empty() || setting.is_congested {
-        is_better && !is_simple
-    } else {
+    let is_preferred = if is_free {
         is_better || runs.iter().any(is_blend)
+    } else {
+        is_better && !is_simple
     };
     let mut classes = vec![plain("all")];
     if is_preferred || !names.is_empty() {

@@ -13,8 +13,11 @@ use crate::Distribution;
 /// The probability of a gap that the law rules out, so that one glitch cannot decide the fit.
 const GLITCH: f64 = 1e-8;
 
+/// What a constant with a second mode must add to the log-likelihood of a row, if it has rivals.
+const SPIKE: f64 = 0.03;
+
 /// Rows are pooled if their rivals' hazards fall in the same one of this many ranges.
-const LEVELS: usize = 48;
+const LEVELS: usize = 80;
 
 /// Rows of one bin whose rivals have about the same hazard.
 #[derive(Clone, Copy, Default)]
@@ -41,7 +44,7 @@ pub(super) struct Contender {
     scale: f64,
     is_signed: bool,
     pub(super) family: Family,
-    point: Point,
+    pub(super) point: Point,
     /// By row: the density at the gap, over the probability below it.
     pub(super) hazards: Vec<f64>,
     /// The sum over the rows of the logarithm of that probability.
@@ -148,7 +151,16 @@ impl Contender {
             } else {
                 family.parameters()
             };
-            maximise(start, &steps[..free], |point| score(family, point))
+            // Where rivals hide a part of the law, Jeffreys's prior keeps it from spreading there.
+            let width = |point: &Point| if free > 1 { point[1] } else { 0.0 };
+            let (_, point) = maximise(start, &steps[..free], |point| {
+                score(family, point) - width(point)
+            });
+            // A jam makes every gap long, so it is more likely a rival's than a constant's.
+            let is_spike =
+                family == Family::Blend && point[1].exp() < self.resolution.max(1e-4 * point[0]);
+            let doubt = f64::from(is_spike && rivals[0] > 0.0) * SPIKE * rivals.len() as f64;
+            (score(family, &point) - doubt, point)
         };
         let (value, point) = climb(self.family, self.point, 0.1);
         let mut best = (value - self.penalty(self.family), self.family, point);
@@ -188,12 +200,8 @@ impl Contender {
         self.evaluate();
     }
 
-    /// About the mean delay.
-    pub(super) fn size(&self) -> f64 {
-        self.point[0]
-    }
-
-    fn evaluate(&mut self) {
+    /// Works out the hazards of the present law.
+    pub(super) fn evaluate(&mut self) {
         let bins = self.histogram(self.family, &self.point).unwrap_or_default();
         self.ln_below = 0.0;
         for row in 0..self.cells.len() {
@@ -262,7 +270,7 @@ impl Contender {
     fn pools(&self, rivals: &[f64]) -> Vec<Pool> {
         let mut pools = vec![Pool::default(); (self.edges.len() - 1) * LEVELS];
         for (&(bin, part), &rivals) in self.cells.iter().zip(rivals) {
-            let level = 0.7 + 1.5 * (rivals * self.scale).ln() / LEVELS as f64;
+            let level = 0.6 + 3.0 * (rivals * self.scale).ln() / LEVELS as f64;
             let pool = &mut pools[bin * LEVELS + rank(LEVELS, level)];
             pool.bin = bin;
             pool.rows += 1.0;

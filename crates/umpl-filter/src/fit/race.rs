@@ -83,7 +83,7 @@ impl Race {
         let mut order: Vec<_> = self
             .contenders
             .iter()
-            .map(|one| (one.place, one.size()))
+            .map(|one| (one.place, one.point[0]))
             .collect();
         order.sort_by(|a, b| b.1.total_cmp(&a.1));
         for (place, _) in order {
@@ -96,7 +96,13 @@ impl Race {
                 || self.contenders[index].family == Family::Constant
             {
                 let mut without = self.clone();
-                without.contenders.remove(index);
+                let removed = without.contenders.remove(index);
+                // A place that the user has drawn pays only half of the criterion's charge.
+                let lead = if evidence > 0.0 {
+                    evidence * rows
+                } else {
+                    -0.5 * removed.penalty(removed.family)
+                };
                 // A place that is only guessed at must do more than mend the shape of another's law.
                 let free = if evidence > 0.0 {
                     without.clone().fit_freely()
@@ -104,7 +110,7 @@ impl Race {
                     f64::MIN
                 };
                 without.sweep(true);
-                if without.criterion().max(free) + evidence * rows > self.criterion() {
+                if without.criterion().max(free) + lead > self.criterion() {
                     *self = without;
                 }
             }
@@ -168,11 +174,27 @@ impl Race {
         }
     }
 
+    /// Places that can stand in for each other make a ridge, along which single steps only creep. So
+    /// each sweep's step is repeated, ever longer, while that helps.
     fn converge(&mut self) {
+        let points = |race: &Self| Vec::from_iter(race.contenders.iter().map(|one| one.point));
         for _ in 0..20 {
-            let before = self.criterion();
+            let (before, start) = (self.criterion(), points(self));
             self.sweep(false);
-            if self.criterion() < before + 0.1 {
+            let mut best = self.criterion();
+            for _ in 0..6 {
+                let mut further = self.clone();
+                for (one, start) in further.contenders.iter_mut().zip(&start) {
+                    one.point = std::array::from_fn(|i| 2.0 * one.point[i] - start[i]);
+                    one.evaluate();
+                }
+                let value = further.criterion();
+                if value <= best {
+                    break;
+                }
+                (*self, best) = (further, value);
+            }
+            if best < before + 0.03 {
                 break;
             }
         }

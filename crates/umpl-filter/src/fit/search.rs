@@ -24,8 +24,9 @@ pub(super) fn trial_rows(table: &Table) -> Vec<usize> {
     spread(table.labels.len(), most)
 }
 
-/// The best mixture with `known` classes, or with any number if that is 0.
-pub(super) fn search(table: &Table, known: usize) -> Mixture {
+/// The best mixture with `known` classes, or with any number if that is 0. The search gives up once
+/// its criterion cannot reach `bar`.
+pub(super) fn search(table: &Table, known: usize, bar: f64) -> Mixture {
     let everyone: Vec<_> = (0..table.labels.len()).collect();
     let class = |class| {
         let is_member = |row: &&usize| table.labels[**row] == Some(class);
@@ -72,7 +73,13 @@ pub(super) fn search(table: &Table, known: usize) -> Mixture {
             (is_better && proposal.components.iter().all(is_peopled)).then_some(proposal)
         });
         match better {
-            Some(better) => best = better,
+            Some(better) => {
+                let gain = better.criterion() - best.criterion();
+                if better.criterion() + CLASSES as f64 * gain < bar {
+                    return better;
+                }
+                best = better;
+            }
             None => return without_idle_factors(table, best),
         }
     }

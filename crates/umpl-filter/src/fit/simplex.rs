@@ -6,7 +6,7 @@ pub(super) const SIZE: usize = 5;
 pub(super) type Point = [f64; SIZE];
 
 /// Log-likelihoods closer than this are as good as equal.
-const CLOSE: f64 = 0.02;
+const CLOSE: f64 = 0.01;
 
 /// A local maximum of `f` and its value, by the method of Nelder and Mead, *A simplex method for
 /// function minimization*. Only as many coordinates move as there are `steps`.

@@ -82,11 +82,15 @@ const PATIENCE: usize = 3;
 ///   an [`Outlier`](crate::Status::Outlier) unless later stamps of its row bear it out. A second
 ///   track takes the other view, and takes over if the next rows fit it better. So a breakdown or a
 ///   step of the clock is followed from its second row, and a smoother then believes the first.
+/// - **[Classes](crate::with_classes).** A row is taken as each class in turn, with its factors among
+///   the firings. Each stamp weighs the class, and the hold-ups since the stamp before. The results are
+///   merged by their moments, and the intervals come from the mixture. This costs about three plain
+///   rows for each class, and all the events of a row are then correlated.
 /// - **Order.** No estimate comes sooner after its cause than the place's least delay, unless a stamp
 ///   demands it or the cause is a guessed input of an earlier row.
 ///
 /// # Limits
-/// Delays are taken as independent. Times are related linearly, so a posterior with two far modes
+/// Rows are taken as independent. Times are related linearly, so a posterior with two far modes
 /// is known only by its moments. Of the places into a stamped event, the eight nearest the stamp
 /// count. A sensor whose own clock is off for good is believed from its fourth stamp on.
 /// For 18 rows after a jump, a glitch under a tenth of its size goes unflagged, and for 6 rows so
