@@ -177,7 +177,8 @@ impl Race {
     /// Places that can stand in for each other make a ridge, along which single steps only creep. So
     /// each sweep's step is repeated, ever longer, while that helps.
     fn converge(&mut self) {
-        let points = |race: &Self| Vec::from_iter(race.contenders.iter().map(|one| one.point));
+        let points =
+            |race: &Self| -> Vec<_> { race.contenders.iter().map(|one| one.point).collect() };
         for _ in 0..20 {
             let (before, start) = (self.criterion(), points(self));
             self.sweep(false);
