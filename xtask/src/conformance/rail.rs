@@ -5,44 +5,38 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use petriscope::{LogReader, headings};
+use petriscope::LogReader;
 use umpl_filter::{Backtest, EventGraph, Fit, Score};
 
 /// The share of the true times that 90% intervals must hold.
 const COVERAGE: RangeInclusive<f64> = 0.83..=0.96;
 
-/// Each file, its first and last point, and the greatest RMSE, mean and median error in seconds.
-const LINES: [(&str, [&str; 2], [f64; 3]); 2] = [
+/// Each file, its points, and the greatest RMSE, mean and median error in seconds.
+const LINES: [(&str, &str, [f64; 3]); 2] = [
     (
         "railvarr_wide.csv",
-        ["A", "exit"],
+        "A B C D E F G H exit",
         [8.0, f64::INFINITY, f64::INFINITY],
     ),
     (
         "mbta_orange_wide.csv",
-        ["grnst", "mlmnl"],
+        "grnst sbmnl jaksn rcmnl rugg masta bbsta tumnl chncl dwnxg state haecl north ccmnl sull \
+         astao welln mlmnl",
         [f64::INFINITY, 36.5, 15.0],
     ),
 ];
 
 pub(super) fn check(dir: &Path) -> Result<()> {
-    for (file, ends, limits) in LINES {
+    for (file, points, limits) in LINES {
         let path = dir.join(file);
-        check_line(&path, ends, limits).with_context(|| path.display().to_string())?;
+        let points: Vec<_> = points.split(' ').collect();
+        check_line(&path, &points, limits).with_context(|| path.display().to_string())?;
     }
     Ok(())
 }
 
 /// Fits on the first half of the complete rows, and scores the inner points of the second half.
-fn check_line(path: &Path, ends: [&str; 2], limits: [f64; 3]) -> Result<()> {
-    let names = headings(File::open(path)?)?;
-    let column = |end| {
-        names
-            .iter()
-            .position(|name| name == end)
-            .with_context(|| format!("no column `{end}`"))
-    };
-    let points = &names[column(ends[0])?..=column(ends[1])?];
+fn check_line(path: &Path, points: &[&str], limits: [f64; 3]) -> Result<()> {
     let line = points
         .iter()
         .fold(EventGraph::<()>::builder(), |line, name| line.event(name));

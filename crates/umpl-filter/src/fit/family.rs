@@ -135,13 +135,17 @@ impl Family {
                 let min = mean - width * (1.0 + peak) / 3.0;
                 Distribution::triangular(end(min), end(min + peak * width), end(min + width))
             }
-            Self::Beta if point[2].abs() < 4.0 && point[3].abs() < 4.0 => {
+            // A spike at an end would pass for a constant that another place has.
+            Self::Beta if point[2..4].iter().all(|shape| (-0.1..4.0).contains(shape)) => {
                 let (a, b) = (point[2].exp(), point[3].exp());
                 let width = sd * (a + b) * ((a + b + 1.0) / (a * b)).sqrt();
                 let min = mean - width * a / (a + b);
                 Distribution::beta_between(ratio(a), ratio(b), end(min), end(min + width))
             }
-            Self::Blend if is_positive && point[4] < 0.3 => {
+            // A rare mode has too few rows to vouch for a short tail.
+            Self::Blend
+                if is_positive && point[4] < 0.3 && (point[2] > -2.0 || point[4] > -1.5) =>
+            {
                 let weight = logistic(point[2]);
                 let weight = tidy(weight, 0.005 * weight.min(1.0 - weight));
                 let (median, sigma) = (point[3].exp(), point[4].exp());
