@@ -17,6 +17,7 @@
 //! ```
 
 mod analysis;
+mod canvas;
 mod diagram;
 mod error;
 mod estimates;
@@ -24,6 +25,7 @@ mod examples;
 mod log;
 mod model;
 mod net_analysis;
+mod plot;
 mod study;
 mod table;
 mod text;
@@ -38,6 +40,7 @@ pub use examples::Example;
 pub use log::{LogLayout, LogReader, LogWriter, LongColumns, Row, RowFilter};
 pub use model::{Model, write_graph, write_pnml};
 pub use net_analysis::NetReport;
+pub use plot::{EstimatePlot, LifePlot, Timeline};
 pub use study::StudyReport;
 pub use text::list;
 pub use time::{DateOrder, TimeForm};

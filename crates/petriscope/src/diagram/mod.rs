@@ -1,10 +1,10 @@
 //! Drawings of models, as SVG or in Graphviz's DOT language.
 
-mod canvas;
 mod dot;
 mod event_graph;
 mod layout;
 mod net;
+mod shapes;
 mod svg;
 
 const INK: &str = "#37474f";

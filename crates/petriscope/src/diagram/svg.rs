@@ -1,9 +1,10 @@
 //! Sizes the parts of a diagram, and paints them where the layout puts them.
 
-use super::canvas::{Canvas, HEAD, LINE, Point, RADIUS, text_size};
 use super::layout::{Extent, Layout, Route, Slot};
+use super::shapes::{HEAD, RADIUS};
 use super::{Diagram, Edge, Node, Shape, Tip};
 use crate::Error;
+use crate::canvas::{Canvas, LINE, Point, text_size};
 
 /// The distance between two edges where they meet a node.
 const PORT: f64 = 14.0;
@@ -72,7 +73,8 @@ impl Diagram {
         for ((node, slot), extent) in self.nodes.iter().zip(nodes).zip(extents) {
             canvas.node(slot.at, extent.size, node);
         }
-        Ok(canvas.document(&self.caption))
+        canvas.caption(&self.caption);
+        Ok(canvas.document())
     }
 
     fn sides(&self) -> Vec<Sides> {

@@ -2,6 +2,7 @@
 
 mod clock;
 mod date;
+mod face;
 mod form;
 mod pen;
 

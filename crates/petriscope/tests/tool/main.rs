@@ -11,6 +11,7 @@ mod harness;
 mod logs;
 mod long_logs;
 mod output;
+mod plot;
 mod pnml;
 mod run;
 mod simulate;

@@ -3,12 +3,13 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use petriscope::{EstimateWriter, LogReader, PlaceWriter, TimeForm};
+use petriscope::{EstimatePlot, EstimateWriter, LogReader, PlaceWriter, TimeForm};
 use umpl_filter::{Distribution, Estimate, Estimator, EventGraph, Forecast};
 
 use crate::files::{Output, label, open, read_graph, write_file};
 use crate::log_options::{self, LogOptions};
 use crate::method::Choice;
+use crate::plot::Plot;
 use crate::remarks::{self, Remarks};
 
 const AFTER_HELP: &str = "\
@@ -19,7 +20,7 @@ guaranteed, and the paper's methods leave them blank.
 Examples:
   petriscope example flow-line > line.json
   petriscope example flow-line-log > log.csv
-  petriscope estimate line.json log.csv --places places.csv
+  petriscope estimate line.json log.csv --places places.csv --plot chart.svg
   petriscope estimate line.json log.csv --forecast 5 --deadline m12=420
   petriscope estimate line.json stamps.csv --long part,machine,time --where shift=early";
 
@@ -52,6 +53,8 @@ pub(crate) struct Args {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
+    plot: Plot,
+    #[command(flatten)]
     options: LogOptions,
 }
 
@@ -69,8 +72,11 @@ impl Args {
             self.graph != *"-" || self.log != *"-",
             "only one file can come from standard input"
         );
-        self.output
-            .check_apart(&[self.places.as_deref(), self.save.as_deref()])?;
+        self.output.check_apart(&[
+            self.places.as_deref(),
+            self.save.as_deref(),
+            self.plot.path(),
+        ])?;
         let graph = read_graph(&self.graph)?;
         let mut layout = self.options.layout();
         let estimator = self.estimator(&graph, &mut layout.after)?;
@@ -82,7 +88,9 @@ impl Args {
         let mut inputs = vec![&*self.graph, &self.log];
         inputs.extend(self.resume.as_deref());
         let mut state = None;
-        self.output.write(&inputs, |output| {
+        let stamped = |event| log.column_of(event).is_some();
+        let mut plot = self.plot.path().map(|_| EstimatePlot::new(&graph, stamped));
+        self.plot.write(&self.output, &inputs, |output| {
             let run = |places: Option<&mut dyn Write>| {
                 let mut tables = Tables {
                     events: if self.deadline.is_empty() {
@@ -94,6 +102,7 @@ impl Args {
                         .map(|file| PlaceWriter::new(file as &mut dyn Write, &graph))
                         .transpose()?,
                     remarks: Remarks::new(&graph),
+                    plot: plot.as_mut(),
                     deadlines,
                     log_notes: Vec::new(),
                 };
@@ -103,7 +112,8 @@ impl Args {
             match &self.places {
                 Some(path) => write_file(path, &inputs, |file| run(Some(file))),
                 None => run(None),
-            }
+            }?;
+            Ok(plot.map(|plot| plot.svg(self.choice.interval_name())))
         })?;
         // Last, and only once the tables are whole, since it may replace the state resumed from.
         if let Some((path, state)) = self.save.as_deref().zip(state) {
@@ -196,6 +206,9 @@ fn follow(
         }
         let stepped = estimator.step(row.stamps);
         last.clone_from(stepped.with_context(|| format!("{}: line {}", label(path), row.line))?);
+        if let Some(plot) = &mut tables.plot {
+            plot.stamps(&row);
+        }
         waiting.push_back((row.line, row.id.to_owned(), *row.form));
     }
     // Only the last row shows on which day a clock time lies.
@@ -237,6 +250,7 @@ struct Tables<'a> {
     events: EstimateWriter<&'a mut dyn Write>,
     places: Option<PlaceWriter<&'a mut dyn Write>>,
     remarks: Remarks<'a>,
+    plot: Option<&'a mut EstimatePlot>,
     deadlines: Vec<Option<f64>>,
     log_notes: Vec<String>,
 }
@@ -252,6 +266,9 @@ impl Tables<'_> {
         self.events.row_with_risks(id, estimate, risk)?;
         if let Some(places) = &mut self.places {
             places.row(id, estimate)?;
+        }
+        if let Some(plot) = &mut self.plot {
+            plot.row(id, estimate);
         }
         Ok(())
     }

@@ -12,6 +12,7 @@ mod fit;
 mod history;
 mod log_options;
 mod method;
+mod plot;
 mod remarks;
 mod run;
 mod simulate;

@@ -49,6 +49,14 @@ impl Choice {
         Ok(())
     }
 
+    /// What `lower` and `upper` are.
+    pub(crate) fn interval_name(&self) -> &'static str {
+        match self.method {
+            Method::Enclosure => "guaranteed bounds",
+            _ => "90% interval",
+        }
+    }
+
     pub(crate) fn build(
         &self,
         graph: &EventGraph<Distribution>,

@@ -7,9 +7,9 @@ mod place;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::canvas::{LINE, Point};
 use super::{Diagram, Edge};
 use crate::Error;
+use crate::canvas::{LINE, Point};
 
 /// The most nodes, loops and crossings of a row by an edge. Time and memory grow with their number.
 const MAX_PARTS: usize = 5_000_000;

@@ -1,12 +1,7 @@
 //! The shapes of a drawing, as SVG 1.1 elements.
 
 use super::{Node, Shape, Tip, colours};
-use crate::text::xml_text;
-
-const MARGIN: f64 = 16.0;
-
-/// The height of a line of text.
-pub(super) const LINE: f64 = 18.0;
+use crate::canvas::{Canvas, LINE, MARGIN, Point, text_size};
 
 /// The length of an arrowhead.
 pub(super) const HEAD: f64 = 8.0;
@@ -17,63 +12,15 @@ const DOUBLE: f64 = 3.5;
 /// The radius of a place.
 pub(super) const RADIUS: f64 = 19.0;
 
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Point {
-    pub(super) x: f64,
-    pub(super) y: f64,
-}
-
-impl Point {
-    pub(super) fn new(x: f64, y: f64) -> Self {
-        Self { x, y }
-    }
-
-    pub(super) fn add(self, other: Self) -> Self {
-        Self::new(self.x + other.x, self.y + other.y)
-    }
-
-    fn scale(self, factor: f64) -> Self {
-        Self::new(self.x * factor, self.y * factor)
-    }
-}
-
-/// A generous guess at the room for a text, since the viewer picks the font.
-pub(super) fn text_size(text: &str) -> Point {
-    let width = |letter: char| match letter {
-        ' ' | '.' => 4.5,
-        'm' | 'w' | 'M' | 'W' | '\u{1100}'.. => 13.0,
-        _ if letter.is_uppercase() => 10.0,
-        _ => 8.3,
-    };
-    Point::new(text.chars().map(width).sum::<f64>() + 6.0, LINE)
-}
-
-#[derive(Default)]
-pub(super) struct Canvas {
-    elements: Vec<String>,
-    bounds: Option<(Point, Point)>,
-}
-
 impl Canvas {
-    /// The document, with the caption above all that was drawn.
-    pub(super) fn document(mut self, caption: &[String]) -> String {
-        let (least, most) = self.bounds.unwrap_or_default();
+    /// Sets the caption above all that was drawn.
+    pub(super) fn caption(&mut self, caption: &[String]) {
+        let (least, most) = self.bounds();
         let mut at = Point::new(f64::midpoint(least.x, most.x), least.y - MARGIN);
         for line in caption.iter().rev() {
             at.y -= LINE;
             self.text(at, line, false);
         }
-        let (least, most) = self.bounds.unwrap_or((least, most));
-        let (x, y) = (least.x - MARGIN, least.y - MARGIN);
-        let (width, height) = (most.x + MARGIN - x, most.y + MARGIN - y);
-        let size = format!(r#"width="{width:.0}" height="{height:.0}""#);
-        format!(
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" {size} \
-             viewBox=\"{x:.0} {y:.0} {width:.0} {height:.0}\" \
-             font-family=\"Helvetica, Arial, sans-serif\" font-size=\"13\" text-anchor=\"middle\">\n\
-             <rect x=\"{x:.0}\" y=\"{y:.0}\" {size} fill=\"white\"/>\n{}\n</svg>\n",
-            self.elements.join("\n")
-        )
     }
 
     /// The node's outline and label, and its notes on the right.
@@ -130,13 +77,6 @@ impl Canvas {
         self.write(centre, text, &format!(r#"fill="{}""#, colours(marked).0));
     }
 
-    fn write(&mut self, at: Point, text: &str, style: &str) {
-        let (x, y, text) = (at.x, at.y + 4.5, xml_text(text));
-        self.elements.push(format!(
-            r#"<text x="{x:.1}" y="{y:.1}" {style}>{text}</text>"#
-        ));
-    }
-
     /// A line through the points that is vertical at each of them.
     pub(super) fn flow(&mut self, points: &[Point], marked: bool) {
         let bend = |pair: &[Point]| {
@@ -154,7 +94,7 @@ impl Canvas {
         }
         let points: Vec<_> = points.iter().copied().map(pair).collect();
         let (start, points, stroke) = (pair(start), points.join(" "), stroke(marked));
-        self.elements.push(format!(
+        self.push(format!(
             r#"<path d="M{start}C{points}" fill="none" {stroke}/>"#
         ));
     }
@@ -168,7 +108,7 @@ impl Canvas {
             let stroke = stroke(marked);
             format!(r#"<circle cx="-{r}" r="{r}" {place} fill="{fill}" {stroke}/>"#)
         };
-        self.elements.push(match tip {
+        self.push(match tip {
             Tip::Arrow => format!(r#"<path d="M0 0{arrow}" {place} fill="{ink}"/>"#),
             Tip::TwoArrows => {
                 format!(r#"<path d="M0 0{arrow}M-7 0{arrow}" {place} fill="{ink}"/>"#)
@@ -176,24 +116,6 @@ impl Canvas {
             Tip::Ring => round("white"),
             Tip::Dot => round(ink),
         });
-    }
-
-    fn rect(&mut self, centre: Point, size: Point, style: &str) {
-        self.cover(centre, size);
-        let Point { x, y } = centre.add(size.scale(-0.5));
-        self.elements.push(format!(
-            r#"<rect x="{x:.1}" y="{y:.1}" width="{:.1}" height="{:.1}" {style}/>"#,
-            size.x, size.y
-        ));
-    }
-
-    fn cover(&mut self, centre: Point, size: Point) {
-        let (a, b) = (centre.add(size.scale(-0.5)), centre.add(size.scale(0.5)));
-        let (least, most) = self.bounds.unwrap_or((a, b));
-        self.bounds = Some((
-            Point::new(least.x.min(a.x), least.y.min(a.y)),
-            Point::new(most.x.max(b.x), most.y.max(b.y)),
-        ));
     }
 }
 
