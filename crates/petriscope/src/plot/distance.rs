@@ -73,6 +73,12 @@ fn pace(spans: &[Span]) -> f64 {
     )
 }
 
+/// Whether rows mostly end before the next begins, so that many would stand nearly upright.
+pub(super) fn are_sparse(rows: &[&Journey]) -> bool {
+    let spans: Vec<_> = rows.iter().map(|row| row.span()).collect();
+    pace(&spans) > quantile(spans.iter().map(|span| span.length()), 0.5)
+}
+
 /// The rows without the inputs that waited long, whose lines would cover all others.
 fn without_waits(rows: &[&Journey], levels: &Levels) -> Vec<Journey> {
     let inner = |row: &&Journey| {

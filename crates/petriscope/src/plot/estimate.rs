@@ -143,12 +143,14 @@ impl EstimatePlot {
             chart(&mut figure, "When each event happened", rows.collect());
         } else {
             self.overview.draw(&mut figure, &self.levels, &self.form);
-            if self.slowest.1 > 0 && self.slowest.1 + WINDOW as u64 <= self.rows {
+            let mut last = narrowed(self.last(WINDOW).collect(), self.rows);
+            if (1..last[0].number).contains(&self.slowest.1) {
                 let title = format!("Around the slowest row, {}", grouped(self.slowest.1));
-                chart(&mut figure, &title, self.around_slowest.iter().collect());
+                let rows = narrowed(self.around_slowest.iter().collect(), self.slowest.1);
+                chart(&mut figure, &title, rows);
             }
-            let rows = self.last(WINDOW).chain(&self.forecasts);
-            chart(&mut figure, "The last rows", rows.collect());
+            last.extend(&self.forecasts);
+            chart(&mut figure, "The last rows", last);
         }
         figure.legend();
         figure.svg()
@@ -178,4 +180,14 @@ impl EstimatePlot {
         }
         parts.join("; ")
     }
+}
+
+/// The half of a window that is nearest to a row, if its rows are sparse.
+fn narrowed(mut rows: Vec<&Journey>, number: u64) -> Vec<&Journey> {
+    if distance::are_sparse(&rows) {
+        rows.sort_by_key(|row| row.number.abs_diff(number));
+        rows.truncate(WINDOW / 2);
+        rows.sort_by_key(|row| row.number);
+    }
+    rows
 }

@@ -1,15 +1,12 @@
 //! A page of panels, one below the other, with their axes and legends.
 
 use super::ink::{DARK, GREY, Ink, Look, PALE, Path};
+use super::names::{NAME, shortened};
 use super::scale::{Scale, Span, Tick};
-use super::shortened;
 use crate::canvas::{Canvas, Point, text_size};
 
 /// The width of a panel that spans the page.
 pub(super) const WIDTH: f64 = 840.0;
-
-/// The most letters of a name.
-pub(super) const NAME: usize = 28;
 
 const GRID: Ink = Ink::new("grid", PALE, Look::Line(1.0));
 const AXIS: Ink = Ink::new("axis", GREY, Look::Line(1.0));
@@ -135,7 +132,7 @@ impl Figure {
 
     pub(super) fn name(&mut self, frame: Frame, y: f64, name: &str) {
         let at = Point::new(frame.left - 7.0, y);
-        self.label("y", at, Anchor::End, &shortened(name, NAME));
+        self.label("y", at, Anchor::End, name);
     }
 
     pub(super) fn y_axis(&mut self, frame: Frame, scale: &Scale) {
@@ -179,7 +176,7 @@ impl Figure {
             let middle = f64::midpoint(frame.left, frame.right);
             let at = Point::new(middle, frame.bottom + depth + 6.0);
             self.label("caption", at, Anchor::Middle, caption);
-            depth += 14.0;
+            depth += 18.0;
         }
         self.y = self.y.max(frame.bottom + depth);
     }

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use maxplus_core::EventGraph;
 
+use super::names::{NAME, abbreviated};
+
 /// The most events that a chart shows.
 const MOST: usize = 40;
 
@@ -49,9 +51,9 @@ impl Levels {
                 None => chains.push(vec![from, to]),
             }
         }
-        let name = |&event: &usize| graph.events()[event].name().to_owned();
+        let name = |&event: &usize| graph.events()[event].name();
         Self {
-            names: events.iter().map(name).collect(),
+            names: abbreviated(events.iter().map(name), NAME),
             is_input: events
                 .iter()
                 .map(|&event| graph.events()[event].is_input())
@@ -103,18 +105,21 @@ fn order<D>(graph: &EventGraph<D>) -> Vec<usize> {
     order
 }
 
+/// Events evenly along the order, each of which gives way to a stamped one nearby.
 fn chosen(order: &[usize], stamped: impl Fn(usize) -> bool) -> Vec<usize> {
     if order.len() <= MOST {
         return order.into();
     }
-    let evenly = |all: Vec<usize>, most: usize| {
-        let count = most.min(all.len());
-        (0..count).map(move |index| all[index * (all.len() - 1) / (count - 1).max(1)])
+    let rank = |slot: usize| slot * (order.len() - 1) / (MOST - 1);
+    let choose = |slot: usize| {
+        let own = rank(slot);
+        let first = slot
+            .checked_sub(1)
+            .map_or(0, |last| rank(last).midpoint(own) + 1);
+        let near = first..=own.midpoint(rank(slot + 1)).min(order.len() - 1);
+        order[near
+            .min_by_key(|&near| (!stamped(order[near]), near.abs_diff(own)))
+            .unwrap_or(own)]
     };
-    let (seen, mut unseen): (Vec<_>, Vec<_>) = (0..order.len()).partition(|&i| stamped(order[i]));
-    let room = MOST - unseen.len().min(MOST / 2);
-    let mut ranks: BTreeSet<_> = evenly(seen, room).collect();
-    unseen = evenly(unseen, MOST - ranks.len()).collect();
-    ranks.extend(unseen);
-    ranks.into_iter().map(|rank| order[rank]).collect()
+    (0..MOST).map(choose).collect()
 }

@@ -1,9 +1,10 @@
 //! The plot of remaining lives.
 
-use super::figure::{Anchor, Figure, Frame, NAME, WIDTH};
+use super::figure::{Anchor, Figure, Frame, WIDTH};
 use super::ink::{BLUE, DARK, GREY, Ink, Look};
-use super::scale::{Scale, Span};
-use super::{fan, grouped, shortened};
+use super::names::{abbreviated, shortened};
+use super::scale::{Scale, Span, Tick};
+use super::{fan, grouped};
 use crate::TimeForm;
 use crate::canvas::Point;
 
@@ -19,6 +20,9 @@ const TAIL: f64 = 4.0;
 
 /// Up to this many forecasts of a unit are marked.
 const FEW: usize = 40;
+
+/// The most letters of a unit's name.
+const UNIT: usize = 22;
 
 const BAND: &str = "5% to 95%";
 const EDGE: Ink = Ink::new("edge", GREY, Look::Dashed);
@@ -79,7 +83,8 @@ impl LifePlot {
             all.filter_map(|at| at.1),
         );
         let lives = Lives::of(lives);
-        for row in shown.chunks(columns) {
+        let names = abbreviated(self.kept.iter().map(|unit| unit.unit.as_str()), UNIT);
+        for (row, names) in shown.chunks(columns).zip(names.chunks(columns)) {
             figure.y += 24.0;
             let whole = figure.frame(if shown.len() > 3 { 150.0 } else { 260.0 });
             let pitch = (WIDTH + 24.0) / columns as f64;
@@ -90,6 +95,10 @@ impl LifePlot {
                     right: left + pitch - 24.0,
                     ..whole
                 };
+                if !unit.unit.is_empty() {
+                    let title = format!("Unit {}", names[column]);
+                    figure.title(Point::new(left, frame.top - 15.0), &title);
+                }
                 unit.draw(&mut figure, frame, times, &lives);
             }
         }
@@ -99,7 +108,7 @@ impl LifePlot {
                 "Time left at each unit's last reading",
                 &self.share(self.kept.len()),
             );
-            self.ranking(&mut figure);
+            self.ranking(&mut figure, &names);
         }
         figure.legend();
         figure.svg()
@@ -115,13 +124,13 @@ impl LifePlot {
         )
     }
 
-    fn ranking(&self, figure: &mut Figure) {
+    fn ranking(&self, figure: &mut Figure, names: &[String]) {
         let frame = figure.frame(16.0 * self.kept.len() as f64 + 4.0);
         let lives = Lives::of(self.kept.iter().filter_map(|unit| unit.latest));
         let x = lives.axis(frame.left, frame.right);
         let mut ticks = x.scale.time_ticks(&TimeForm::default());
         ticks.retain(|tick| !lives.has_infinity || tick.at < x.scale.to - BEYOND);
-        ticks.extend(lives.has_infinity.then(|| super::scale::Tick {
+        ticks.extend(lives.has_infinity.then(|| Tick {
             at: frame.right,
             label: "inf".into(),
             below: String::new(),
@@ -131,7 +140,7 @@ impl LifePlot {
         let mut medians = Ink::new("latest", DARK, Look::Dots(6.0)).path();
         for (rank, unit) in self.kept.iter().enumerate() {
             let y = frame.top + 8.0 + 16.0 * rank as f64;
-            figure.name(frame, y, &unit.unit);
+            figure.name(frame, y, &names[rank]);
             if let Some([least, median, most]) = unit.latest.map(|all| all.map(|life| x.at(life))) {
                 bars.rectangle([least, most], [y - 5.0, y + 5.0]);
                 medians.mark(Point::new(median, y));
@@ -209,10 +218,6 @@ impl Axis {
 
 impl History {
     fn draw(&self, figure: &mut Figure, frame: Frame, times: Span, lives: &Lives) {
-        if !self.unit.is_empty() {
-            let title = format!("Unit {}", shortened(&self.unit, NAME - 6));
-            figure.title(Point::new(frame.left, frame.top - 13.0), &title);
-        }
         let (x, y) = (
             frame.across(times.padded(0.03)),
             lives.axis(frame.bottom, frame.top),

@@ -7,6 +7,7 @@ mod figure;
 mod ink;
 mod levels;
 mod life;
+mod names;
 mod overview;
 mod run;
 mod scale;
@@ -19,20 +20,6 @@ pub use timeline::Timeline;
 /// A count with commas between its thousands.
 fn grouped(count: u64) -> String {
     indicatif::HumanCount(count).to_string()
-}
-
-/// At most `most` letters of a name. Both ends stay, since names often differ only at one.
-fn shortened(name: &str, most: usize) -> String {
-    let letters: Vec<_> = name.chars().collect();
-    if letters.len() <= most {
-        return name.into();
-    }
-    let tail = &letters[letters.len() - (most - 1) / 2..];
-    letters[..most / 2]
-        .iter()
-        .chain(&['…'])
-        .chain(tail)
-        .collect()
 }
 
 /// The value that this share of the values lie below, or 0 if there are none.

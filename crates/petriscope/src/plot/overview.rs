@@ -167,8 +167,10 @@ impl Overview {
 
     #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss)]
     fn ticks(&self, scale: &Scale, form: &TimeForm) -> Vec<Tick> {
+        let starts = Span::of(self.bins.iter().filter_map(|bin| bin.start));
         let spell = |time: f64| match form.face(time.floor()) {
             Some(face) => format!("{} {}", face.day, face.clock).trim().to_owned(),
+            None if starts.length() > 1e3 => exact(time.round()),
             None => rounded(time, 4),
         };
         let tick = |row: f64| {

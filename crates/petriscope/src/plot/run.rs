@@ -2,11 +2,12 @@
 
 use ppn_engine::Net;
 
-use super::figure::{Anchor, Figure, Frame, NAME};
+use super::figure::{Anchor, Figure, Frame};
 use super::ink::{DARK, GREY, Ink, Look, SERIES};
+use super::names::{NAME, abbreviated, shortened};
 use super::scale::{Scale, Span, Tick};
 use super::timeline::{Slice, Timeline, curves};
-use super::{fan, grouped, shortened};
+use super::{fan, grouped};
 use crate::TimeForm;
 use crate::canvas::Point;
 use crate::text::exact;
@@ -93,9 +94,16 @@ impl<'a> Page<'a> {
     fn close(&mut self, frame: Option<Frame>) {
         let Some(frame) = frame else { return };
         self.figure.x_axis(frame, &self.ticks, "time");
-        for (run, colour) in self.series().filter(|(run, _)| !run.unit.is_empty()) {
-            let key = format!("unit {}", shortened(&run.unit, NAME));
-            self.figure.key(Ink::new("", colour, Look::Line(3.0)), &key);
+        let units = abbreviated(self.runs.iter().map(|run| run.unit.as_str()), NAME);
+        for (unit, colour) in units
+            .iter()
+            .zip(SERIES)
+            .filter(|(unit, _)| !unit.is_empty())
+        {
+            self.figure.key(
+                Ink::new("", colour, Look::Line(3.0)),
+                &format!("unit {unit}"),
+            );
         }
         self.figure.legend();
     }
@@ -233,7 +241,8 @@ impl<'a> Page<'a> {
             self.figure
                 .heading("Tokens", &share(shown.len(), places.len(), "places"));
         }
-        for (place, range) in shown {
+        let names = abbreviated(shown.iter().map(|shown| places[shown.0].name()), NAME);
+        for ((place, range), name) in shown.into_iter().zip(names) {
             let most = range.most.max(1.0);
             self.figure.y += 4.0;
             let frame = self.figure.frame(if most > 3.0 { 52.0 } else { 24.0 });
@@ -241,8 +250,7 @@ impl<'a> Page<'a> {
             let y = frame.up(Span::of([0.0, most]));
             self.figure.grid(frame, &self.ticks);
             self.figure.level(frame, frame.top, "");
-            self.figure
-                .name(frame, y.at(most / 2.0), places[place].name());
+            self.figure.name(frame, y.at(most / 2.0), &name);
             for value in [0.0, most] {
                 let at = Point::new(frame.right + 6.0, y.at(value));
                 self.figure
@@ -312,10 +320,10 @@ impl<'a> Page<'a> {
         let pitch = lane * self.runs.len() as f64 + 7.0;
         let frame = self.figure.frame(pitch * shown.len() as f64);
         self.figure.grid(frame, &self.ticks);
+        let names = abbreviated(shown.iter().map(|&index| transitions[index].name()), NAME);
         for (row, transition) in shown.into_iter().enumerate() {
             let top = frame.top + pitch * row as f64;
-            self.figure
-                .level(frame, top + pitch / 2.0, transitions[transition].name());
+            self.figure.level(frame, top + pitch / 2.0, &names[row]);
             let at = Point::new(frame.right + 6.0, top + pitch / 2.0);
             let count = format!("{}×", grouped(self.count(transition)));
             self.figure.label("count", at, Anchor::Start, &count);

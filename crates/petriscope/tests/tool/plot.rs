@@ -222,8 +222,8 @@ fn a_long_log_shows_where_and_when_it_was_slow_in_a_small_file() {
     assert!(svg.0.len() < 40_000, "{}", svg.0.len());
     assert!(svg.0.contains("Around the slowest row, 777"));
     let remarks = svg.words("remark");
-    assert_eq!(remarks[2..], ["Rows 766 to 789", "Rows 29,977 to 30,000"]);
-    assert_eq!(svg.lines("estimate").len(), 48);
+    assert_eq!(remarks[2..], ["Rows 771 to 782", "Rows 29,989 to 30,000"]);
+    assert_eq!(svg.lines("estimate").len(), 24);
 
     // Shades are drawn from the quickest to the slowest.
     let slowest = svg.lines("leg").pop().unwrap();
@@ -288,6 +288,15 @@ fn names_stay_text_and_long_ones_keep_both_ends() {
         ["<b>&\"x$y$", "start---------…----------end"]
     );
     assert_eq!(svg.words("flag"), ["</text>"]);
+
+    let [one, two] = [1, 2].map(|number| format!("{long}{number}{long}"));
+    let log = format!("{one}\n5\n");
+    let folder = Folder::with(&[
+        ("line.json", &graph_file(&[(one, two, 0, 1.0)])),
+        ("log.csv", &log),
+    ]);
+    let names = Svg::of(&folder, ESTIMATE).0.words("y");
+    assert!(names[0].contains("end1start") && names[1].contains("end2start"));
 }
 
 #[test]
