@@ -139,6 +139,13 @@ fn the_numbers_of_classes_and_factors_come_from_the_data() {
 }
 
 #[test]
+fn a_constant_is_exact() {
+    let rows = [0.0, 10.0, 20.0, 30.0].map(|start| [Some(start), Some(start + 5.0)]);
+    let fit = Fit::line(&["A", "B"], &rows, None).unwrap();
+    assert_eq!(fit.graph.places()[0].delay.support(), (5.0, 5.0));
+}
+
+#[test]
 fn known_labels_name_the_classes() {
     let rows = simulate(&services(&[[30.0; 4], [60.0; 4]], 0.0), 300, 4);
     let label = |row: &Row| {

@@ -190,14 +190,17 @@ impl Contender {
     pub(super) fn keep_first_mode(&mut self) {
         self.family = Family::LogNormal;
         if self.point[1].exp() < 0.3 * self.resolution {
-            let distance = |gap: &f64| (gap - self.point[0]).abs();
-            let nearest = self
-                .gaps
-                .iter()
-                .min_by(|a, b| distance(a).total_cmp(&distance(b)));
-            (self.family, self.point[0]) = (Family::Constant, nearest.copied().unwrap_or(0.0));
+            (self.family, self.point[0]) = (Family::Constant, self.nearest_gap());
         }
         self.evaluate();
+    }
+
+    /// The value of a constant, which the likelihood knows only to its bin.
+    fn nearest_gap(&self) -> f64 {
+        let distance = |gap: &f64| (gap - self.point[0]).abs();
+        let gaps = self.gaps.iter().copied();
+        let nearest = gaps.min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        nearest.unwrap_or(self.point[0])
     }
 
     /// Works out the hazards of the present law.
@@ -224,7 +227,7 @@ impl Contender {
     /// The law for the model.
     pub(super) fn law(&self) -> Option<Distribution> {
         if self.family == Family::Constant {
-            return Distribution::constant(round(self.point[0], self.noise)).ok();
+            return Distribution::constant(round(self.nearest_gap(), self.noise)).ok();
         }
         let law = |is_final| self.family.law(&self.point, self.style(is_final));
         law(true).or_else(|| law(false))
