@@ -77,6 +77,28 @@ impl Clock {
         }
     }
 
+    /// The length of a step between two times: exactly the clock's own, if both are ticks.
+    pub(crate) fn span(self, from: f64, to: f64) -> f64 {
+        if self.is_tick(from) && self.is_tick(to) {
+            self.dt()
+        } else {
+            to - from
+        }
+    }
+
+    pub(crate) fn is_tick(self, time: f64) -> bool {
+        self.steps(time).fract() == 0.0
+    }
+
+    /// `time`, or the tick that it counts as.
+    pub(crate) fn rounded(self, time: f64) -> f64 {
+        if self.is_tick(time) {
+            self.time(self.steps(time))
+        } else {
+            time
+        }
+    }
+
     /// The time of a whole number of steps.
     pub(crate) fn time(self, steps: f64) -> f64 {
         steps * self.units / self.scale

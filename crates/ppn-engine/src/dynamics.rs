@@ -6,7 +6,7 @@ use std::sync::Arc;
 use nalgebra::{DMatrix, DVector};
 use particle_density::{Density, Distribution};
 
-use crate::expression::{Node, Program, Scope, Type, parse};
+use crate::expression::{Form, Input, Node, Program, Scope, Type, parse};
 use crate::names::{Declared, Names};
 use crate::{Error, Fault, Part, Site, Tick};
 
@@ -14,6 +14,9 @@ use crate::{Error, Fault, Part, Site, Tick};
 ///
 /// At each step every particle gets its own value of each draw. Every [`next`](Self::next) reads
 /// the old values of the variables, and a variable that has none keeps its value.
+///
+/// An [inspection](crate::Run::inspect) can split a step. Expressions of which none reads `dt` are a
+/// rule for a whole step, and are applied only in the part that ends on the clock's tick.
 ///
 /// Expressions that are affine in the variables and in normal draws keep a normal mixture in closed
 /// form. Any other dynamics, and all closures, move particles.
@@ -33,6 +36,7 @@ use crate::{Error, Fault, Part, Site, Tick};
 #[must_use]
 pub struct Dynamics {
     draws: Vec<(String, Distribution)>,
+    terms: Vec<(String, String)>,
     next: Vec<(String, Formula)>,
 }
 
@@ -48,6 +52,12 @@ impl Dynamics {
         self
     }
 
+    /// Names an expression, which other terms and every `next` can use. It is worked out once.
+    pub fn term(mut self, name: impl Into<String>, expression: impl Into<String>) -> Self {
+        self.terms.push((name.into(), expression.into()));
+        self
+    }
+
     /// Gives the value of `variable` after a step, as an expression or a closure.
     pub fn next(mut self, variable: impl Into<String>, formula: impl Into<Formula>) -> Self {
         self.next.push((variable.into(), formula.into()));
@@ -56,24 +66,89 @@ impl Dynamics {
 
     pub(crate) fn build(&self, name: &str, names: &Names) -> Result<Motion, Error> {
         let at = |part, fault: Fault| fault.at(Site::Dynamics(name.to_owned(), part));
+        let mut declared = Declared::default();
+        let mut columns = Vec::new();
         let draws = self.draws.iter().map(|(draw, _)| draw);
-        let columns: Vec<_> = names.variables().iter().chain(draws).cloned().collect();
-        let [mut declared, mut moved] = <[Declared; 2]>::default();
-        for column in &columns {
+        let draws = names
+            .variables()
+            .iter()
+            .chain(draws)
+            .map(|draw| (draw, Part::Draw(draw.clone())));
+        let terms = self
+            .terms
+            .iter()
+            .map(|(term, _)| (term, Part::Term(term.clone())));
+        for (column, part) in draws.chain(terms) {
             declared
                 .add_column(column)
-                .map_err(|fault| at(Part::Draw(column.clone()), fault))?;
+                .map_err(|fault| at(part, fault))?;
+            columns.push(column.clone());
         }
-        let mut next = Vec::new();
+
+        let first_term = columns.len() - self.terms.len();
+        let mut waiting = Vec::new();
+        for (index, (term, text)) in self.terms.iter().enumerate() {
+            let compiled = compile(text, &columns);
+            waiting.push((
+                index,
+                compiled.map_err(|fault| at(Part::Term(term.clone()), fault))?,
+            ));
+        }
+        let terms = in_order(waiting, first_term)
+            .map_err(|index| at(Part::Term(self.terms[index].0.clone()), Fault::Circular))?;
+
+        let (mut moved, mut next) = (Declared::default(), Vec::new());
         for (variable, formula) in &self.next {
             let rule = moved
                 .add(variable)
                 .and_then(|()| Ok((names.variable(variable)?, formula.compile(&columns)?)));
             next.push(rule.map_err(|fault| at(Part::Next(variable.clone()), fault))?);
         }
-        let draws = self.draws.iter().map(|(_, law)| law.clone()).collect();
-        Ok(Motion { draws, next })
+        let reads_dt = |own: &Compiled| own.tree.reads(&|input| matches!(input, Input::StepLength));
+        let can_split = terms.iter().any(|(_, term)| reads_dt(term))
+            || next.iter().any(|(_, rule)| match rule {
+                Rule::Expression(own) => reads_dt(own),
+                Rule::Closure(_) => true,
+            });
+        Ok(Motion {
+            draws: self.draws.iter().map(|(_, law)| law.clone()).collect(),
+            terms,
+            next,
+            can_split,
+        })
     }
+}
+
+/// The terms, each after those that it reads, or the index of one that cannot be placed. Their
+/// columns begin at `first`.
+fn in_order(
+    mut waiting: Vec<(usize, Compiled)>,
+    first: usize,
+) -> Result<Vec<(usize, Compiled)>, usize> {
+    let (mut is_known, mut ordered) = (vec![false; waiting.len()], Vec::new());
+    while let Some(&(stuck, _)) = waiting.first() {
+        let placed = ordered.len();
+        ordered.extend(waiting.extract_if(.., |(index, term)| {
+            let is_unknown =
+                |input: &Input| matches!(*input, Input::Column(j) if j >= first && !is_known[j - first]);
+            let is_ready = !term.tree.reads(&is_unknown);
+            is_known[*index] = is_ready;
+            is_ready
+        }));
+        if ordered.len() == placed {
+            return Err(stuck);
+        }
+    }
+    Ok(ordered)
+}
+
+fn compile(text: &str, columns: &[String]) -> Result<Compiled, Fault> {
+    let scope = Scope {
+        columns,
+        clock: true,
+        net: None,
+    };
+    Ok(Compiled::new(parse(text, Type::Number, scope)?))
 }
 
 /// One particle, as a closure in [`Dynamics::next`] sees it.
@@ -95,17 +170,8 @@ pub struct Formula(Rule<String>);
 
 impl Formula {
     fn compile(&self, columns: &[String]) -> Result<Rule<Compiled>, Fault> {
-        let scope = Scope {
-            columns,
-            clock: true,
-            net: None,
-        };
         Ok(match &self.0 {
-            Rule::Expression(text) => {
-                let tree = parse(text, Type::Number, scope)?;
-                let program = Program::new(&tree);
-                Rule::Expression(Compiled { tree, program })
-            }
+            Rule::Expression(text) => Rule::Expression(compile(text, columns)?),
             Rule::Closure(closure) => Rule::Closure(closure.clone()),
         })
     }
@@ -145,29 +211,58 @@ impl<T: fmt::Debug> fmt::Debug for Rule<T> {
     }
 }
 
-/// [`Dynamics`] with their names resolved. The columns are the variables and then the draws.
+/// [`Dynamics`] with their names resolved. The columns are the variables, the draws and the terms.
 #[derive(Clone, Debug)]
 pub(crate) struct Motion {
     pub(crate) draws: Vec<Distribution>,
+    /// In an order in which they can be worked out, each with its index among the terms.
+    pub(crate) terms: Vec<(usize, Compiled)>,
     /// Each with the index of its variable.
     pub(crate) next: Vec<(usize, Rule<Compiled>)>,
+    /// Whether it can be applied for part of a step.
+    pub(crate) can_split: bool,
 }
 
 /// An expression, to be reasoned about and to be run.
 #[derive(Clone, Debug)]
 pub(crate) struct Compiled {
-    tree: Node,
-    pub(crate) program: Program,
+    pub(crate) tree: Node,
+    pub(crate) program: Arc<Program>,
+}
+
+impl Compiled {
+    pub(crate) fn new(tree: Node) -> Self {
+        let program = Arc::new(Program::new(&tree));
+        Self { tree, program }
+    }
 }
 
 impl Motion {
+    pub(crate) const STILL: Self = Self {
+        draws: Vec::new(),
+        terms: Vec::new(),
+        next: Vec::new(),
+        can_split: false,
+    };
+
     /// `density` after the step at `tick`, if that has a closed form.
     pub(crate) fn in_closed_form(&self, density: &Density, tick: Tick) -> Option<Density> {
         let d = density.dimension()?;
         let width = d + self.draws.len();
+        let form_of = |tree: &Node, terms: &[Option<Form>]| {
+            tree.form(&|input| match *input {
+                Input::Column(index) if index < width => Some(Form::column(index, width)),
+                Input::Column(index) => terms[index - width].clone(),
+                _ => Some(Form::Scalar(tick.read(input))),
+            })
+        };
+        let mut terms = vec![None; self.terms.len()];
+        for (index, term) in &self.terms {
+            terms[*index] = form_of(&term.tree, &terms);
+        }
         let form = |(variable, rule): &(usize, Rule<Compiled>)| match rule {
             Rule::Expression(Compiled { tree, .. }) => {
-                Some((*variable, tree.affine(width, &|input| tick.read(input))?))
+                Some((*variable, form_of(tree, &terms)?.coefficients(width)))
             }
             Rule::Closure(_) => None,
         };

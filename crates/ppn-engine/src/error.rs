@@ -109,6 +109,12 @@ pub enum Fault {
         /// How many firings were allowed at one instant.
         firings: u64,
     },
+    /// A transition that cannot take its readings.
+    #[error("a reading {0}")]
+    Reading(&'static str),
+    /// A term of dynamics that depends on itself, or on one that does.
+    #[error("it rests on terms that are defined by each other")]
+    Circular,
     /// A bad expression.
     #[error(transparent)]
     Expression(#[from] ExpressionError),

@@ -125,10 +125,13 @@ impl Condition {
     }
 
     /// Whether it holds in `marking` at `tick`. A closure sees the marking's own tick.
+    ///
+    /// `figures` gains each one that is read.
     pub(crate) fn holds(
         &self,
         marking: &Marking<'_>,
         tick: Tick,
+        mut figures: Option<&mut Vec<(String, f64)>>,
         rng: &mut impl Rng,
     ) -> Result<bool, Fault> {
         if !Arc::ptr_eq(&self.names, &marking.net().names) {
@@ -142,7 +145,14 @@ impl Condition {
             tick,
             met_unknown: false,
         };
-        let truth = self.tree.value(&mut |input| reader.read(input, rng))?;
+        let truth = self.tree.value(&mut |input| {
+            let value = reader.read(input, rng)?;
+            if let Some(figures) = &mut figures {
+                let figure = (input.label(marking.net()), value);
+                figures.extend((!figures.contains(&figure)).then_some(figure));
+            }
+            Ok::<_, Fault>(value)
+        })?;
         if truth.is_nan() && !reader.met_unknown {
             return Err(Fault::Undecided);
         }
@@ -215,7 +225,7 @@ impl Reader<'_> {
                 Density::from(Particles::new(vec![column])?).entropy(particles, rng)?
             }
             Statistic::Entropy(_) => density.entropy(particles, rng)?,
-            Statistic::Probability(ref event) => {
+            Statistic::Probability(ref event, _) => {
                 probability(density, event, particles, rng, |input, rng| {
                     self.read(input, rng)
                 })?

@@ -36,6 +36,9 @@
 //! [continuous](NetBuilder::continuous) clock. A [`Study`] sums up many runs, on all cores with the
 //! `rayon` feature.
 //!
+//! A transition with a [reading](TransitionBuilder::reading) fires when [`Run::inspect`] brings one,
+//! and leaves the Bayesian update in its input place. [`Life`] forecasts the time until a limit.
+//!
 //! Equations are cited from Chiachío, Chiachío, Prescott and Andrews, *A new paradigm for uncertain
 //! knowledge representation by Plausible Petri nets*, Information Sciences 453 (2018).
 //!
@@ -46,7 +49,7 @@
 //!
 //! | Where | What an expression can name |
 //! |---|---|
-//! | Dynamics | The variables and draws; the step's number `k`, time `t` and length `dt` |
+//! | Dynamics | The variables, draws and terms; the step's number `k`, time `t` and length `dt` |
 //! | Regions | The variables |
 //! | Guards | `k`, `t`, `dt`, `tokens(p)`, `mean(p)`, `variance(p)`, `gaussian_entropy(p)`, `entropy(p)`, `probability(p, condition)` |
 //! | All | `pi`, `true`, `false`, `if(condition, a, b)`, `min`, `max`, `abs`, `sign`, `floor`, `ceil`, `round`, `mod`, `sqrt`, `pow`, `exp`, `ln` or `log`, `log2`, `log10`, `sin`, `cos`, `tan`, `asin`, `acos`, `atan`, `atan2`, `sinh`, `cosh`, `tanh` |
@@ -70,9 +73,11 @@ mod event_graph;
 mod expression;
 mod guard;
 mod information;
+mod life;
 mod marking;
 mod names;
 mod net;
+mod reading;
 mod region;
 mod run;
 mod site;
@@ -85,6 +90,7 @@ pub use error::{Error, Fault};
 pub use event_graph::NotEventGraph;
 pub use expression::ExpressionError;
 pub use guard::{Condition, Guard};
+pub use life::{Forecast, Life};
 pub use marking::Marking;
 pub use names::UnknownName;
 pub use net::{
@@ -92,8 +98,9 @@ pub use net::{
     TransitionBuilder,
 };
 pub use particle_density::{Density, Distribution, Region};
+pub use reading::{Sensor, Surprise, Verdict};
 pub use region::region;
-pub use run::{Run, Step};
+pub use run::{Reason, Run, Step};
 pub use site::{Part, Site};
 pub use state_space::{Caveat, Deadlock, Reach, Search, StateSpace};
 pub use study::{Ending, Estimate, Study, Summary};

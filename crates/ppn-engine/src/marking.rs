@@ -3,7 +3,7 @@
 use particle_density::Density;
 use rand::Rng;
 
-use crate::{Condition, Error, Fault, Net, Part, Site, Tick};
+use crate::{Condition, Error, Fault, Net, Part, Sensor, Site, Tick, Transition};
 
 /// What the places of a net hold at one step: Mₖ.
 #[derive(Clone, Debug)]
@@ -14,6 +14,8 @@ pub struct Marking<'net> {
     pub(crate) tick: Tick,
     pub(crate) tokens: Vec<u64>,
     pub(crate) densities: Vec<Density>,
+    /// The readings, by column, at the end of the step from this marking.
+    pub(crate) arriving: Vec<(usize, f64)>,
 }
 
 impl<'net> Marking<'net> {
@@ -36,6 +38,7 @@ impl<'net> Marking<'net> {
                 .map(|place| *place.initial())
                 .collect(),
             densities: Vec::new(),
+            arriving: Vec::new(),
         };
         for place in net.numerical_places() {
             let density = marking
@@ -91,7 +94,7 @@ impl<'net> Marking<'net> {
     /// If the condition is NaN, or was made for another net.
     pub fn satisfies(&self, condition: &Condition, rng: &mut impl Rng) -> Result<bool, Error> {
         condition
-            .holds(self, self.tick, rng)
+            .holds(self, self.tick, None, rng)
             .map_err(|fault| fault.in_step(self.tick.k, Site::Condition))
     }
 
@@ -108,7 +111,7 @@ impl<'net> Marking<'net> {
     ) -> Result<Option<f64>, Error> {
         let mut tick = self.tick;
         let at = |fault: Fault| fault.in_step(self.tick.k, Site::Condition);
-        while !condition.holds(self, tick, rng).map_err(at)? {
+        while !condition.holds(self, tick, None, rng).map_err(at)? {
             if !self.net.is_continuous() {
                 return Ok(None);
             }
@@ -118,6 +121,18 @@ impl<'net> Marking<'net> {
             }
         }
         Ok(Some(tick.t))
+    }
+
+    /// The readings that arrive for the transition with this index.
+    pub(crate) fn readings_for(&self, transition: usize) -> impl Iterator<Item = f64> {
+        let sensor = self
+            .net
+            .transitions()
+            .get(transition)
+            .and_then(Transition::sensor);
+        let (own, columns) = (sensor.map(Sensor::column), self.net.reading_columns());
+        let is_own = move |(column, _): &&(usize, f64)| own == Some(&columns[*column]);
+        self.arriving.iter().filter(is_own).map(|&(_, value)| value)
     }
 
     /// Makes the homogeneous state or a region the uniform density over its part of the domain,

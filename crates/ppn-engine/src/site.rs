@@ -24,6 +24,8 @@ pub enum Site {
     Dynamics(String, Part),
     /// A [`Condition`](crate::Condition), which belongs to no node.
     Condition,
+    /// The time or the readings of an [inspection](crate::Run::inspect).
+    Inspection,
 }
 
 /// A part of a place, of a transition or of dynamics.
@@ -58,6 +60,10 @@ pub enum Part {
     Weight,
     /// The draw of this name.
     Draw(String),
+    /// The named term of dynamics.
+    Term(String),
+    /// A transition's reading.
+    Reading,
     /// The next value of this variable.
     Next(String),
 }
@@ -73,6 +79,7 @@ impl fmt::Display for Site {
             Self::Transition(_, name, part) => write!(f, "the {part} of transition `{name}`"),
             Self::Dynamics(name, part) => write!(f, "the {part} of dynamics `{name}`"),
             Self::Condition => f.write_str("the condition"),
+            Self::Inspection => f.write_str("the inspection"),
         }
     }
 }
@@ -94,6 +101,8 @@ impl fmt::Display for Part {
             Self::Delay => f.write_str("delay"),
             Self::Weight => f.write_str("weight"),
             Self::Draw(name) => write!(f, "draw `{name}`"),
+            Self::Term(name) => write!(f, "term `{name}`"),
+            Self::Reading => f.write_str("reading"),
             Self::Next(variable) => write!(f, "next `{variable}`"),
         }
     }

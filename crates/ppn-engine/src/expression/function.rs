@@ -136,8 +136,9 @@ impl<'a> Parser<'a> {
         self.scope.columns = net.variables();
         let condition = self.argument(Type::Condition)?;
         self.scope.columns = &[];
+        let text = self.lexer.since(column).trim_end().to_owned() + ")";
         Term::join([condition], Type::Number, column, |[condition]| {
-            let statistic = Statistic::Probability(Box::new(Event::new(condition)));
+            let statistic = Statistic::Probability(Box::new(Event::new(condition)), text.into());
             Node::Input(Input::Statistic(place, statistic))
         })
     }

@@ -40,6 +40,7 @@ impl fmt::Display for Token {
 
 /// The tokens of a text, with one of look-ahead.
 pub(super) struct Lexer<'a> {
+    text: &'a str,
     rest: &'a str,
     rest_column: usize,
     /// The next token.
@@ -51,6 +52,7 @@ pub(super) struct Lexer<'a> {
 impl<'a> Lexer<'a> {
     pub(super) fn new(text: &'a str) -> Result<Self, ExpressionError> {
         let mut lexer = Self {
+            text,
             rest: text,
             rest_column: 1,
             token: Token::End,
@@ -68,6 +70,12 @@ impl<'a> Lexer<'a> {
         self.token = token;
         self.skip(length);
         Ok(())
+    }
+
+    /// The text from `column` up to the next token.
+    pub(super) fn since(&self, column: usize) -> String {
+        let read = self.text.chars().take(self.column - 1);
+        read.skip(column - 1).collect()
     }
 
     /// Takes `symbol` if it comes next.

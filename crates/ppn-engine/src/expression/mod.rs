@@ -5,6 +5,7 @@ mod block;
 mod error;
 mod event;
 mod function;
+mod gap;
 mod lexer;
 mod operator;
 mod parser;
@@ -14,6 +15,7 @@ mod reads;
 mod tests;
 mod tree;
 
+pub(crate) use affine::Form;
 pub(crate) use block::{BLOCK, Block};
 pub use error::ExpressionError;
 pub(crate) use event::Event;

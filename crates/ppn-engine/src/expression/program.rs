@@ -3,7 +3,7 @@
 use fearless_simd::{Level, dispatch};
 use particle_density::kernels;
 
-use super::block::Block;
+use super::block::{BLOCK, Block};
 use super::operator::{Binary, Unary, select};
 use super::tree::{Input, Node};
 
@@ -20,7 +20,9 @@ pub(crate) struct Program {
 enum Operand {
     Column(usize),
     Scalar(usize),
-    /// The block above the target.
+    /// The block that is written.
+    Target,
+    /// The block above it.
     Above,
 }
 
@@ -35,7 +37,7 @@ struct Instruction {
 enum Action {
     Load(Operand),
     Unary(Unary),
-    Binary(Binary, Operand),
+    Binary(Binary, Operand, Operand),
     /// Chooses between the two blocks above the target.
     Select,
 }
@@ -80,6 +82,19 @@ impl Program {
         dispatch!(Level::new(), _simd => self.execute(registers, column, out));
     }
 
+    /// As [`run`](Self::run), for any number of particles.
+    pub(crate) fn run_all(
+        &self,
+        registers: &mut Registers,
+        columns: &[impl AsRef<[f64]>],
+        out: &mut [f64],
+    ) {
+        for (start, out) in (0..).step_by(BLOCK).zip(out.chunks_mut(BLOCK)) {
+            let block = start..start + out.len();
+            self.run(registers, &|j| &columns[j].as_ref()[block.clone()], out);
+        }
+    }
+
     fn emit(&mut self, node: &Node, level: usize) {
         let action = match node {
             Node::Unary(op, x) if !node.is_scalar() => {
@@ -87,8 +102,20 @@ impl Program {
                 Action::Unary(*op)
             }
             Node::Binary(op, operands) if !node.is_scalar() => {
-                self.emit(&operands[0], level);
-                Action::Binary(*op, self.operand(&operands[1], level))
+                let left = self.leaf(&operands[0]).unwrap_or_else(|| {
+                    self.emit(&operands[0], level);
+                    Operand::Target
+                });
+                let is_taken = matches!(left, Operand::Target);
+                let right = self.leaf(&operands[1]).unwrap_or_else(|| {
+                    self.emit(&operands[1], level + usize::from(is_taken));
+                    if is_taken {
+                        Operand::Above
+                    } else {
+                        Operand::Target
+                    }
+                });
+                Action::Binary(*op, left, right)
             }
             Node::If(operands) if !node.is_scalar() => {
                 for (offset, operand) in operands.iter().enumerate() {
@@ -96,23 +123,21 @@ impl Program {
                 }
                 Action::Select
             }
-            _ => Action::Load(self.operand(node, level)),
+            _ => Action::Load(self.leaf(node).unwrap_or(Operand::Target)),
         };
         self.height = self.height.max(level);
         self.code.push(Instruction { level, action });
     }
 
-    /// Makes `node` available to an instruction at `level`.
-    fn operand(&mut self, node: &Node, level: usize) -> Operand {
+    /// `node` as an operand, if it needs no block of the stack.
+    fn leaf(&mut self, node: &Node) -> Option<Operand> {
         if let Node::Input(Input::Column(index)) = node {
-            Operand::Column(*index)
-        } else if node.is_scalar() {
+            return Some(Operand::Column(*index));
+        }
+        node.is_scalar().then(|| {
             self.scalars.push(node.clone());
             Operand::Scalar(self.scalars.len() - 1)
-        } else {
-            self.emit(node, level + 1);
-            Operand::Above
-        }
+        })
     }
 
     #[inline(always)]
@@ -132,15 +157,17 @@ impl Program {
             let values = |operand| match operand {
                 Operand::Column(index) => Values::Each(column(index)),
                 Operand::Scalar(index) => Values::Same(scalars[index]),
+                Operand::Target => Values::Own,
                 Operand::Above => Values::Each(&above[0][..len]),
             };
             match action {
                 Action::Load(operand) => match values(operand) {
                     Values::Each(values) => target.copy_from_slice(values),
                     Values::Same(value) => target.fill(value),
+                    Values::Own => {}
                 },
                 Action::Unary(op) => map(op, target),
-                Action::Binary(op, operand) => zip(op, target, values(operand)),
+                Action::Binary(op, left, right) => zip(op, target, values(left), values(right)),
                 Action::Select => {
                     for ((x, &a), &b) in target.iter_mut().zip(&*above[0]).zip(&*above[1]) {
                         *x = select(*x, a, b);
@@ -155,6 +182,8 @@ impl Program {
 enum Values<'a> {
     Each(&'a [f64]),
     Same(f64),
+    /// Those that the target holds.
+    Own,
 }
 
 /// Repeats `$body` with `$op` fixed to each listed variant, so that its loops have no branch.
@@ -182,16 +211,21 @@ fn map(op: Unary, target: &mut [f64]) {
 }
 
 #[inline(always)]
-fn zip(op: Binary, target: &mut [f64], right: Values<'_>) {
+fn zip(op: Binary, target: &mut [f64], left: Values<'_>, right: Values<'_>) {
+    use Values::{Each, Own, Same};
     specialise!(op in Binary::{
         Add, Subtract, Multiply, Divide, Min, Max,
         Less, LessOrEqual, Greater, GreaterOrEqual, Equal, Unequal, And, Or
-    } => match right {
-        Values::Each(values) => for (a, &b) in target.iter_mut().zip(values) {
-            *a = op.apply(*a, b);
+    } => match (left, right) {
+        (Own, Each(b)) => for (x, &b) in target.iter_mut().zip(b) { *x = op.apply(*x, b) },
+        (Each(a), Own) => for (x, &a) in target.iter_mut().zip(a) { *x = op.apply(a, *x) },
+        (Own, Same(b)) => for x in target { *x = op.apply(*x, b) },
+        (Same(a), Own) => for x in target { *x = op.apply(a, *x) },
+        (Each(a), Same(b)) => for (x, &a) in target.iter_mut().zip(a) { *x = op.apply(a, b) },
+        (Same(a), Each(b)) => for (x, &b) in target.iter_mut().zip(b) { *x = op.apply(a, b) },
+        (Each(a), Each(b)) => for ((x, &a), &b) in target.iter_mut().zip(a).zip(b) {
+            *x = op.apply(a, b);
         },
-        Values::Same(b) => for a in target {
-            *a = op.apply(*a, b);
-        },
+        (Own, Own) | (Same(_), Same(_)) => unreachable!("no such instruction is emitted"),
     });
 }

@@ -61,7 +61,7 @@ impl Reads {
             Input::Tokens(place) => self.places.push(*place),
             Input::Time => self.mixes_time = true,
             Input::StepLength => self.has_step_length = true,
-            Input::Statistic(_, Statistic::Probability(event)) => {
+            Input::Statistic(_, Statistic::Probability(event, _)) => {
                 event.scalars().for_each(|x| self.visit(x));
             }
             _ => {}

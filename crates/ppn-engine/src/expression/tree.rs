@@ -2,6 +2,7 @@
 
 use super::event::Event;
 use super::operator::{Binary, Unary, select};
+use crate::Net;
 
 /// An expression tree, no deeper than the parser allows, so that recursion on it is safe.
 #[derive(Clone, Debug)]
@@ -34,7 +35,8 @@ pub(crate) enum Statistic {
     Variance(usize),
     GaussianEntropy(Option<usize>),
     Entropy(Option<usize>),
-    Probability(Box<Event>),
+    /// With the text of the call.
+    Probability(Box<Event>, Box<str>),
 }
 
 impl Node {
@@ -79,12 +81,44 @@ impl Node {
 
     /// Whether the value is the same for every particle.
     pub(super) fn is_scalar(&self) -> bool {
+        !self.reads(&|input| matches!(input, Input::Column(_)))
+    }
+
+    /// Whether one of its inputs passes `test`.
+    pub(crate) fn reads(&self, test: &impl Fn(&Input) -> bool) -> bool {
         match self {
-            Self::Constant(_) => true,
-            Self::Input(input) => !matches!(input, Input::Column(_)),
-            Self::Unary(_, x) => x.is_scalar(),
-            Self::Binary(_, operands) => operands.iter().all(Self::is_scalar),
-            Self::If(operands) => operands.iter().all(Self::is_scalar),
+            Self::Constant(_) => false,
+            Self::Input(input) => test(input),
+            Self::Unary(_, x) => x.reads(test),
+            Self::Binary(_, operands) => operands.iter().any(|x| x.reads(test)),
+            Self::If(operands) => operands.iter().any(|x| x.reads(test)),
+        }
+    }
+}
+
+impl Input {
+    /// How a guard of `net` would name it.
+    pub(crate) fn label(&self, net: &Net) -> String {
+        let (place, statistic) = match self {
+            Self::Column(index) => return net.variables()[*index].clone(),
+            Self::Step => return "k".into(),
+            Self::Time => return "t".into(),
+            Self::StepLength => return "dt".into(),
+            Self::Tokens(place) => {
+                return format!("tokens({})", net.symbolic_places()[*place].name());
+            }
+            Self::Statistic(place, statistic) => (net.numerical_places()[*place].name(), statistic),
+        };
+        let (function, variable) = match statistic {
+            Statistic::Mean(variable) => ("mean", Some(*variable)),
+            Statistic::Variance(variable) => ("variance", Some(*variable)),
+            Statistic::GaussianEntropy(variable) => ("gaussian_entropy", *variable),
+            Statistic::Entropy(variable) => ("entropy", *variable),
+            Statistic::Probability(_, text) => return text.to_string(),
+        };
+        match variable.filter(|_| net.variables().len() > 1) {
+            Some(variable) => format!("{function}({place}, {})", net.variables()[variable]),
+            None => format!("{function}({place})"),
         }
     }
 }

@@ -163,7 +163,14 @@ impl NetBuilder {
             .map(|(index, transition)| transition.build(index, &names, &self.symbolic))
             .collect::<Result<_, _>>()?;
 
+        let mut seen = Declared::default();
+        let columns = transitions
+            .iter()
+            .filter_map(|t| Some(t.sensor()?.column()));
+        let columns = columns.filter(|column| seen.add(column).is_ok());
+
         Ok(Net {
+            reading_columns: columns.map(str::to_owned).collect(),
             names,
             clock: Clock::new(step_length),
             plan: Plan::new(&transitions, &self.symbolic, self.is_continuous),

@@ -40,6 +40,7 @@ pub struct Net {
     symbolic: Vec<Place<u64>>,
     numerical: Vec<Place<Density>>,
     transitions: Vec<Transition>,
+    reading_columns: Vec<String>,
 }
 
 impl Net {
@@ -76,6 +77,11 @@ impl Net {
     /// The transitions.
     pub fn transitions(&self) -> &[Transition] {
         &self.transitions
+    }
+
+    /// The columns that its transitions read, each once.
+    pub fn reading_columns(&self) -> &[String] {
+        &self.reading_columns
     }
 
     /// Whether time passes from one firing to the next, and not in steps.

@@ -5,7 +5,7 @@ use rand::Rng;
 
 use super::token_rule::Need;
 use super::{Memory, Servers};
-use crate::{Condition, Guard};
+use crate::{Condition, Guard, Sensor};
 
 /// The subnet that a transition belongs to (Chiachío et al., Definition 6).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +55,7 @@ pub struct Transition {
     pub(super) resets: Vec<usize>,
     pub(crate) needs: Vec<Need>,
     pub(super) density: Option<Density>,
+    pub(super) sensor: Option<Sensor>,
     pub(crate) guard: Option<Condition>,
     pub(super) delay: Option<Distribution>,
     pub(super) priority: i32,
@@ -108,6 +109,16 @@ impl Transition {
     /// Its density, unless that is the homogeneous one.
     pub fn density(&self) -> Option<&Density> {
         self.density.as_ref()
+    }
+
+    /// What it measures, if it fires on readings.
+    pub fn sensor(&self) -> Option<&Sensor> {
+        self.sensor.as_ref()
+    }
+
+    /// Whether its numerical inputs have a say in enabling it.
+    pub(crate) fn reads_densities(&self) -> bool {
+        (self.density.is_some() || self.sensor.is_some()) && !self.numerical.inputs.is_empty()
     }
 
     /// Its guard, if it has one.

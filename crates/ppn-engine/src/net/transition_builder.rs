@@ -10,7 +10,7 @@ use super::{Arc, Arcs, Memory, Place, Servers, Transition};
 use crate::clock::count;
 use crate::error::{positive, require};
 use crate::names::Names;
-use crate::{Condition, Error, Fault, Guard, Part, PlaceId, Site, region};
+use crate::{Condition, Error, Fault, Guard, Part, PlaceId, Sensor, Site, region};
 
 /// The heaviest symbolic arc, 2⁵³: above it a float no longer tells whole numbers apart.
 const MAX_TOKEN_WEIGHT: f64 = 9_007_199_254_740_992.0;
@@ -41,6 +41,8 @@ impl Role {
 enum Information {
     Density(Density),
     Region(String),
+    /// The column, what is read and the noise.
+    Reading(String, String, Distribution),
 }
 
 impl Information {
@@ -48,6 +50,7 @@ impl Information {
     fn build(self, arcs: &Arcs<f64>, names: &Names) -> Result<Option<Density>, Fault> {
         let density = match self {
             Self::Density(density) if density.is_homogeneous() => return Ok(None),
+            Self::Reading(..) => return Ok(None),
             _ if arcs.is_empty() => return Err(Fault::IdleDensity),
             Self::Density(density) => density,
             Self::Region(condition) => region(&condition, names.variables())?.into(),
@@ -115,6 +118,22 @@ impl TransitionBuilder {
         self
     }
 
+    /// Makes the transition fire only when a reading in `column` [arrives](crate::Run::inspect).
+    ///
+    /// A reading is the expression `of`, over the variables and `t`, plus `noise`. Its likelihood is
+    /// the transition's density, so each numerical input is left with its Bayesian update. Readings
+    /// that arrive together are applied one after another, before any other flow. A wild one is
+    /// [set aside](crate::Verdict).
+    pub fn reading(
+        mut self,
+        column: impl Into<String>,
+        of: impl Into<String>,
+        noise: Distribution,
+    ) -> Self {
+        self.density = Information::Reading(column.into(), of.into(), noise);
+        self
+    }
+
     /// Enables the transition only in markings that pass `guard`: an expression or a closure.
     pub fn guard(mut self, guard: impl Into<Guard>) -> Self {
         self.guard = Some(guard.into());
@@ -176,6 +195,7 @@ impl TransitionBuilder {
             resets: Vec::new(),
             needs: Vec::new(),
             density: None,
+            sensor: None,
             guard: self
                 .guard
                 .map(|guard| Condition::new(guard, names))
@@ -202,6 +222,10 @@ impl TransitionBuilder {
         }
         transition.needs = transition.list_needs(places);
         check_servers(&transition).map_err(|fault| at(Part::Servers, fault))?;
+        if let Information::Reading(column, of, noise) = self.density.clone() {
+            let sensor = Sensor::new(column, &of, noise, &transition, names);
+            transition.sensor = Some(sensor.map_err(|fault| at(Part::Reading, fault))?);
+        }
         transition.density = self
             .density
             .build(&transition.numerical, names)

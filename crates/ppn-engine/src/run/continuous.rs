@@ -41,7 +41,7 @@ struct Runner {
 /// Gillespie's direct method. The others keep timers.
 #[derive(Clone, Debug)]
 pub(super) struct Race {
-    enabling: Enabling,
+    pub(super) enabling: Enabling,
     lottery: Lottery,
     runners: Vec<Runner>,
     agenda: Agenda,

@@ -1,21 +1,25 @@
 //! Moves the density of each place by its dynamics.
 
 use std::convert::Infallible;
+use std::mem;
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 use rand::Rng;
 
 use crate::dynamics::{Compiled, Motion, Rule};
-use crate::expression::{BLOCK, Block, Registers};
+use crate::expression::{BLOCK, Block, Input, Registers};
 use crate::{Error, Fault, Marking, Part, Point, Tick};
 
 /// Memory for moving one block of particles, kept from step to step.
 ///
 /// Drawing, evaluating and checking a block before the next keeps it in the first-level cache.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Drift {
+pub(crate) struct Drift {
     draws: Vec<Block>,
+    terms: Vec<(Box<Block>, Registers)>,
+    /// Where a term is worked out, while the others are read.
+    spare: Option<Box<Block>>,
     /// For each variable that moves, its new values and what computes them.
     next: Vec<(Block, Registers)>,
     /// The variables and draws of each particle side by side, for closures.
@@ -23,16 +27,18 @@ pub(super) struct Drift {
 }
 
 impl Drift {
-    /// Applies one step of dynamics to every place that has them and is not empty.
+    /// Moves every place that has dynamics and is not empty, up to the time `end`.
     pub(super) fn apply(
         &mut self,
         marking: &mut Marking<'_>,
+        end: f64,
         rng: &mut impl Rng,
     ) -> Result<(), Error> {
         let (net, tick, count) = (marking.net(), marking.tick(), marking.particles);
+        let moves = |m: &Motion| !m.next.is_empty() && (m.can_split || net.clock.is_tick(end));
         for (place, density) in net.numerical_places().iter().zip(&mut marking.densities) {
             let motion = place.dynamics.map(|index| &net.motions[index]);
-            let Some(motion) = motion.filter(|m| !m.next.is_empty() && !density.is_empty()) else {
+            let Some(motion) = motion.filter(|m| moves(m) && !density.is_empty()) else {
                 continue;
             };
             if let Some(moved) = motion.in_closed_form(density, tick) {
@@ -55,26 +61,38 @@ impl Drift {
         Ok(())
     }
 
-    fn prepare(&mut self, motion: &Motion, tick: Tick) {
+    /// Makes ready to [`evaluate`](Self::evaluate) blocks in the step at `tick`.
+    pub(crate) fn prepare(&mut self, motion: &Motion, tick: Tick) {
         let (draws, next) = (motion.draws.len(), motion.next.len());
         self.draws
             .resize_with(draws.max(self.draws.len()), Block::default);
         self.next
             .resize_with(next.max(self.next.len()), Default::default);
+        self.terms
+            .resize_with(motion.terms.len().max(self.terms.len()), Default::default);
+        let read = &mut |input: &Input| Ok::<_, Infallible>(tick.read(input));
+        for (index, term) in &motion.terms {
+            let Ok(()) = term.program.prepare(&mut self.terms[*index].1, read);
+        }
         for ((_, rule), (_, registers)) in motion.next.iter().zip(&mut self.next) {
             if let Rule::Expression(Compiled { program, .. }) = rule {
-                let Ok(()) = program.prepare(registers, &mut |input| {
-                    Ok::<_, Infallible>(tick.read(input))
-                });
+                let Ok(()) = program.prepare(registers, read);
             }
         }
     }
 
-    fn evaluate(
+    /// The new values of `variable` in the block that was evaluated last, if it moves.
+    pub(crate) fn moved(&self, motion: &Motion, variable: usize) -> Option<&[f64]> {
+        let index = motion.next.iter().position(|&(own, _)| own == variable)?;
+        Some(&self.next[index].0)
+    }
+
+    /// Works out the new values for a block of particles.
+    pub(crate) fn evaluate(
         &mut self,
         motion: &Motion,
         tick: Tick,
-        variables: &[&mut [f64]],
+        variables: &[impl AsRef<[f64]>],
         block: Range<usize>,
         rng: &mut impl Rng,
     ) {
@@ -82,11 +100,27 @@ impl Drift {
         for (law, values) in motion.draws.iter().zip(&mut self.draws) {
             law.fill(&mut values[..len], rng);
         }
-        let column = |index: usize| match variables.get(index) {
-            Some(variable) => &variable[block.clone()],
+        let width = variables.len() + motion.draws.len();
+        let given = |index: usize| match variables.get(index) {
+            Some(variable) => &variable.as_ref()[block.clone()],
             None => &self.draws[index - variables.len()][..len],
         };
-        let width = variables.len() + motion.draws.len();
+        for (index, term) in &motion.terms {
+            let values = self.spare.get_or_insert_default();
+            let mut registers = mem::take(&mut self.terms[*index].1);
+            let column = |j: usize| {
+                j.checked_sub(width)
+                    .map_or_else(|| given(j), |j| &self.terms[j].0[..len])
+            };
+            term.program
+                .run(&mut registers, &column, &mut values[..len]);
+            mem::swap(values, &mut self.terms[*index].0);
+            self.terms[*index].1 = registers;
+        }
+        let column = |j: usize| {
+            j.checked_sub(width)
+                .map_or_else(|| given(j), |j| &self.terms[j].0[..len])
+        };
         if motion
             .next
             .iter()

@@ -9,12 +9,15 @@ use crate::{Error, Fault, Marking, Net, Part, Tick};
 #[derive(Clone, Debug)]
 pub(super) struct Enabling {
     alarms: Agenda,
+    /// What each transition's guard read when it was last judged. Empty unless that is to be kept.
+    pub(super) figures: Vec<Vec<(String, f64)>>,
 }
 
 impl Enabling {
     pub(super) fn new(net: &Net) -> Self {
         Self {
             alarms: Agenda::new(net.plan.alarmed.len()),
+            figures: Vec::new(),
         }
     }
 
@@ -49,7 +52,7 @@ impl Enabling {
             return Ok(has_tokens);
         }
         self.set_alarm(index, has_tokens, marking, tick, rng)?;
-        Ok(has_tokens && permits(index, marking, tick, rng)?)
+        Ok(has_tokens && permits(index, marking, tick, self.figures.get_mut(index), rng)?)
     }
 
     fn set_alarm(
@@ -74,17 +77,29 @@ impl Enabling {
 }
 
 /// Whether the guard and the density of the transition with this index let it fire.
-fn permits(
+pub(super) fn permits(
     index: usize,
     marking: &Marking<'_>,
     tick: Tick,
+    mut figures: Option<&mut Vec<(String, f64)>>,
     rng: &mut impl Rng,
 ) -> Result<bool, Error> {
     let (net, transition) = (marking.net(), &marking.net().transitions()[index]);
     let at = |part, fault: Fault| fault.in_step(tick.k, net.transition_site(index, part));
+    if transition.sensor().is_some() {
+        let mut inputs = transition.numerical().inputs.iter();
+        if marking.readings_for(index).next().is_none()
+            || inputs.any(|arc| marking.densities[arc.place].is_empty())
+        {
+            return Ok(false);
+        }
+    }
+    if let Some(figures) = &mut figures {
+        figures.clear();
+    }
     if let Some(guard) = &transition.guard
         && !guard
-            .holds(marking, tick, rng)
+            .holds(marking, tick, figures, rng)
             .map_err(|fault| at(Part::Guard, fault))?
     {
         return Ok(false);

@@ -1,10 +1,13 @@
 //! The flow of information through the transitions that fire (Chiachío et al., Definition 8).
 
+use std::collections::BTreeMap;
+
 use particle_density::{Density, Error::Improper};
 use rand::Rng;
 
 use crate::marking::has_moments;
-use crate::{Error, Fault, Marking, Part, Step, Transition};
+use crate::reading::Outcome;
+use crate::{Error, Fault, Marking, Part, Step, Surprise, Tick, Transition, Verdict};
 
 /// What the arcs of one step bring to a place.
 #[derive(Clone, Debug, Default)]
@@ -54,35 +57,145 @@ impl Inflow {
 
 /// The inflow of each numerical place, kept from step to step for its memory.
 #[derive(Clone, Debug)]
-pub(super) struct Flow(Vec<Inflow>);
+pub(super) struct Flow {
+    inflows: Vec<Inflow>,
+    /// The side, 1 or −1, of each transition's last reading of each place, if that was wild.
+    wild: BTreeMap<(usize, usize), f64>,
+    pub(super) surprises: Vec<Surprise>,
+}
 
 impl Flow {
     pub(super) fn new(places: usize) -> Self {
-        Self(vec![Inflow::default(); places])
+        Self {
+            inflows: vec![Inflow::default(); places],
+            wild: BTreeMap::new(),
+            surprises: Vec::new(),
+        }
     }
 
-    /// Applies the flows of all of `step`'s transitions at once, and records its γ and β.
+    /// Applies the flows of all of `step`'s transitions at once, and records its γ and β. The
+    /// step ends at the time `end`.
     pub(super) fn apply(
         &mut self,
         marking: &mut Marking<'_>,
         step: &mut Step,
+        end: f64,
         rng: &mut impl Rng,
     ) -> Result<(), Error> {
         let (net, k) = (marking.net(), marking.tick.k);
-        for &index in &step.fired {
-            self.convey(marking, &net.transitions()[index], rng)
-                .map_err(|fault| {
-                    let part = match &fault {
-                        Fault::Unbounded(place) => Part::Input(place.clone()),
-                        _ => Part::Density,
-                    };
-                    fault.in_step(k, net.transition_site(index, part))
-                })?;
+        // Readings of one place are all true at once, so they are conjoined and not mixed.
+        let mut evidence = BTreeMap::new();
+        for &index in step
+            .fired
+            .iter()
+            .filter(|&&i| net.transitions()[i].sensor().is_some())
+        {
+            let shares = self.read(marking, index, end, rng);
+            let at = |fault: Fault| fault.in_step(k, net.transition_site(index, Part::Reading));
+            evidence.insert(index, shares.map_err(at)?);
         }
-        for (j, (inflow, density)) in self.0.iter_mut().zip(&mut marking.densities).enumerate() {
+        for &index in &step.fired {
+            let transition = &net.transitions()[index];
+            match evidence.get(&index) {
+                Some(shares) => self.convey_read(marking, transition, shares, rng),
+                None => self.convey(marking, transition, rng),
+            }
+            .map_err(|fault| {
+                let part = match &fault {
+                    Fault::Unbounded(place) => Part::Input(place.clone()),
+                    _ => Part::Density,
+                };
+                fault.in_step(k, net.transition_site(index, part))
+            })?;
+        }
+        for (j, (inflow, density)) in self
+            .inflows
+            .iter_mut()
+            .zip(&mut marking.densities)
+            .enumerate()
+        {
             (step.gamma[j], step.beta[j]) = inflow
                 .settle(density, marking.particles, rng)
                 .map_err(|fault| fault.in_step(k, net.numerical_places()[j].site(Part::Density)))?;
+        }
+        Ok(())
+    }
+
+    /// Updates each input of a transition by its readings. Gives how likely each made them, up to
+    /// a common factor.
+    fn read(
+        &mut self,
+        marking: &mut Marking<'_>,
+        index: usize,
+        time: f64,
+        rng: &mut impl Rng,
+    ) -> Result<Vec<f64>, Fault> {
+        let transition = &marking.net().transitions()[index];
+        let (inputs, tick) = (
+            &transition.numerical().inputs,
+            Tick {
+                t: time,
+                ..marking.tick
+            },
+        );
+        let values: Vec<_> = marking.readings_for(index).collect();
+        let mut ln_shares = vec![0.0; inputs.len()];
+        for (sensor, &value) in transition.sensor().into_iter().cycle().zip(&values) {
+            for (arc, ln_share) in inputs.iter().zip(&mut ln_shares) {
+                let density = &mut marking.densities[arc.place];
+                let last_wild = self.wild.remove(&(index, arc.place)).unwrap_or(0.0);
+                let outcome =
+                    sensor.update(density, (value, tick), last_wild, marking.particles, rng)?;
+                let Outcome { expected, sd, .. } = outcome;
+                *density = outcome.density;
+                *ln_share += outcome.ln_evidence.max(f64::MIN);
+                if let Some(verdict) = outcome.verdict {
+                    if verdict != Verdict::Approximated {
+                        self.wild
+                            .insert((index, arc.place), (value - expected).signum());
+                    }
+                    self.surprises.push(Surprise {
+                        transition: index,
+                        time,
+                        value,
+                        expected,
+                        sd,
+                        verdict,
+                    });
+                }
+            }
+        }
+        let most = ln_shares.iter().copied().fold(f64::MIN, f64::max);
+        Ok(ln_shares
+            .iter()
+            .map(|ln| (ln.max(f64::MIN) - most).exp())
+            .collect())
+    }
+
+    /// The output arcs of a transition whose inputs have been updated. Their mixture by `shares` is
+    /// the even mixture of the old ones, conjoined with the readings.
+    fn convey_read(
+        &mut self,
+        marking: &Marking<'_>,
+        transition: &Transition,
+        shares: &[f64],
+        rng: &mut impl Rng,
+    ) -> Result<(), Fault> {
+        let arcs = transition.numerical();
+        let is_loop = |place| matches!(arcs.inputs[..], [only] if only.place == place);
+        let mut outputs = arcs
+            .outputs
+            .iter()
+            .filter(|arc| !is_loop(arc.place))
+            .peekable();
+        if outputs.peek().is_some() {
+            let inputs = arcs.inputs.iter().map(|arc| &marking.densities[arc.place]);
+            let output =
+                Density::disjunction(shares.iter().copied().zip(inputs), marking.particles, rng)?;
+            for arc in outputs {
+                self.inflows[arc.place].is_output = true;
+                self.inflows[arc.place].add(arc.weight, &output);
+            }
         }
         Ok(())
     }
@@ -96,7 +209,7 @@ impl Flow {
         let arcs = transition.numerical();
         let mut only_input = None;
         for arc in &arcs.inputs {
-            let inflow = &mut self.0[arc.place];
+            let inflow = &mut self.inflows[arc.place];
             inflow.is_input = true;
             if transition.density().is_none() {
                 inflow.unchanged += arc.weight;
@@ -110,8 +223,8 @@ impl Flow {
             // A lone input is the whole pre-set, so its conjunction need not be taken again.
             let output = only_input.map_or_else(|| marking.output_of(transition, rng), Ok)?;
             for arc in &arcs.outputs {
-                self.0[arc.place].is_output = true;
-                self.0[arc.place].add(arc.weight, &output);
+                self.inflows[arc.place].is_output = true;
+                self.inflows[arc.place].add(arc.weight, &output);
             }
         }
         Ok(())

@@ -6,8 +6,10 @@ mod continuous;
 mod drift;
 mod enabling;
 mod flow;
+mod inspections;
 mod lottery;
 mod plan;
+mod reasons;
 mod script;
 mod stepped;
 mod timers;
@@ -15,8 +17,9 @@ mod timers;
 use particle_density::MAX_VALUES;
 use rand::Rng;
 
-use self::{continuous::Race, drift::Drift, flow::Flow, stepped::Rounds};
-pub(crate) use self::{continuous::Tally, plan::Plan};
+pub use self::reasons::Reason;
+use self::{continuous::Race, flow::Flow, inspections::Inspections, stepped::Rounds};
+pub(crate) use self::{continuous::Tally, drift::Drift, plan::Plan};
 use crate::{Error, Marking, Net, Tick};
 
 /// One history of a net (Chiachío et al., Algorithm 3).
@@ -46,6 +49,7 @@ pub struct Run<'net> {
     chooser: Chooser,
     /// The tick of the next marking, once the choice is made.
     next: Tick,
+    inspections: Inspections,
     drift: Drift,
     flow: Flow,
     step: Step,
@@ -119,6 +123,7 @@ impl<'net> Run<'net> {
             } else {
                 Chooser::Stepped(Rounds::new(net))
             },
+            inspections: Inspections::default(),
             drift: Drift::default(),
             flow: Flow::new(places),
             step: Step {
@@ -184,7 +189,7 @@ impl<'net> Run<'net> {
     pub fn skip_idle(&mut self, most: u64, rng: &mut impl Rng) -> Result<u64, Error> {
         self.firing(rng)?;
         let net = self.marking.net();
-        if net.is_continuous() || net.has_dynamics() {
+        if net.is_continuous() || net.has_dynamics() || self.inspections.is_used {
             return Ok(0);
         }
         let steps = self.idle_steps().map_or(most, |idle| idle.min(most));
@@ -253,11 +258,12 @@ impl<'net> Run<'net> {
 
     #[inline(always)]
     fn choose(&mut self, rng: &mut impl Rng) -> Result<(), Error> {
-        let (marking, fired) = (&self.marking, &mut self.step.fired);
+        let (marking, fired) = (&mut self.marking, &mut self.step.fired);
         self.next = match &mut self.chooser {
             Chooser::Stepped(rounds) => {
+                let next = self.inspections.plan(marking);
                 rounds.choose(marking, fired, rng)?;
-                marking.net().clock.after(marking.tick, 1)
+                next
             }
             Chooser::Continuous(race) => Tick {
                 k: marking.tick.k + 1,
@@ -287,7 +293,8 @@ impl<'net> Run<'net> {
 
     #[inline(never)]
     fn move_densities(&mut self, rng: &mut impl Rng) -> Result<(), Error> {
-        self.drift.apply(&mut self.marking, rng)?;
-        self.flow.apply(&mut self.marking, &mut self.step, rng)
+        self.drift.apply(&mut self.marking, self.next.t, rng)?;
+        self.flow
+            .apply(&mut self.marking, &mut self.step, self.next.t, rng)
     }
 }

@@ -116,7 +116,7 @@ impl Plan {
         };
 
         let is_member = is_drawn && entry.is_plain && self.layout.leaves[index].is_none();
-        if reads.is_some_and(|reads| reads.is_volatile) || reads_densities(transition) {
+        if reads.is_some_and(|reads| reads.is_volatile) || transition.reads_densities() {
             self.polled.push(index);
         } else if let ([need], true) = (&*entry.needs, is_member) {
             self.watchers[need.place].push(Watcher::Member(index, *need));
@@ -141,12 +141,8 @@ pub(super) fn rate(transition: &Transition) -> Option<f64> {
     }
 }
 
-fn reads_densities(transition: &Transition) -> bool {
-    transition.density().is_some() && !transition.numerical().inputs.is_empty()
-}
-
 fn is_plain(transition: &Transition) -> bool {
-    transition.guard.is_none() && !reads_densities(transition)
+    transition.guard.is_none() && !transition.reads_densities()
 }
 
 fn changes(transition: &Transition) -> Box<[usize]> {

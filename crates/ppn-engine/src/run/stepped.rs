@@ -13,7 +13,7 @@ use crate::{Error, Marking, Net, Part};
 /// The timers of a run, which count in steps and fractions of one.
 #[derive(Clone, Debug)]
 pub(super) struct Rounds {
-    enabling: Enabling,
+    pub(super) enabling: Enabling,
     timers: Vec<Timer>,
     agenda: Agenda,
     conflict: Conflict,
@@ -48,13 +48,7 @@ impl Rounds {
     ) -> Result<(), Error> {
         let (net, plan) = (marking.net(), &marking.net().plan);
         let now = net.clock.steps(marking.tick.t);
-        for &place in fired.iter().flat_map(|&index| plan.changes(index)) {
-            for watcher in &plan.watchers[place] {
-                if let Watcher::Transition(index) = *watcher {
-                    self.mark(index);
-                }
-            }
-        }
+        self.follow(net, fired);
         plan.polled.iter().for_each(|&index| self.mark(index));
         while let Some(index) = self.enabling.ring(net, marking.tick.t) {
             self.mark(index);
@@ -95,6 +89,18 @@ impl Rounds {
         let alarm = net.clock.steps(self.enabling.alarm()).floor();
         let next = self.agenda.first().0.ceil().min(alarm);
         (next < f64::INFINITY).then(|| count(next - self.before.floor()))
+    }
+
+    /// Has whatever the `fired` transitions can affect judged again.
+    #[inline]
+    pub(super) fn follow(&mut self, net: &Net, fired: &[usize]) {
+        for &place in fired.iter().flat_map(|&index| net.plan.changes(index)) {
+            for watcher in &net.plan.watchers[place] {
+                if let Watcher::Transition(index) = *watcher {
+                    self.mark(index);
+                }
+            }
+        }
     }
 
     fn mark(&mut self, index: usize) {

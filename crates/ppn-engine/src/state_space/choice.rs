@@ -83,7 +83,7 @@ impl<'net> Choice<'net> {
                     };
                     match passes {
                         Some(false) => continue,
-                        Some(true) if needs_overlap(transition) => {}
+                        Some(true) if transition.reads_densities() => {}
                         Some(true) => least = least.max(self.ranks[index]),
                         None => self.undecided[index] = true,
                     }
@@ -114,7 +114,7 @@ impl<'net> Choice<'net> {
                 || net.is_continuous() && transition.delay().is_some_and(ends_any_time);
             let doubts = [
                 (self.undecided[index], Caveat::Guard(index)),
-                (needs_overlap(transition), Caveat::Density(index)),
+                (transition.reads_densities(), Caveat::Density(index)),
                 (is_timed && !is_free, Caveat::Delay(index)),
                 (
                     is_timed && !net.is_continuous() && can_lose,
@@ -132,10 +132,6 @@ impl<'net> Choice<'net> {
 pub(super) fn searched(net: &Net) -> impl Iterator<Item = (usize, &Transition)> {
     let all = net.transitions().iter().enumerate();
     all.filter(|(_, transition)| transition.kind() != Kind::Numerical)
-}
-
-fn needs_overlap(transition: &Transition) -> bool {
-    transition.density().is_some() && !transition.numerical().inputs.is_empty()
 }
 
 /// Whether the density is positive at every time after zero.

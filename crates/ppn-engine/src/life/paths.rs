@@ -1,0 +1,198 @@
+//! Paths of the state into the future.
+
+use rand::Rng;
+
+use super::Life;
+use super::crossing::{Crossings, Gauge, gather};
+use crate::expression::Block;
+use crate::run::Drift;
+use crate::{Fault, Tick};
+
+/// The paths that are moved at a time: few enough for a dozen terms to stay in the first-level cache.
+const STRIDE: usize = 256;
+/// The steps after which paths are first asked whether they still close in on the limit.
+const PATIENCE: u64 = 1 << 16;
+
+/// The paths that have not met the limit, and the times at which the others did.
+pub(super) struct Paths<'a> {
+    life: &'a Life<'a>,
+    columns: Vec<Vec<f64>>,
+    start: Tick,
+    pub(super) tick: Tick,
+    /// Counted from the start.
+    pub(super) times: Vec<f64>,
+    /// How the paths stood when their steps were last a power of two.
+    standing: Option<Standing>,
+    drift: Drift,
+    crossings: Crossings<'a>,
+    /// The time before and after a step, the limit's truth, and its gap before and after.
+    blocks: Box<[Block; 5]>,
+}
+
+#[derive(Clone, Copy)]
+struct Standing {
+    left: usize,
+    /// The mean gap to the limit, and its standard error.
+    gap: (f64, f64),
+}
+
+impl<'a> Paths<'a> {
+    pub(super) fn new(
+        life: &'a Life<'a>,
+        columns: Vec<Vec<f64>>,
+        tick: Tick,
+        rng: &mut impl Rng,
+    ) -> Result<Self, Fault> {
+        let mut paths = Self {
+            life,
+            columns,
+            start: tick,
+            tick,
+            times: Vec::new(),
+            standing: None,
+            drift: Drift::default(),
+            crossings: Crossings::new(life),
+            blocks: Box::default(),
+        };
+        let truths = Gauge::new(&life.limit).at(&paths.columns, tick.t);
+        if truths.iter().any(|truth| truth.is_nan()) {
+            return Err(Fault::Undecided);
+        }
+        let open: Vec<_> = (0..truths.len()).filter(|&i| truths[i] == 0.0).collect();
+        paths.times = vec![0.0; truths.len() - open.len()];
+        if !paths.times.is_empty() {
+            paths.columns = gather(&paths.columns, open.into_iter());
+        }
+        paths.crossings.detect_diffusion(&paths.columns, tick, rng);
+        Ok(paths)
+    }
+
+    pub(super) fn left(&self) -> usize {
+        self.columns[0].len()
+    }
+
+    pub(super) fn elapsed(&self) -> f64 {
+        self.tick.t - self.start.t
+    }
+
+    /// Copies of `count` evenly spread paths.
+    pub(super) fn sample(&self, count: usize) -> Self {
+        let chosen = (0..count).map(|i| (2 * i + 1) * self.left() / (2 * count));
+        Self {
+            columns: gather(&self.columns, chosen),
+            times: Vec::new(),
+            standing: None,
+            drift: Drift::default(),
+            crossings: self.crossings.clone(),
+            blocks: Box::default(),
+            ..*self
+        }
+    }
+
+    /// Steps on until `wanted` paths have met the limit, `most` steps are made, or they stall.
+    pub(super) fn follow(
+        &mut self,
+        wanted: usize,
+        most: u64,
+        rng: &mut impl Rng,
+    ) -> Result<(), Fault> {
+        while self.times.len() < wanted && self.left() > 0 {
+            let steps = self.tick.k - self.start.k;
+            let is_checked = steps >= PATIENCE / 2 && steps.is_power_of_two();
+            if steps >= most || (is_checked && self.has_stalled(most as f64 / steps as f64)) {
+                break;
+            }
+            self.step(rng)?;
+        }
+        Ok(())
+    }
+
+    /// Whether the later half of the steps so far has brought next to no path to the limit, nor
+    /// the rest towards it at a pace that would get there in `room` times as many.
+    fn has_stalled(&mut self, room: f64) -> bool {
+        let gaps = self
+            .life
+            .gap
+            .as_ref()
+            .map(|gap| Gauge::new(gap).at(&self.columns, self.tick.t));
+        let (gaps, n) = (gaps.unwrap_or_default(), self.left() as f64);
+        let mean = gaps.iter().sum::<f64>() / n;
+        let error = gaps
+            .iter()
+            .map(|gap| (gap - mean).powi(2))
+            .sum::<f64>()
+            .sqrt()
+            / n;
+        let now = Standing {
+            left: self.left(),
+            gap: (mean, error),
+        };
+        self.standing.replace(now).is_some_and(|then| {
+            let gain = then.gap.0 - mean;
+            let is_closing = gain > 3.0 * error.hypot(then.gap.1) && 2.0 * gain * room > mean;
+            !is_closing && (then.left - now.left) * 50 < then.left
+        })
+    }
+
+    /// Moves every path to the next tick, and retires those that meet the limit on the way.
+    pub(super) fn step(&mut self, rng: &mut impl Rng) -> Result<(), Fault> {
+        let (clock, motion) = (self.life.net.clock, self.life.motion());
+        let next = clock.after(self.tick, 1);
+        self.tick.dt = clock.span(self.tick.t, next.t);
+        self.drift.prepare(motion, self.tick);
+        let (left, d) = (self.left(), self.columns.len());
+        let [before, after, truths, old_gaps, new_gaps] = &mut *self.blocks;
+        before[..left.min(STRIDE)].fill(self.tick.t);
+        after[..left.min(STRIDE)].fill(next.t);
+
+        for start in (0..left).step_by(STRIDE) {
+            let (block, len) = (start..left.min(start + STRIDE), STRIDE.min(left - start));
+            self.drift
+                .evaluate(motion, self.tick, &self.columns, block.clone(), rng);
+            let old = |j: usize| {
+                self.columns
+                    .get(j)
+                    .map_or(&before[..len], |x| &x[block.clone()])
+            };
+            let new = |j: usize| match self.drift.moved(motion, j) {
+                Some(values) => &values[..len],
+                None if j < d => old(j),
+                None => &after[..len],
+            };
+            // A path is looked at closely unless this leaves it a zero.
+            let flags = &mut truths[..len];
+            self.crossings.limit.run(&new, flags);
+            for &(j, _) in &motion.next {
+                flags
+                    .iter_mut()
+                    .zip(new(j))
+                    .for_each(|(flag, x)| *flag += 0.0 * x);
+            }
+            if let Some((gap, reach)) = self.crossings.reach(self.tick.dt) {
+                gap.run(&old, &mut old_gaps[..len]);
+                gap.run(&new, &mut new_gaps[..len]);
+                for ((flag, a), b) in flags.iter_mut().zip(&**old_gaps).zip(&**new_gaps) {
+                    *flag += f64::from(a * b < reach);
+                }
+            }
+            if flags.iter().fold(0, |bits, flag| bits | flag.to_bits()) != 0 {
+                self.crossings.note(start, flags, &old, &new);
+            }
+            for &(j, _) in &motion.next {
+                if let Some(values) = self.drift.moved(motion, j) {
+                    self.columns[j][block.clone()].copy_from_slice(&values[..len]);
+                }
+            }
+        }
+
+        for (index, share) in self.crossings.settle(self.tick, rng)?.into_iter().rev() {
+            let time = share.map(|share| self.tick.t - self.start.t + share * self.tick.dt);
+            self.times.extend(time);
+            for column in &mut self.columns {
+                column.swap_remove(index);
+            }
+        }
+        self.tick = next;
+        Ok(())
+    }
+}

@@ -1,0 +1,249 @@
+//! Bayes' rule for one reading.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use nalgebra::DVector;
+use particle_density::Error::{Intractable, Uninformed};
+use particle_density::{Density, Distribution, Likelihood, Particles};
+use rand::Rng;
+
+use super::noise::{centre, spread};
+use super::{Sensor, Verdict};
+use crate::expression::{Form, Input, Program, Registers};
+use crate::marking::has_moments;
+use crate::{Fault, Tick};
+
+/// The standard deviations beyond which a reading may be wild.
+const WILD: f64 = 6.0;
+/// The logarithm of the standard normal density there.
+const LN_WILD: f64 = -18.92;
+/// The noise that stands for none, as a share of the spread of what is read.
+const EXACT: f64 = 1e-3;
+
+/// A density after a reading.
+pub(crate) struct Outcome {
+    pub(crate) density: Density,
+    /// The log-density of the reading, as it was predicted.
+    pub(crate) ln_evidence: f64,
+    pub(crate) expected: f64,
+    pub(crate) sd: f64,
+    pub(crate) verdict: Option<Verdict>,
+}
+
+/// The likelihood of one reading.
+#[derive(Clone)]
+struct Evidence {
+    program: Arc<Program>,
+    tick: Tick,
+    value: f64,
+    noise: Distribution,
+}
+
+impl Evidence {
+    /// What each point would read as, without noise.
+    fn predict(&self, columns: &[impl AsRef<[f64]>], out: &mut [f64]) {
+        let mut registers = Registers::default();
+        let read = &mut |input: &Input| Ok::<_, Infallible>(self.tick.read(input));
+        let Ok(()) = self.program.prepare(&mut registers, read);
+        self.program.run_all(&mut registers, columns, out);
+    }
+
+    /// The particles of `density`, with what each would read as for one more variable.
+    fn joint(
+        &self,
+        density: &Density,
+        count: usize,
+        rng: &mut impl Rng,
+    ) -> Result<Particles, Fault> {
+        let drawn;
+        let particles = if let Some(particles) = density.as_particles() {
+            particles
+        } else {
+            drawn = density.draw(count, rng)?;
+            &drawn
+        };
+        let (mut columns, mut weights) =
+            (particles.columns().to_vec(), particles.weights().to_vec());
+        let mut predicted = vec![0.0; particles.count()];
+        self.predict(&columns, &mut predicted);
+        // A state that could not be read at all is ruled out by any reading.
+        for (x, weight) in predicted.iter_mut().zip(&mut weights) {
+            if !x.is_finite() {
+                (*x, *weight) = (0.0, 0.0);
+            }
+        }
+        if weights.iter().all(|&weight| weight == 0.0) {
+            return Err(Fault::Reading("is of a value that is NaN or infinite"));
+        }
+        columns.push(predicted);
+        Ok(Particles::weighted(columns, &weights)?)
+    }
+
+    /// The log-density of the reading under the particles of [`joint`](Self::joint).
+    fn ln_mean(&self, mut joint: Particles) -> f64 {
+        let predicted = &joint.columns()[joint.dimension() - 1];
+        let mut terms: Vec<_> = predicted.iter().map(|x| self.value - x).collect();
+        self.noise.ln_pdf_each(&mut terms);
+        joint.reweight(&terms).unwrap_or(f64::NEG_INFINITY)
+    }
+
+    /// The update of an ensemble Kalman filter, which shifts each particle and so reaches any
+    /// distance (Whitaker and Hamill, *Ensemble data assimilation without perturbed observations*).
+    fn shift(&self, joint: &Particles) -> Result<Density, Fault> {
+        let (mean, covariance) = (joint.mean()?, joint.covariance()?);
+        let mut columns = joint.columns().to_vec();
+        let predicted = columns.pop().unwrap_or_default();
+        let (d, noise) = (columns.len(), spread(&self.noise).powi(2));
+        let total = covariance[(d, d)] + noise;
+        let shrink = (1.0 + (noise / total).sqrt()).recip();
+        let surprise = self.value - centre(&self.noise) - mean[d];
+        for (j, column) in columns.iter_mut().enumerate() {
+            let gain = covariance[(j, d)] / total;
+            for (x, y) in column.iter_mut().zip(&predicted) {
+                *x += gain * (surprise - shrink * (y - mean[d]));
+            }
+        }
+        Ok(Particles::weighted(columns, joint.weights())?.into())
+    }
+}
+
+impl Likelihood for Evidence {
+    fn evaluate(&self, columns: &[&[f64]], ln_likelihoods: &mut [f64]) {
+        self.predict(columns, ln_likelihoods);
+        for x in &mut *ln_likelihoods {
+            *x = self.value - *x;
+        }
+        self.noise.ln_pdf_each(ln_likelihoods);
+    }
+}
+
+impl Sensor {
+    /// `prior` after a reading of `value` at `tick`.
+    ///
+    /// `last_wild` is the side, 1 or −1, on which the last reading was wild, or 0.
+    pub(crate) fn update(
+        &self,
+        prior: &Density,
+        (value, tick): (f64, Tick),
+        last_wild: f64,
+        count: usize,
+        rng: &mut impl Rng,
+    ) -> Result<Outcome, Fault> {
+        let d = prior.dimension().unwrap_or(self.variables);
+        let form = self.of.tree.form(&|input| match input {
+            Input::Column(index) => Some(Form::column(*index, d)),
+            clock => Some(Form::Scalar(tick.read(clock))),
+        });
+        let line = form.map(|form| form.coefficients(d));
+        let line = line.filter(|line| line.iter().all(|x| x.is_finite()));
+        let line = line.map(|line| (line[d], line.remove_row(d)));
+        if !has_moments(prior) {
+            return self.alone(prior, value, line, count, rng);
+        }
+
+        let mut evidence = Evidence {
+            program: self.of.program.clone(),
+            tick,
+            value,
+            noise: self.noise.clone(),
+        };
+        let exact = match &line {
+            Some((c, h)) => Some((c + h.dot(&prior.mean()?), h.dot(&(prior.covariance()? * h)))),
+            None => None,
+        };
+        let (mean, variance) = if let Some(moments) = exact.filter(|(_, v)| v.is_finite()) {
+            moments
+        } else {
+            let joint = evidence.joint(prior, count, rng)?;
+            (joint.mean()?[d], joint.covariance()?[(d, d)])
+        };
+        let variance = variance.max(0.0);
+        if let Distribution::Constant(_) = self.noise {
+            let sd = EXACT * variance.sqrt();
+            evidence.noise = Distribution::normal(self.noise.mean(), sd.max(1e-12 * mean.abs()))?;
+        }
+        let noise = &evidence.noise;
+        let (expected, sd) = (mean + centre(noise), variance.sqrt().hypot(spread(noise)));
+        let score = (value - expected) / sd;
+        let outcome = |density, ln_evidence, verdict| Outcome {
+            density,
+            ln_evidence,
+            expected,
+            sd,
+            verdict,
+        };
+
+        let closed = line
+            .filter(|_| matches!(noise, Distribution::Normal(_)))
+            .and_then(|(c, h)| prior.affine_update(&h, value - c - noise.mean(), noise.variance()));
+        let is_wild = score.abs() > WILD && {
+            let ln_evidence = match &closed {
+                Some(closed) => closed.ln_overlap,
+                None => evidence.ln_mean(evidence.joint(prior, count, rng)?),
+            };
+            sd == 0.0 || ln_evidence + sd.ln() < LN_WILD
+        };
+        let ln_normal = LN_WILD + 0.5 * (WILD * WILD - score * score) - sd.ln();
+        if is_wild && score.signum() != last_wild {
+            return Ok(outcome(prior.clone(), ln_normal, Some(Verdict::SetAside)));
+        }
+        let verdict = is_wild.then_some(Verdict::Confirmed);
+        let update = match closed {
+            Some(closed) => Ok(closed),
+            None if variance == 0.0 => return Ok(outcome(prior.clone(), ln_normal, verdict)),
+            None if is_wild => Err(Uninformed),
+            None => prior.update(evidence.clone(), count, rng),
+        };
+        match update {
+            Ok(update) if !update.density.is_empty() => {
+                Ok(outcome(update.density, update.ln_overlap, verdict))
+            }
+            Ok(_) | Err(Uninformed | Intractable) => {
+                let shifted = evidence.shift(&evidence.joint(prior, count, rng)?)?;
+                Ok(outcome(
+                    shifted,
+                    ln_normal,
+                    verdict.or(Some(Verdict::Approximated)),
+                ))
+            }
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// The first reading of a place that has no finite mass, which can settle one variable.
+    fn alone(
+        &self,
+        prior: &Density,
+        value: f64,
+        line: Option<(f64, DVector<f64>)>,
+        count: usize,
+        rng: &mut impl Rng,
+    ) -> Result<Outcome, Fault> {
+        let Some((c, h)) = line.filter(|(_, h)| h.len() == 1 && h[0] != 0.0) else {
+            return Err(Fault::NoDomain);
+        };
+        let state = |noise: f64| (value - c - noise) / h[0];
+        let read: Density = if let Distribution::Normal(_) | Distribution::Constant(_) = self.noise
+        {
+            Distribution::normal(state(self.noise.mean()), spread(&self.noise) / h[0].abs())?.into()
+        } else {
+            let mut noises = vec![0.0; count];
+            self.noise.fill(&mut noises, rng);
+            Particles::new(vec![noises.into_iter().map(state).collect()])?.into()
+        };
+        let density = prior.conjunction(&read, count, rng)?.density;
+        let verdict = density.is_empty().then_some(Verdict::SetAside);
+        Ok(Outcome {
+            density: if density.is_empty() {
+                prior.clone()
+            } else {
+                density
+            },
+            ln_evidence: 0.0,
+            expected: f64::NAN,
+            sd: f64::INFINITY,
+            verdict,
+        })
+    }
+}

@@ -1,0 +1,138 @@
+//! Remaining life, against laws of first passage.
+
+use particle_density::{Distribution, distribution::standard_normal_cdf as phi};
+use ppn_engine::{Dynamics, Error, Forecast, Life, Net};
+
+use crate::fixtures::{PARTICLES, SIGMAS, rng, run};
+
+const LEVELS: [f64; 3] = [0.05, 0.5, 0.95];
+const NEVER: f64 = f64::INFINITY;
+
+/// `x` starts at `start` and moves to `next`, with a constant `u` from [0, 1] and a normal draw `w`.
+fn forecast(start: f64, next: &str, limit: &str, within: f64) -> Result<Forecast<3>, Error> {
+    let laws = [
+        Distribution::constant(start),
+        Distribution::uniform(0.0, 1.0),
+    ];
+    let start = particle_density::Density::independent(laws.map(Result::unwrap)).unwrap();
+    let dynamics = Dynamics::new().draw("w", Distribution::normal(0.0, 1.0).unwrap());
+    let net = Net::builder()
+        .variables(["x", "u"])
+        .dynamics("d", dynamics.next("x", next));
+    let net = net.dynamic_place("p", start, "d").build()?;
+    let life = Life::new(&net, "p", limit)?.within(within)?;
+    Ok(life
+        .forecast(run(&net).marking(), LEVELS, &mut rng())?
+        .unwrap())
+}
+
+#[track_caller]
+fn assert_probability(found: f64, expected: f64) {
+    let error = (expected * (1.0 - expected) / PARTICLES as f64).sqrt();
+    assert!(
+        (found - expected).abs() < SIGMAS * error,
+        "{found} for {expected}"
+    );
+}
+
+/// The law of the time that a Brownian motion with this drift and scale takes to gain `gap`.
+fn inverse_gaussian(gap: f64, drift: f64, scale: f64) -> impl Fn(f64) -> f64 {
+    move |t| {
+        let (sd, mirror) = (
+            scale * t.sqrt(),
+            (2.0 * drift * gap / (scale * scale)).exp(),
+        );
+        phi((drift * t - gap) / sd) + mirror * phi((-drift * t - gap) / sd)
+    }
+}
+
+#[test]
+fn a_brownian_motion_has_the_inverse_gaussian_life_even_within_one_step() {
+    let geometric = "x * exp(-0.2 * dt + 0.3 * sqrt(dt) * w)";
+    for (start, next, limit, law) in [
+        (0.0, "x + dt + sqrt(dt) * w", "x >= 40", (40.0, 1.0, 1.0)),
+        (0.0, "x + dt + sqrt(dt) * w", "not x < 3", (3.0, 1.0, 1.0)),
+        (0.0, "x - dt + sqrt(dt) * w", "-0.5 > x", (0.5, 1.0, 1.0)),
+        (1000.0, geometric, "x <= 1", (1000_f64.ln(), 0.2, 0.3)),
+    ] {
+        let (within, cdf) = (law.0 / law.1, inverse_gaussian(law.0, law.1, law.2));
+        let found = forecast(start, next, limit, within).unwrap();
+        assert_probability(found.risk, cdf(within));
+        for (time, level) in found.quantiles.into_iter().zip(LEVELS) {
+            assert_probability(cdf(time), level);
+        }
+    }
+}
+
+#[test]
+fn a_steady_rate_is_resolved_within_a_step_for_any_limit() {
+    for limit in [
+        "x >= 2",
+        "x >= 2 or u > 1.001",
+        "x > 1 and x^2 >= 4",
+        "t * (1 + u) >= 2",
+    ] {
+        let found = forecast(0.0, "x + (1 + u) * dt", limit, 1.6).unwrap();
+        assert_probability(found.risk, 0.75);
+        for (time, level) in found.quantiles.into_iter().zip(LEVELS) {
+            assert_probability(2.0 - 2.0 / time, level);
+        }
+    }
+}
+
+#[test]
+fn life_is_zero_once_the_limit_holds_and_infinite_if_it_never_will() {
+    let held = forecast(5.0, "x - dt", "x >= 5", 0.0).unwrap();
+    assert_eq!((held.quantiles, held.risk), ([0.0; 3], 1.0));
+    for next in [
+        "x - dt",
+        "0.9 * x + 0.1 * w",
+        "x + (4 - x) * 1e-4 * dt",
+        "10 * x - 1",
+    ] {
+        let safe = forecast(0.0, next, "x >= 5", 10.0).unwrap();
+        assert_eq!((safe.quantiles, safe.risk), ([NEVER; 3], 0.0), "{next}");
+    }
+}
+
+#[test]
+fn only_the_quantiles_beyond_the_share_that_fails_are_infinite() {
+    let [lower, median, upper] = forecast(0.0, "x + (u - 0.3) * dt", "x >= 100", 0.0)
+        .unwrap()
+        .quantiles;
+    assert_probability(0.7 - 100.0 / lower, 0.05);
+    assert_probability(0.7 - 100.0 / median, 0.5);
+    assert_eq!(upper, NEVER);
+}
+
+#[test]
+fn a_long_approach_is_not_taken_for_none() {
+    let dynamics = Dynamics::new().next("x", "x + dt");
+    let net = Net::builder().variables(["x"]).dynamics("d", dynamics);
+    let net = net
+        .dynamic_place("p", Distribution::constant(0.0).unwrap(), "d")
+        .build()
+        .unwrap();
+    let run = ppn_engine::Run::new(&net, 2, &mut rng()).unwrap();
+    let life = Life::new(&net, "p", "x >= 300000.25").unwrap();
+    let found = life
+        .forecast(run.marking(), [0.5], &mut rng())
+        .unwrap()
+        .unwrap();
+    assert_eq!(found.quantiles, [300_000.25]);
+}
+
+#[test]
+fn dynamics_may_blow_up_past_the_limit_but_not_before_it() {
+    let next = "x + (1 + u) * dt + 0 * sqrt(10 - x)";
+    assert!(forecast(0.0, next, "x >= 10", 1000.0).unwrap().quantiles[2] < 10.0);
+    let error = forecast(0.0, next, "x >= 20", 0.0).unwrap_err().to_string();
+    assert!(
+        error.contains("place `p`: the next value of `x` is NaN"),
+        "{error}"
+    );
+    let error = forecast(0.0, "x - dt", "sqrt(x + 3) > 9", 0.0)
+        .unwrap_err()
+        .to_string();
+    assert!(error.contains("step 3: the condition"), "{error}");
+}
