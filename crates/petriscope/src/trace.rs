@@ -5,9 +5,10 @@ use std::io::{self, Write};
 use std::iter::repeat_n;
 
 use particle_density::Error::{Empty, Improper};
-use ppn_engine::{Marking, Net};
+use ppn_engine::{Marking, Net, Reason, Run, Transition};
 
 use crate::table::Table;
+use crate::text::rounded;
 
 /// The columns that come before the places'.
 const LEADING: [&str; 3] = ["step", "time", "fired"];
@@ -23,6 +24,9 @@ pub struct Trace<'net, W: Write> {
     labels: Vec<Cow<'net, str>>,
     fired: String,
     moments: Vec<Option<f64>>,
+    unit: Option<String>,
+    /// The `why` of the line in hand, if there is such a column.
+    why: Option<String>,
 }
 
 impl<'net, W: Write> Trace<'net, W> {
@@ -31,12 +35,28 @@ impl<'net, W: Write> Trace<'net, W> {
     /// # Errors
     /// If `output` cannot be written.
     pub fn new(net: &'net Net, output: W) -> io::Result<Self> {
-        let mut header = Vec::from(LEADING.map(String::from));
+        Self::with_columns(net, None, false, output)
+    }
+
+    /// As [`new`](Self::new), with a first column `unit` if one is given, and a last column `why`
+    /// for [`explained_line`](Self::explained_line) if it `explains`.
+    ///
+    /// # Errors
+    /// If `output` cannot be written.
+    pub fn with_columns(
+        net: &'net Net,
+        unit: Option<&str>,
+        explains: bool,
+        output: W,
+    ) -> io::Result<Self> {
+        let (first, last) = (unit.map(|_| "unit"), explains.then_some("why"));
+        let is_taken = |name| LEADING.contains(&name) || [first, last].contains(&Some(name));
+        let mut header: Vec<_> = first.into_iter().chain(LEADING).map(String::from).collect();
         header.extend(
             net.symbolic_places()
                 .iter()
                 .map(|place| match place.name() {
-                    name if LEADING.contains(&name) => format!("tokens({name})"),
+                    name if is_taken(name) => format!("tokens({name})"),
                     name => name.to_owned(),
                 }),
         );
@@ -46,7 +66,10 @@ impl<'net, W: Write> Trace<'net, W> {
                 header.extend(["mean", "variance"].map(column));
             }
         }
+        header.extend(last.map(String::from));
         Ok(Self {
+            unit: unit.map(String::from),
+            why: explains.then(String::new),
             table: Table::new(output, header)?,
             labels: net.transitions().iter().map(|t| label(t.name())).collect(),
             fired: String::new(),
@@ -66,6 +89,9 @@ impl<'net, W: Write> Trace<'net, W> {
         }
         self.fired.pop();
 
+        if let Some(unit) = &self.unit {
+            self.table.text(unit)?;
+        }
         self.table.count(marking.tick().k)?;
         self.table.number(Some(marking.tick().t))?;
         self.table.text(&self.fired)?;
@@ -75,7 +101,27 @@ impl<'net, W: Write> Trace<'net, W> {
         for &moment in &self.moments {
             self.table.number(moment)?;
         }
+        if let Some(why) = &mut self.why {
+            self.table.text(&std::mem::take(why))?;
+        }
         self.table.end_row()
+    }
+
+    /// As [`line`](Self::line) for the marking of `run`, which must [keep
+    /// reasons](Run::keep_reasons) if there is a column for them.
+    ///
+    /// # Errors
+    /// As [`line`](Self::line).
+    pub fn explained_line(&mut self, run: &Run<'_>, fired: &[usize]) -> io::Result<()> {
+        if let Some(why) = &mut self.why {
+            let transitions = run.marking().net().transitions();
+            let clauses = fired.iter().filter_map(|&index| {
+                let cause = cause(transitions.get(index)?, &run.reason(index));
+                Some(format!("{}: {cause}", self.labels.get(index)?))
+            });
+            *why = clauses.collect::<Vec<_>>().join("; ");
+        }
+        self.line(run.marking(), fired)
     }
 
     /// Flushes the output.
@@ -115,6 +161,33 @@ impl<'net, W: Write> Trace<'net, W> {
         }
         Ok(())
     }
+}
+
+/// In words, what let `transition` fire.
+fn cause(transition: &Transition, reason: &Reason) -> String {
+    let mut causes = Vec::new();
+    if let Some(sensor) = transition.sensor() {
+        let reading = |value| format!("{} reads {value}", sensor.column());
+        causes.extend(reason.readings.iter().map(reading));
+    }
+    if let Some(guard) = transition.guard() {
+        causes.push(format!("{} holds", guard.text().unwrap_or("its guard")));
+        let figure = |(name, value): &(String, f64)| match value.is_nan() {
+            true => format!("{name} unknown"),
+            false => format!("{name} = {}", rounded(*value, 6)),
+        };
+        causes.extend(reason.figures.iter().map(figure));
+    }
+    if transition.density().is_some() && !transition.numerical().inputs.is_empty() {
+        causes.push("its density overlaps its inputs".into());
+    }
+    if !transition.is_immediate() {
+        causes.push("its delay has passed".into());
+    }
+    if causes.is_empty() {
+        causes.push("its arcs allow it".into());
+    }
+    causes.join(", ")
 }
 
 /// A name that would blur a list separated by spaces is quoted, as in an expression.

@@ -89,6 +89,9 @@ fn notes(transition: &Transition) -> Vec<String> {
     let remarks = [
         guard.map(|text| format!("if {text}")),
         transition.density().map(|_| "with a density".into()),
+        transition
+            .sensor()
+            .map(|sensor| format!("reads {}", sensor.column())),
         delay,
         match transition.servers() {
             Servers::Finite(1) => None,

@@ -4,7 +4,9 @@ mod cell;
 mod header;
 mod lines;
 mod reader;
+mod sheet;
 mod writer;
 
 pub use reader::{LogReader, Row};
+pub(crate) use sheet::Sheet;
 pub use writer::LogWriter;

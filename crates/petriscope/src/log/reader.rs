@@ -15,9 +15,9 @@ use crate::{Error, text};
 /// event is the row's id, and other such columns are ignored.
 pub struct LogReader<'a> {
     csv: csv::Reader<Box<dyn Read + 'a>>,
-    header: Header,
-    cells: Cells,
-    record: StringRecord,
+    pub(super) header: Header,
+    pub(super) cells: Cells,
+    pub(super) record: StringRecord,
     /// The line on which `record` starts, while it has not been handed out.
     waiting: Option<u64>,
     /// The line of the last row handed out.
@@ -126,7 +126,7 @@ impl<'a> LogReader<'a> {
     }
 
     /// Returns the line on which the record starts.
-    fn read_record(&mut self) -> Result<Option<u64>, Error> {
+    pub(super) fn read_record(&mut self) -> Result<Option<u64>, Error> {
         let first_line = self.csv.position().line();
         let outcome = self.csv.read_record(&mut self.record);
         let lines_read = self.csv.position().line() - first_line;

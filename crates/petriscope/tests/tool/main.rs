@@ -10,6 +10,7 @@ mod harness;
 mod logs;
 mod output;
 mod pnml;
+mod readings;
 mod run;
 mod simulate;
 mod study;

@@ -291,7 +291,7 @@ fn a_broken_transition_gets_its_path_and_cause() {
         (
             r#""density": {"reading": {"column": "y"}}"#,
             "density.reading",
-            "`reading`",
+            "missing field `of`",
         ),
         (
             r#""density": {"region": "k > 0"}"#,

@@ -6,11 +6,14 @@ mod estimate;
 mod example;
 mod export;
 mod files;
+mod fleet;
+mod life;
 mod method;
 mod remarks;
 mod run;
 mod simulate;
 mod study;
+mod units;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -25,6 +28,7 @@ use maxplus_core::EventGraph;
 enum Command {
     Example(example::Args),
     Run(run::Args),
+    Life(life::Args),
     Simulate(simulate::Args),
     Estimate(estimate::Args),
     Analyze(analyze::Args),
@@ -71,6 +75,7 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Example(args) => args.execute(),
         Command::Run(args) => args.execute(),
+        Command::Life(args) => args.execute(),
         Command::Simulate(args) => args.execute(),
         Command::Estimate(args) => args.execute(),
         Command::Analyze(args) => args.execute(),

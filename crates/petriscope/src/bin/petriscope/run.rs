@@ -1,12 +1,13 @@
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use petriscope::{Model, Trace};
 use ppn_engine::{Condition, Net, Run, Study};
 
 use crate::files::{Output, label, read_model};
-use crate::{Seed, count, note, study};
+use crate::fleet::{Columns, Fleet};
+use crate::{Seed, count, note, study, units};
 
 /// The last step of a run that is given no end.
 const OPEN_LIMIT: u64 = 1_000;
@@ -22,6 +23,7 @@ With no end given, the run stops once no transition has the tokens to fire, or a
 With only --until, it stops at step 10000 if the condition has not held.
 On the continuous clock a step is one firing. With --runs, both limits are 1000 times
 higher for a net with no numerical place.
+With --data, each unit's run ends at its last reading, unless another end is given.
 
 Examples:
   petriscope example expert-system > net.json
@@ -47,6 +49,14 @@ pub(crate) struct Args {
     /// Particles for each density that has no closed form
     #[arg(long, value_name = "N", value_parser = count::<usize>, default_value_t = 10_000)]
     particles: usize,
+    /// Run the net for each unit in this file of readings, or - for standard input
+    #[arg(long, value_name = "CSV", conflicts_with_all = ["runs", "first_run"])]
+    data: Option<PathBuf>,
+    #[command(flatten)]
+    columns: Columns,
+    /// Add a column that says why each transition fired: its guard's figures, or its reading
+    #[arg(long, conflicts_with = "runs")]
+    why: bool,
     #[command(flatten)]
     study: study::Args,
     #[command(flatten)]
@@ -55,7 +65,7 @@ pub(crate) struct Args {
     output: Output,
 }
 
-fn horizon(text: &str) -> Result<f64, &'static str> {
+pub(crate) fn horizon(text: &str) -> Result<f64, &'static str> {
     let time = text
         .parse()
         .ok()
@@ -73,6 +83,11 @@ impl Args {
         };
         let until = self.until.as_deref().map(|text| net.condition(text));
         let until = until.transpose().context("--until")?;
+        if let Some(data) = &self.data {
+            return self.trace_units(&net, data, until.as_ref());
+        } else if !net.reading_columns().is_empty() {
+            note("note: without --data no reading arrives, so this is a forecast from the start");
+        }
         self.output.write(&[&self.net], |output| {
             let summary = self.study.summary(&self.plan(&net, until.as_ref()));
             match summary.map_err(|error| self.blame(error))? {
@@ -84,6 +99,26 @@ impl Args {
                 None => self.trace(&net, until.as_ref(), output),
             }
         })
+    }
+
+    fn trace_units(&self, net: &Net, data: &Path, until: Option<&Condition>) -> Result<()> {
+        let plan = units::Plan {
+            net,
+            steps: self.steps,
+            horizon: self.horizon,
+            until,
+            patience: UNTIL_LIMIT,
+            why: self.why,
+            seed: self.seed.seed,
+        };
+        let files = [&self.net, data];
+        let fleet = Fleet::read(net, files, &self.columns, self.particles, &self.seed)?;
+        fleet.write(
+            files,
+            &self.output,
+            &plan.header()?,
+            |unit, monitor, output| plan.trace(unit, monitor, output),
+        )
     }
 
     fn plan<'net>(&self, net: &'net Net, until: Option<&Condition>) -> Study<'net> {
@@ -119,7 +154,10 @@ impl Args {
         let [mut rng, mut until_rng] = Study::streams(self.seed.seed, self.study.first_run);
         let run = Run::new(net, self.particles, &mut rng);
         let mut run = run.map_err(|error| self.blame(error.into()))?;
-        let mut trace = Trace::new(net, output)?;
+        if self.why {
+            run.keep_reasons();
+        }
+        let mut trace = Trace::with_columns(net, None, self.why, output)?;
         let horizon = self.horizon.unwrap_or(f64::INFINITY);
         let (mut fired, mut burst) = (Vec::new(), 0);
         let remark = loop {
@@ -128,7 +166,7 @@ impl Args {
                 .clone_into(&mut fired);
             let next = run.next_time(&mut rng).with_context(model)?;
             let marking = run.marking();
-            trace.line(marking, &fired)?;
+            trace.explained_line(&run, &fired)?;
             if let Some(until) = until {
                 let lasts = next.min(horizon.next_up());
                 let time = marking.first_satisfies(until, lasts, &mut until_rng);

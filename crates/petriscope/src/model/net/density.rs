@@ -19,7 +19,8 @@ use crate::Error;
 const MIXTURE_PARTICLES: usize = 100_000;
 
 /// The keys that a density can have besides those of a distribution.
-const OTHER_KEYS: &str = "`independent`, `multivariate_normal`, `mixture`, `box`, `region`";
+const OTHER_KEYS: &str =
+    "`independent`, `multivariate_normal`, `mixture`, `box`, `region`, `reading`";
 
 /// `"empty"`, `"homogeneous"`, a number, or an object whose one key says which form it has.
 pub(super) enum DensityFile {
@@ -31,7 +32,18 @@ pub(super) enum DensityFile {
     Mixture(Vec<TermFile>),
     Box(BoxFile),
     Region(String),
-    Reading(IgnoredAny),
+    Reading(ReadingFile),
+}
+
+#[derive(Deserialize)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "an object with `column`, `of` and `noise`"
+)]
+pub(super) struct ReadingFile {
+    pub(super) column: String,
+    pub(super) of: String,
+    pub(super) noise: Distribution,
 }
 
 #[derive(Deserialize)]
@@ -73,7 +85,7 @@ impl DensityFile {
             }
             Self::Reading(_) => Err(Error::model(
                 under("reading"),
-                "this release cannot run a `reading` density",
+                "a `reading` can only be the whole density of a transition",
             )),
         }
     }

@@ -51,6 +51,8 @@ enum ClockFile {
 struct DynamicsFile {
     #[serde(default)]
     draws: Entries<Distribution>,
+    #[serde(default)]
+    terms: Entries<String>,
     next: Entries<String>,
 }
 
@@ -147,6 +149,9 @@ impl From<DynamicsFile> for Dynamics {
         for (name, distribution) in file.draws.0.sorted_by(|a, _, b, _| a.cmp(b)) {
             dynamics = dynamics.draw(name, distribution);
         }
+        for (name, expression) in file.terms.0 {
+            dynamics = dynamics.term(name, expression);
+        }
         for (variable, formula) in file.next.0 {
             dynamics = dynamics.next(variable, formula);
         }
@@ -206,10 +211,15 @@ impl TransitionFile {
         for place in self.resets {
             transition = transition.reset(place);
         }
-        if let Some(density) = self.density {
-            transition =
-                transition.density(density.convert(variables, &format!("{path}.density"))?);
-        }
+        transition = match self.density {
+            None => transition,
+            Some(DensityFile::Reading(read)) => {
+                transition.reading(read.column, read.of, read.noise)
+            }
+            Some(density) => {
+                transition.density(density.convert(variables, &format!("{path}.density"))?)
+            }
+        };
         if let Some(guard) = self.guard {
             transition = transition.guard(guard);
         }

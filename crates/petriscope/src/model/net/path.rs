@@ -43,6 +43,8 @@ fn of_part(part: &Part) -> String {
         Part::Test(place) => format!(".tests.{place}"),
         Part::Reset(_) => ".resets".to_owned(),
         Part::Draw(name) => format!(".draws.{name}"),
+        Part::Term(name) => format!(".terms.{name}"),
+        Part::Reading => ".density.reading".to_owned(),
         Part::Next(variable) => format!(".next.{variable}"),
         // The other parts are called what their keys are.
         other => format!(".{other}"),

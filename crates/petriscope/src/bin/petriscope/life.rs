@@ -1,0 +1,85 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow, bail};
+use petriscope::{LifeTable, Model};
+use ppn_engine::{Error, Life};
+
+use crate::files::{Output, label, read_model};
+use crate::fleet::{Columns, Fleet};
+use crate::{Seed, count};
+
+const AFTER_HELP: &str = "\
+After each reading it prints the 5%, 50% and 95% quantiles of the time until the limit first
+holds, if the place is left to its dynamics. They are 0 once it holds, and inf if it never will.
+
+Example:
+  petriscope example crack-growth > net.json
+  petriscope example crack-growth-readings > readings.csv
+  petriscope life net.json readings.csv --place health --limit 'length >= 49.8' --within 5e4";
+
+/// Forecast the remaining life of each unit from its readings, as CSV
+#[derive(clap::Args)]
+#[command(after_help = AFTER_HELP)]
+pub(crate) struct Args {
+    /// The model file, or - for standard input
+    net: PathBuf,
+    /// The CSV file of readings, or - for standard input
+    readings: PathBuf,
+    /// The numerical place that holds the unit's state
+    #[arg(long, value_name = "P")]
+    place: String,
+    /// The condition on the variables that ends a life, such as 'wear >= 10'
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    limit: String,
+    /// Add the probability that the limit is reached within this time
+    #[arg(long, value_name = "T", value_parser = crate::run::horizon, allow_negative_numbers = true)]
+    within: Option<f64>,
+    /// Paths for each forecast, and particles for each density that has no closed form
+    #[arg(long, value_name = "N", value_parser = count::<usize>, default_value_t = 10_000)]
+    particles: usize,
+    #[command(flatten)]
+    columns: Columns,
+    #[command(flatten)]
+    seed: Seed,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Args {
+    pub(crate) fn execute(self) -> Result<()> {
+        let Model::Net(net) = read_model(&self.net)? else {
+            bail!(
+                "{} is an event graph, and `life` takes a net",
+                label(&self.net)
+            );
+        };
+        let life =
+            Life::new(&net, &self.place, &self.limit).map_err(|error| blame("--limit", error))?;
+        let life = life
+            .within(self.within.unwrap_or(0.0))
+            .map_err(|error| blame("--within", error))?;
+        let files = [&*self.net, &*self.readings];
+        let fleet = Fleet::read(&net, files, &self.columns, self.particles, &self.seed)?;
+
+        let mut header = Vec::new();
+        LifeTable::new(&mut header, self.within.is_some())?.finish()?;
+        fleet.write(files, &self.output, &header, |unit, monitor, output| {
+            let mut table = LifeTable::new(output, self.within.is_some())?;
+            while monitor.advance()? {
+                let time = monitor.run.marking().tick().t;
+                let forecast = monitor
+                    .forecast(&life)
+                    .with_context(|| format!("the forecast at time {time}"))?;
+                table.line(unit, time, forecast)?;
+            }
+            Ok(table.finish()?)
+        })
+    }
+}
+
+fn blame(option: &str, error: Error) -> anyhow::Error {
+    match error {
+        Error::Build { fault, .. } => anyhow!("{option}: {fault}"),
+        unknown => anyhow!("--place: {unknown}"),
+    }
+}

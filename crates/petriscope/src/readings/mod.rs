@@ -1,0 +1,197 @@
+//! Readings: CSV with a line per unit and time, and a column for each thing that a net reads.
+
+mod life_table;
+mod monitor;
+
+use std::io::Read;
+
+use indexmap::IndexMap;
+use ppn_engine::Net;
+
+pub use self::{life_table::LifeTable, monitor::Monitor};
+use crate::Error;
+use crate::log::Sheet;
+use crate::table::unguarded;
+use crate::text::list;
+
+/// The headings of the two columns that every file of readings has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Headings<'a> {
+    /// Of the column that says which unit was inspected, `unit` by default.
+    pub unit: &'a str,
+    /// Of the column that says when, on the net's clock, `time` by default.
+    pub time: &'a str,
+}
+
+impl Default for Headings<'_> {
+    fn default() -> Self {
+        Self {
+            unit: "unit",
+            time: "time",
+        }
+    }
+}
+
+/// The readings of a fleet.
+///
+/// ```
+/// use petriscope::{Example, Headings, Model, Monitor, Readings};
+/// use ppn_engine::Life;
+///
+/// let Model::Net(net) = Model::read(Example::named("wear").unwrap().text.as_bytes())? else { unreachable!() };
+/// let file = "unit,time,increase\npump,1000,2.1\npump,2000,4.0\n";
+/// let readings = Readings::read(file.as_bytes(), &net, Headings::default())?;
+///
+/// let mut monitor = Monitor::new(&net, &readings.units[0], 10_000, 0)?;
+/// while monitor.advance()? {}
+/// let forecast = monitor.forecast(&Life::new(&net, "health", "wear >= 10")?)?.unwrap();
+/// assert!((forecast.quantiles[1] - 3000.0).abs() < 50.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Readings {
+    /// In the order in which the file first names them.
+    pub units: Vec<Unit>,
+    /// The columns that the net reads and the file lacks.
+    pub missing: Vec<String>,
+}
+
+/// One of the things that a net describes, such as one pump.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Unit {
+    /// Its name, which is empty if the file has no column for it.
+    pub name: String,
+    /// One for each time, in order.
+    pub inspections: Vec<Inspection>,
+}
+
+/// What was read of a unit at one time.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Inspection {
+    /// The time.
+    pub time: f64,
+    /// Each value, after the index of its column in [`Net::reading_columns`]. Blanks are left out.
+    pub readings: Vec<(usize, f64)>,
+}
+
+impl Readings {
+    /// Reads a whole file, laid out as a [log](crate::LogReader) may be. Its rows can be in any order.
+    ///
+    /// # Errors
+    /// If the net reads nothing, a column that is needed is missing, there are no rows, or a row has
+    /// no unit, no time of zero or more, or a reading that is neither a number nor a blank.
+    pub fn read(input: impl Read, net: &Net, headings: Headings<'_>) -> Result<Self, Error> {
+        let read = net.reading_columns().iter().map(String::as_str);
+        let wanted: Vec<_> = [headings.unit, headings.time]
+            .into_iter()
+            .chain(read)
+            .collect();
+        check_names(&wanted)?;
+        let mut sheet = Sheet::open(input, &wanted)?;
+        let (unit, time) = key_columns(&sheet, &wanted)?;
+        let (top, columns) = (sheet.line, sheet.columns[2..].to_vec());
+
+        let mut units = IndexMap::<String, Vec<Inspection>>::new();
+        while sheet.advance()? {
+            let mut readings = Vec::new();
+            for (index, column) in columns.iter().enumerate() {
+                let value = column.map(|column| sheet.number(column)).transpose()?;
+                readings.extend(value.flatten().map(|value| (index, value)));
+            }
+            let time = match sheet.number(time)? {
+                Some(time) if time >= 0.0 => time.abs(),
+                None if readings.is_empty() => continue,
+                _ => return Err(sheet.fault(time, "is not a time of zero or more")),
+            };
+            let name = unit.map_or("", |unit| unguarded(sheet.text(unit)));
+            if let Some(unit) = unit.filter(|_| name.is_empty()) {
+                return Err(sheet.fault(unit, "names no unit; fill it in on every row"));
+            }
+            let inspections = match units.get_mut(name) {
+                Some(known) => known,
+                None => units.entry(name.to_owned()).or_default(),
+            };
+            inspections.push(Inspection { time, readings });
+        }
+        if units.is_empty() {
+            return Err(Error::log(
+                top,
+                None,
+                "there are no readings below the header",
+            ));
+        }
+        let lacking = net
+            .reading_columns()
+            .iter()
+            .zip(columns)
+            .filter(|(_, column)| column.is_none());
+        Ok(Self {
+            units: units
+                .into_iter()
+                .map(|(name, rows)| Unit::new(name, rows))
+                .collect(),
+            missing: lacking.map(|(name, _)| name.clone()).collect(),
+        })
+    }
+}
+
+impl Unit {
+    fn new(name: String, mut inspections: Vec<Inspection>) -> Self {
+        inspections.sort_by(|a, b| a.time.total_cmp(&b.time));
+        inspections.dedup_by(|later, first| {
+            let is_same = later.time == first.time;
+            if is_same {
+                first.readings.append(&mut later.readings);
+            }
+            is_same
+        });
+        // The order of the rows must not decide the result.
+        for Inspection { readings, .. } in &mut inspections {
+            readings.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        }
+        Self { name, inspections }
+    }
+}
+
+/// `wanted` has the headings of the unit and the time, and then of the readings.
+fn check_names(wanted: &[&str]) -> Result<(), Error> {
+    let cause = if wanted.len() == 2 {
+        "no transition has a `reading` density, so the net has no use for readings".to_owned()
+    } else if let Some(i) = (0..2).find(|&i| wanted[i + 1..].contains(&wanted[i])) {
+        format!("column {} would have two uses", list([wanted[i]]))
+    } else {
+        return Ok(());
+    };
+    Err(Error::model("plausible_net.transitions", cause))
+}
+
+/// The columns of the unit and the time. Only a file with no spare column can do without the first,
+/// since units that were taken for one would spoil each other.
+fn key_columns(sheet: &Sheet<'_>, wanted: &[&str]) -> Result<(Option<usize>, usize), Error> {
+    let headings = || sheet.headings().iter().map(String::as_str);
+    let is_spare = |(column, name): (usize, &str)| {
+        !name.trim().is_empty() && !sheet.columns.contains(&Some(column))
+    };
+    let (lacking, remedy) = match sheet.columns[..] {
+        [_, _, ref read @ ..] if read.iter().all(Option::is_none) => (
+            &wanted[2..],
+            "the net's `reading` says which column it reads",
+        ),
+        [_, None, ..] => (
+            &wanted[1..2],
+            "name the one with the times by --time-column",
+        ),
+        [None, ..] if headings().enumerate().any(is_spare) => (
+            &wanted[..1],
+            "add it, or name the one with the units by --unit-column",
+        ),
+        [unit, Some(time), ..] => return Ok((unit, time)),
+        _ => (wanted, "add them"),
+    };
+    let (lacking, found) = (list(lacking.iter().copied()), list(headings()));
+    let cause = format!("there is no column {lacking} among {found}; {remedy}");
+    Err(Error::log(sheet.line, None, cause))
+}
