@@ -172,9 +172,12 @@ fn cause(transition: &Transition, reason: &Reason) -> String {
     }
     if let Some(guard) = transition.guard() {
         causes.push(format!("{} holds", guard.text().unwrap_or("its guard")));
-        let figure = |(name, value): &(String, f64)| match value.is_nan() {
-            true => format!("{name} unknown"),
-            false => format!("{name} = {}", rounded(*value, 6)),
+        let figure = |(name, value): &(String, f64)| {
+            if value.is_nan() {
+                format!("{name} unknown")
+            } else {
+                format!("{name} = {}", rounded(*value, 6))
+            }
         };
         causes.extend(reason.figures.iter().map(figure));
     }

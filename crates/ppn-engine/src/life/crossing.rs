@@ -16,6 +16,8 @@ const HALVINGS: usize = 16;
 /// adds nothing.
 const PROBES: usize = 256;
 const INSTANT: f64 = 1.0 / (1 << 20) as f64;
+/// It is measured on the nearest one in this many of the paths that may have crossed.
+const NEAREST: usize = 16;
 /// A bridge touches the limit with probability exp(−2ab / σ²dt), which is negligible from here on.
 const REACH: f64 = 5.0;
 
@@ -52,11 +54,9 @@ impl<'a> Gauge<'a> {
 }
 
 /// The rows of `columns` with these indices.
-pub(super) fn gather(
-    columns: &[Vec<f64>],
-    rows: impl Iterator<Item = usize> + Clone,
-) -> Vec<Vec<f64>> {
-    let gather = |column: &Vec<f64>| rows.clone().map(|i| column[i]).collect();
+pub(super) fn gather(columns: &[Vec<f64>], rows: impl Iterator<Item = usize>) -> Vec<Vec<f64>> {
+    let rows: Vec<_> = rows.collect();
+    let gather = |column: &Vec<f64>| rows.iter().map(|&i| column[i]).collect();
     columns.iter().map(gather).collect()
 }
 
@@ -191,17 +191,24 @@ impl<'a> Crossings<'a> {
             return Vec::new();
         };
         // The noise may depend on the state, and it is that near the limit which counts.
-        let states = &self.old[..self.old.len() - 1];
+        let before = gap.all(&self.old);
+        let mut nearest: Vec<_> = (0..before.len()).collect();
+        let last = before.len() / NEAREST;
+        nearest.select_nth_unstable_by(last, |&i, &j| before[i].total_cmp(&before[j]));
+        let states = gather(
+            &self.old[..self.old.len() - 1],
+            nearest[..=last].iter().copied(),
+        );
         *rate = probe(
             self.life,
             &mut self.drift,
             gap,
-            states,
+            &states,
             (tick, INSTANT),
             rng,
         );
         let variance = *rate * tick.dt;
-        let ends = gap.all(&self.old).into_iter().zip(gap.all(&self.new));
+        let ends = before.into_iter().zip(gap.all(&self.new));
         let passage = |((a, b), truth): ((f64, f64), &f64)| {
             let is_met = *truth == 1.0 || rng.random::<f64>() < (-2.0 * a * b / variance).exp();
             is_met.then(|| {
