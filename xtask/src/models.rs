@@ -6,7 +6,7 @@ use ppn_engine::Net;
 use serde_json::Value;
 use umpl_filter::{Distribution, EventGraph};
 
-fn text(name: &str) -> Result<&'static str> {
+pub(crate) fn text(name: &str) -> Result<&'static str> {
     Ok(Example::named(name)
         .with_context(|| format!("no example {name}"))?
         .text)

@@ -69,7 +69,7 @@ impl Scatter {
         for (crack, residuals) in cracks.iter().zip(residuals) {
             let mut beliefs = Vec::new();
             self.filter(crack, residuals, |mean, covariance| {
-                beliefs.push((*mean, *covariance))
+                beliefs.push((*mean, *covariance));
             });
             // To first order: the cycles left per unit of each variable, and the variance to come.
             let (mut effect, mut unseen, mut left) = (Vector4::zeros(), 0.0, 0.0);
