@@ -2,6 +2,7 @@
 
 mod bootstrap;
 mod cycle_ratio;
+mod expert_system;
 mod filters;
 mod kde;
 mod particle_filter;
@@ -47,6 +48,9 @@ pub const ROWS: &[(&str, Comparison)] = &[
         each(&[1000, 100_000], particle_filter::compare)
     }),
     ("paving", paving::compare),
+    ("expert-system", || {
+        each(&[1000, 100_000], expert_system::compare)
+    }),
     ("stochastic-net", stochastic_net::compare),
 ];
 
