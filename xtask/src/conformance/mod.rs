@@ -1,6 +1,7 @@
 //! Every check on other people's data, which is read in place and never copied.
 
 mod cycle_time;
+mod degradation;
 mod intervals;
 mod long_logs;
 mod petri;
@@ -9,12 +10,14 @@ mod studies;
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 pub(crate) fn run(dir: &Path) -> Result<()> {
     rail::check(&dir.join("rail"))?;
     studies::check(&dir.join("petri"))?;
     long_logs::check(&dir.join("rail"))?;
+    let path = dir.join("degradation/virkler.csv");
+    degradation::check(&path).with_context(|| path.display().to_string())?;
     intervals::check(&dir.join("intervals"))?;
     petri::check(&dir.join("petri"))?;
     cycle_time::check(&dir.join("cycle-time"))

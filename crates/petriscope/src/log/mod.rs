@@ -1,6 +1,6 @@
 //! Logs: CSV with a row per firing and a column per event or input, or with a line per stamp.
 //!
-//! `lines`, `header`, `records` and `cell` read any table, and know nothing of events.
+//! `lines`, `header`, `records`, `cell` and `sheet` read any table, and know nothing of events.
 
 mod arrange;
 pub(crate) mod cell;
@@ -12,6 +12,7 @@ mod midnight;
 mod names;
 mod reader;
 mod records;
+mod sheet;
 mod survey;
 mod times;
 mod wide;
@@ -19,4 +20,5 @@ mod writer;
 
 pub use layout::{LogLayout, LongColumns, RowFilter};
 pub use reader::{LogReader, Row};
+pub(crate) use sheet::Sheet;
 pub use writer::LogWriter;

@@ -13,6 +13,7 @@ mod long_logs;
 mod output;
 mod plot;
 mod pnml;
+mod readings;
 mod run;
 mod simulate;
 mod study;

@@ -9,7 +9,9 @@ mod example;
 mod export;
 mod files;
 mod fit;
+mod fleet;
 mod history;
+mod life;
 mod log_options;
 mod method;
 mod plot;
@@ -17,6 +19,7 @@ mod remarks;
 mod run;
 mod simulate;
 mod study;
+mod units;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -31,6 +34,7 @@ use maxplus_core::EventGraph;
 enum Command {
     Example(example::Args),
     Run(run::Args),
+    Life(life::Args),
     Simulate(simulate::Args),
     Estimate(estimate::Args),
     Fit(fit::Args),
@@ -79,6 +83,7 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Example(args) => args.execute(),
         Command::Run(args) => args.execute(),
+        Command::Life(args) => args.execute(),
         Command::Simulate(args) => args.execute(),
         Command::Estimate(args) => args.execute(),
         Command::Fit(args) => args.execute(),
