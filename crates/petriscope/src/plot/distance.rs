@@ -111,7 +111,7 @@ impl Axis {
     fn new(rows: &[Journey], frame: Frame) -> Self {
         let spans = rows
             .iter()
-            .map(|row| row.span())
+            .map(Journey::span)
             .filter(|span| !span.is_empty());
         let length = quantile(spans.clone().map(Span::length), 0.5);
         let whole = Span::of(spans.flat_map(|span| [span.least, span.most])).length();
@@ -135,7 +135,7 @@ impl Axis {
             for &span in &spans {
                 match pieces.last_mut() {
                     Some(last) if pause == 0.0 || span.least - last.most <= pause => {
-                        last.join(span)
+                        last.join(span);
                     }
                     _ => pieces.push(span),
                 }
@@ -210,7 +210,9 @@ impl Strokes {
                 if pairs.iter().any(|[lower, upper]| lower != upper) {
                     self.band.band(&pairs);
                 }
-                chain.iter().for_each(|&(level, _)| is_linked[level] = true);
+                for (level, _) in chain {
+                    is_linked[level] = true;
+                }
             }
         }
         for (level, known) in row.times.iter().enumerate() {

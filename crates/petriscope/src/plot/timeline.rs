@@ -14,6 +14,9 @@ const NODES: usize = 200;
 const INSTANTS: usize = 1024;
 const SLICES: usize = 400;
 
+/// No more than this share of the time so far passes without quantiles.
+const LONG: f64 = 0.02;
+
 const LEVELS: [f64; 5] = [0.05, 0.25, 0.5, 0.75, 0.95];
 
 /// The tokens of a place within a slice.
@@ -55,7 +58,7 @@ impl Slice {
 /// A run of a net, kept for a plot of its densities, tokens and firings against time.
 ///
 /// Every marking counts towards tokens, firings and the range of each mean. Quantiles cost far more
-/// than a step, so they are taken at about 256 (1 + ln(n / 256)) of n markings.
+/// than a step, so they are taken at about 128 (1 + ln(n / 128)) of n markings.
 ///
 /// ```
 /// use petriscope::{Example, Model, Timeline};
@@ -87,6 +90,8 @@ pub struct Timeline {
     due: u64,
     /// The marking in hand.
     instant: Slice,
+    /// Its densities, on the continuous clock.
+    held: Vec<Density>,
 }
 
 /// The numerical place and the variable of each curve.
@@ -109,6 +114,7 @@ impl Timeline {
             width: 0.0,
             samples: Vec::new(),
             due: 0,
+            held: Vec::new(),
             instant: Slice {
                 first: 0.0,
                 last: 0.0,
@@ -122,6 +128,9 @@ impl Timeline {
     /// Adds the next marking, with the indices of the transitions that fire from it.
     pub fn add(&mut self, marking: &Marking<'_>, fired: &[usize]) {
         let (net, tick) = (marking.net(), marking.tick());
+        if net.is_continuous() {
+            self.look_back(marking);
+        }
         let instant = &mut self.instant;
         (instant.first, instant.last) = (tick.t, tick.t);
         for (tokens, &count) in instant.tokens.iter_mut().zip(marking.symbolic()) {
@@ -146,23 +155,35 @@ impl Timeline {
             self.keep_instant();
         }
 
-        let is_far = |last: &(f64, _)| tick.t - last.0 > tick.t / 100.0;
+        let is_far = |last: &(f64, _)| tick.t - last.0 > tick.t * LONG;
         if tick.k >= self.due || self.samples.last().is_none_or(is_far) {
             self.sample(marking);
             // Even gaps could fall in step with a cycle of the net, and show only one phase of it.
             let scatter = tick.k.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 16;
-            self.due = tick.k + 1 + scatter % (1 + tick.k / 128);
+            self.due = tick.k + 1 + scatter % (1 + tick.k / 64);
         }
     }
 
     /// Takes the quantiles of a marking that must be shown, such as the last.
     pub fn sample(&mut self, marking: &Marking<'_>) {
-        let time = marking.tick().t;
-        let of =
-            |(place, variable): (usize, usize)| quantiles(&marking.numerical()[place], variable);
+        self.keep_quantiles(marking.net(), marking.tick().t, marking.numerical());
+    }
+
+    fn keep_quantiles(&mut self, net: &Net, time: f64, densities: &[Density]) {
+        let of = |(place, variable): (usize, usize)| quantiles(&densities[place], variable);
         self.samples.pop_if(|last| last.0 == time);
-        self.samples
-            .push((time, curves(marking.net()).map(of).collect()));
+        self.samples.push((time, curves(net).map(of).collect()));
+    }
+
+    /// On the continuous clock, only the next marking shows that one has lasted long enough to see.
+    fn look_back(&mut self, marking: &Marking<'_>) {
+        let (mut held, now) = (std::mem::take(&mut self.held), marking.tick().t);
+        if !held.is_empty() && now - self.instant.last > now * LONG {
+            self.keep_quantiles(marking.net(), self.instant.last, &held);
+        }
+        held.clear();
+        held.extend(marking.numerical().iter().take(CURVES).cloned());
+        self.held = held;
     }
 
     fn keep_instant(&mut self) {
