@@ -12,6 +12,7 @@ mod logs;
 mod long_logs;
 mod output;
 mod plot;
+mod plot_net;
 mod pnml;
 mod readings;
 mod run;

@@ -2,6 +2,7 @@
 
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -10,6 +11,7 @@ use ppn_engine::{Net, Run};
 use rayon::prelude::*;
 
 use crate::files::{Output, label, open};
+use crate::plot::Plot;
 use crate::{Seed, note};
 
 /// The units for each thread whose results are held at a time.
@@ -78,7 +80,12 @@ impl<'net> Fleet<'net> {
         })
     }
 
+    pub(crate) fn names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.units.iter().map(|unit| unit.name.as_str())
+    }
+
     /// Has `work` write a table for each unit, each beginning with `header`, and joins them in order.
+    /// Then `svg` gives the plot, if one is wanted.
     ///
     /// A unit that breaks off is an error only at the end, so that the other units' lines are kept.
     pub(crate) fn write(
@@ -87,13 +94,14 @@ impl<'net> Fleet<'net> {
         output: &Output,
         header: &[u8],
         work: impl Fn(&str, &mut Monitor<'net>, &mut dyn Write) -> Result<()> + Sync,
+        (plot, svg): (&Plot, impl FnOnce() -> String),
     ) -> Result<()> {
         let (mut failed, units) = (0, self.units.len());
-        output.write(&inputs, |output| {
+        plot.write(output, &inputs, |output| {
             failed = self.join(header, output, work)?;
             // With no result at all, an older file is better left as it is.
             ensure!(failed < units, "no unit could be followed to its end");
-            Ok(())
+            Ok(plot.path().map(|_| svg()))
         })?;
         ensure!(
             failed == 0,
@@ -145,6 +153,11 @@ impl<'net> Fleet<'net> {
         output.flush()?;
         Ok(failed)
     }
+}
+
+/// What the units' threads share. A panic in one of them ends the tool anyway.
+pub(crate) fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn report(unit: &Unit, remarks: &[String], outcome: Result<()>) {

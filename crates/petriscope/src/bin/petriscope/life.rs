@@ -1,11 +1,14 @@
+use std::io::Write;
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use anyhow::{Context, Result, anyhow, bail};
-use petriscope::{LifeTable, Model};
+use petriscope::{LifePlot, LifeTable, Model, Monitor};
 use ppn_engine::{Error, Life};
 
 use crate::files::{Output, label, read_model};
-use crate::fleet::{Columns, Fleet};
+use crate::fleet::{Columns, Fleet, locked};
+use crate::plot::Plot;
 use crate::{Seed, count};
 
 const AFTER_HELP: &str = "\
@@ -43,6 +46,8 @@ pub(crate) struct Args {
     seed: Seed,
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    plot: Plot,
 }
 
 impl Args {
@@ -63,17 +68,34 @@ impl Args {
 
         let mut header = Vec::new();
         LifeTable::new(&mut header, self.within.is_some())?.finish()?;
-        fleet.write(files, &self.output, &header, |unit, monitor, output| {
+        let plot = Mutex::new(LifePlot::default());
+        let follow = |unit: &str, monitor: &mut Monitor<'_>, output: &mut dyn Write| {
             let mut table = LifeTable::new(output, self.within.is_some())?;
-            while monitor.advance()? {
-                let time = monitor.run.marking().tick().t;
-                let forecast = monitor
-                    .forecast(&life)
-                    .with_context(|| format!("the forecast at time {time}"))?;
-                table.line(unit, time, forecast)?;
+            let mut forecasts = Vec::new();
+            let mut all = || -> Result<()> {
+                while monitor.advance()? {
+                    let time = monitor.run.marking().tick().t;
+                    let forecast = monitor
+                        .forecast(&life)
+                        .with_context(|| format!("the forecast at time {time}"))?;
+                    forecasts.extend(
+                        self.plot
+                            .path()
+                            .map(|_| (time, forecast.map(|f| f.quantiles))),
+                    );
+                    table.line(unit, time, forecast)?;
+                }
+                Ok(())
+            };
+            // A unit that breaks off is drawn as far as its table goes.
+            let outcome = all();
+            if self.plot.path().is_some() {
+                locked(&plot).unit(unit, forecasts);
             }
-            Ok(table.finish()?)
-        })
+            outcome.and_then(|()| Ok(table.finish()?))
+        };
+        let svg = || locked(&plot).svg(&self.limit);
+        fleet.write(files, &self.output, &header, follow, (&self.plot, svg))
     }
 }
 

@@ -1,12 +1,14 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail};
-use petriscope::{Model, Trace};
+use petriscope::{Model, Monitor, Timeline, Trace};
 use ppn_engine::{Condition, Net, Run, Study};
 
 use crate::files::{Output, label, read_model};
-use crate::fleet::{Columns, Fleet};
+use crate::fleet::{Columns, Fleet, locked};
+use crate::plot::Plot;
 use crate::{Seed, count, note, study, units};
 
 /// The last step of a run that is given no end.
@@ -24,16 +26,17 @@ With only --until, it stops at step 10000 if the condition has not held.
 On the continuous clock a step is one firing. With --runs, both limits are 1000 times
 higher for a net with no numerical place.
 With --data, each unit's run ends at its last reading, unless another end is given.
+--plot draws one run; for a run of a study, give --first-run without --runs.
 
 Examples:
   petriscope example expert-system > net.json
-  petriscope run net.json --steps 25
+  petriscope run net.json --steps 25 --plot run.svg
   petriscope run net.json --until 'tokens(s5) >= 1' --particles 1e6
   petriscope example repairable-system | petriscope run - --runs 1000 --horizon 1e5";
 
 /// Run a plausible net and print each marking as CSV, or a summary of many runs
 #[derive(clap::Args)]
-#[command(after_help = AFTER_HELP)]
+#[command(after_help = AFTER_HELP, mut_arg("plot", |plot| plot.conflicts_with("runs")))]
 pub(crate) struct Args {
     /// The model file, or - for standard input
     net: PathBuf,
@@ -63,6 +66,8 @@ pub(crate) struct Args {
     seed: Seed,
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    plot: Plot,
 }
 
 pub(crate) fn horizon(text: &str) -> Result<f64, &'static str> {
@@ -88,13 +93,14 @@ impl Args {
         } else if !net.reading_columns().is_empty() {
             note("note: without --data no reading arrives, so this is a forecast from the start");
         }
-        self.output.write(&[&self.net], |output| {
+        self.plot.write(&self.output, &[&self.net], |output| {
             let summary = self.study.summary(&self.plan(&net, until.as_ref()));
             match summary.map_err(|error| self.blame(error))? {
                 Some(summary) => {
                     let has_span = self.steps.is_some() || self.horizon.is_some();
                     self.study
-                        .report(&net, &summary, until.as_ref(), has_span, output)
+                        .report(&net, &summary, until.as_ref(), has_span, output)?;
+                    Ok(None)
                 }
                 None => self.trace(&net, until.as_ref(), output),
             }
@@ -113,11 +119,28 @@ impl Args {
         };
         let files = [&self.net, data];
         let fleet = Fleet::read(net, files, &self.columns, self.particles, &self.seed)?;
+        let names = fleet
+            .names()
+            .take(Timeline::UNITS)
+            .filter(|_| self.plot.path().is_some());
+        let shown: Vec<_> = names
+            .map(|unit| (unit, Mutex::new(Timeline::new(net, unit))))
+            .collect();
+        let trace = |unit: &str, monitor: &mut Monitor<'_>, output: &mut dyn Write| {
+            let own = shown.iter().find(|shown| shown.0 == unit);
+            let mut timeline = own.map(|own| locked(&own.1));
+            plan.trace(unit, monitor, timeline.as_deref_mut(), output)
+        };
+        let svg = || {
+            let runs: Vec<_> = shown.iter().map(|shown| locked(&shown.1).clone()).collect();
+            Timeline::svg(net, &runs, fleet.names().len())
+        };
         fleet.write(
             files,
             &self.output,
             &plan.header()?,
-            |unit, monitor, output| plan.trace(unit, monitor, output),
+            trace,
+            (&self.plot, svg),
         )
     }
 
@@ -139,7 +162,12 @@ impl Args {
         }
     }
 
-    fn trace(&self, net: &Net, until: Option<&Condition>, output: &mut dyn Write) -> Result<()> {
+    fn trace(
+        &self,
+        net: &Net,
+        until: Option<&Condition>,
+        output: &mut dyn Write,
+    ) -> Result<Option<String>> {
         let end = self
             .steps
             .or(self.horizon.map(|time| net.steps_within(time)));
@@ -158,6 +186,7 @@ impl Args {
             run.keep_reasons();
         }
         let mut trace = Trace::with_columns(net, None, self.why, output)?;
+        let mut timeline = self.plot.path().map(|_| Timeline::new(net, ""));
         let horizon = self.horizon.unwrap_or(f64::INFINITY);
         let (mut fired, mut burst) = (Vec::new(), 0);
         let remark = loop {
@@ -167,6 +196,9 @@ impl Args {
             let next = run.next_time(&mut rng).with_context(model)?;
             let marking = run.marking();
             trace.explained_line(&run, &fired)?;
+            if let Some(timeline) = &mut timeline {
+                timeline.add(marking, &fired);
+            }
             if let Some(until) = until {
                 let lasts = next.min(horizon.next_up());
                 let time = marking.first_satisfies(until, lasts, &mut until_rng);
@@ -213,6 +245,9 @@ impl Args {
                 "note: stopped at step {k}, where {remark}; --steps or --horizon sets the end"
             ));
         }
-        Ok(())
+        Ok(timeline.map(|mut timeline| {
+            timeline.sample(run.marking());
+            Timeline::svg(net, &[timeline], 1)
+        }))
     }
 }

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::{Context, Result};
-use petriscope::{Monitor, Trace, list};
+use petriscope::{Monitor, Timeline, Trace, list};
 use ppn_engine::{Condition, Net, Study};
 
 use crate::note;
@@ -31,6 +31,7 @@ impl Plan<'_> {
         &self,
         unit: &str,
         monitor: &mut Monitor<'_>,
+        mut timeline: Option<&mut Timeline>,
         output: &mut dyn Write,
     ) -> Result<()> {
         let last_reading = monitor.last_time().unwrap_or(0.0);
@@ -50,6 +51,9 @@ impl Plan<'_> {
             let fired = run.firing(rng)?.to_vec();
             trace.explained_line(run, &fired)?;
             let (marking, tick) = (run.marking(), run.marking().tick());
+            if let Some(timeline) = &mut timeline {
+                timeline.add(marking, &fired);
+            }
             let holds = self
                 .until
                 .map(|until| marking.satisfies(until, &mut until_rng));
@@ -60,6 +64,9 @@ impl Plan<'_> {
                     note(format_args!(
                         "note: unit {unit}: stopped at time {time}, where --until had not held"
                     ));
+                }
+                if let Some(timeline) = timeline {
+                    timeline.sample(marking);
                 }
                 return Ok(trace.finish()?);
             }
