@@ -26,6 +26,7 @@
 //! | Whole posteriors and the likelihood | [`ParticleFilter`] |
 //! | Bounds that are sure to hold | [`Enclosure`] |
 //! | Rows to come, and the risk of missing a deadline | [`Forecast`] |
+//! | Where time was lost, and single incidents | [`Diagnosis`] |
 //! | A model from a log, and its errors on later rows | [`Fit`], [`Backtest`] |
 //! | Rows of several kinds, and correlated delays | [`with_classes`] |
 //! | Made-up logs, and the long-run pace | [`Simulator`], [`ExpectedCycleTime`] |
@@ -39,6 +40,7 @@
 mod backtest;
 mod classes;
 mod cycle_time;
+mod diagnosis;
 mod enclosure;
 mod error;
 mod estimator;
@@ -58,6 +60,7 @@ mod unseen;
 pub use backtest::{Backtest, Score};
 pub use classes::with_classes;
 pub use cycle_time::ExpectedCycleTime;
+pub use diagnosis::{Diagnosis, Incident, Loss, Stamp};
 pub use enclosure::Enclosure;
 pub use error::Error;
 pub use estimator::{Estimate, Estimator, EventTime, PlaceDelay, Status};
