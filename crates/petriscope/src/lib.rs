@@ -18,6 +18,7 @@
 
 mod analysis;
 mod canvas;
+mod diagnosis;
 mod diagram;
 mod error;
 mod estimates;
@@ -34,6 +35,7 @@ mod time;
 mod trace;
 
 pub use analysis::GraphReport;
+pub use diagnosis::{IncidentWriter, write_losses};
 pub use diagram::Diagram;
 pub use error::Error;
 pub use estimates::{EstimateWriter, PlaceWriter};

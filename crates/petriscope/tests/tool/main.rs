@@ -2,6 +2,7 @@
 
 mod analyze;
 mod analyze_net;
+mod answers;
 mod draw;
 mod draw_net;
 mod estimate;

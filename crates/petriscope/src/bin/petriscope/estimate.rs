@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use petriscope::{EstimatePlot, EstimateWriter, LogReader, PlaceWriter, TimeForm};
 use umpl_filter::{Distribution, Estimate, Estimator, EventGraph, Forecast};
 
+use crate::answers::{Answers, Findings};
 use crate::files::{Output, label, open, read_graph, write_file};
 use crate::log_options::{self, LogOptions};
 use crate::method::Choice;
@@ -21,6 +22,7 @@ Examples:
   petriscope example flow-line > line.json
   petriscope example flow-line-log > log.csv
   petriscope estimate line.json log.csv --places places.csv --plot chart.svg
+  petriscope estimate line.json log.csv --losses losses.csv --incidents incidents.csv
   petriscope estimate line.json log.csv --forecast 5 --deadline m12=420
   petriscope estimate line.json stamps.csv --long part,machine,time --where shift=early";
 
@@ -44,6 +46,8 @@ pub(crate) struct Args {
     /// Also write each place's delay in each row, and the probability that it held its event up
     #[arg(long, value_name = "FILE")]
     places: Option<PathBuf>,
+    #[command(flatten)]
+    answers: Answers,
     /// Go on from a saved state, with a log of the rows that came after it
     #[arg(long, value_name = "FILE")]
     resume: Option<PathBuf>,
@@ -74,6 +78,8 @@ impl Args {
         );
         self.output.check_apart(&[
             self.places.as_deref(),
+            self.answers.losses.as_deref(),
+            self.answers.incidents.as_deref(),
             self.save.as_deref(),
             self.plot.path(),
         ])?;
@@ -91,7 +97,7 @@ impl Args {
         let stamped = |event| log.column_of(event).is_some();
         let mut plot = self.plot.path().map(|_| EstimatePlot::new(&graph, stamped));
         self.plot.write(&self.output, &inputs, |output| {
-            let run = |places: Option<&mut dyn Write>| {
+            let run = |places: Option<&mut dyn Write>, findings: Option<&mut Findings>| {
                 let mut tables = Tables {
                     events: if self.deadline.is_empty() {
                         EstimateWriter::new(output as &mut dyn Write, &graph)?
@@ -103,16 +109,19 @@ impl Args {
                         .transpose()?,
                     remarks: Remarks::new(&graph),
                     plot: plot.as_mut(),
+                    findings,
                     deadlines,
                     log_notes: Vec::new(),
                 };
                 state = self.run(estimator, log, &graph, &mut tables)?;
                 tables.finish()
             };
-            match &self.places {
-                Some(path) => write_file(path, &inputs, |file| run(Some(file))),
-                None => run(None),
-            }?;
+            let is_resumed = self.resume.is_some();
+            self.answers
+                .write(&graph, is_resumed, &inputs, |findings| match &self.places {
+                    Some(path) => write_file(path, &inputs, |file| run(Some(file), findings)),
+                    None => run(None, findings),
+                })?;
             Ok(plot.map(|plot| plot.svg(self.choice.interval_name())))
         })?;
         // Last, and only once the tables are whole, since it may replace the state resumed from.
@@ -154,7 +163,11 @@ impl Args {
         if self.places.is_some() {
             self.choice.check_probabilistic("--places")?;
         }
-        let built = self.choice.build(graph, self.places.is_some());
+        if self.answers.losses.is_some() {
+            self.choice.check_probabilistic("--losses")?;
+        }
+        let follows_places = self.places.is_some() || self.answers.losses.is_some();
+        let built = self.choice.build(graph, follows_places);
         let mut estimator = built.with_context(|| label(&self.graph))?;
         if let Some(path) = &self.resume {
             let saved = std::fs::read(path).with_context(|| label(path))?;
@@ -209,6 +222,9 @@ fn follow(
         if let Some(plot) = &mut tables.plot {
             plot.stamps(&row);
         }
+        if let Some(findings) = &mut tables.findings {
+            findings.stamps(&row);
+        }
         waiting.push_back((row.line, row.id.to_owned(), *row.form));
     }
     // Only the last row shows on which day a clock time lies.
@@ -246,16 +262,17 @@ fn write_oldest(
 }
 
 /// Everything that the command writes about a row.
-struct Tables<'a> {
+struct Tables<'a, 'files> {
     events: EstimateWriter<&'a mut dyn Write>,
     places: Option<PlaceWriter<&'a mut dyn Write>>,
     remarks: Remarks<'a>,
     plot: Option<&'a mut EstimatePlot>,
+    findings: Option<&'a mut Findings<'files>>,
     deadlines: Vec<Option<f64>>,
     log_notes: Vec<String>,
 }
 
-impl Tables<'_> {
+impl Tables<'_, '_> {
     fn row(
         &mut self,
         id: &str,
@@ -269,6 +286,9 @@ impl Tables<'_> {
         }
         if let Some(plot) = &mut self.plot {
             plot.row(id, estimate);
+        }
+        if let Some(findings) = &mut self.findings {
+            findings.row(id, estimate)?;
         }
         Ok(())
     }

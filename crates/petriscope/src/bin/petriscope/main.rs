@@ -1,6 +1,7 @@
 //! The `petriscope` command-line tool.
 
 mod analyze;
+mod answers;
 mod backtest;
 mod columns;
 mod draw;
