@@ -48,7 +48,14 @@ type Law = fn(f64) -> std::result::Result<Distribution, particle_density::Error>
 const WEARING: Law = |rate| Distribution::weibull(1.5, 1.1 / rate);
 
 /// Parts that fail, wait for a repair crew and are repaired. `sharing` of them share each crew.
-fn workshop(mut net: NetBuilder, parts: usize, sharing: usize, laws: [Law; 3]) -> Result<Net> {
+/// The rates of a kind differ by a factor of up to `spread`.
+fn workshop(
+    mut net: NetBuilder,
+    parts: usize,
+    sharing: usize,
+    laws: [Law; 3],
+    spread: f64,
+) -> Result<Net> {
     for part in 0..parts {
         let [up, down, busy] = ["up", "down", "busy"].map(|state| format!("{state} {part}"));
         let crew = format!("crew {}", part / sharing);
@@ -56,10 +63,14 @@ fn workshop(mut net: NetBuilder, parts: usize, sharing: usize, laws: [Law; 3]) -
             net = net.symbolic_place(&crew, 1);
         }
         let go = |from: &str, to: &str| Transition::builder(to).input(from, 1).output(to, 1);
+        let delay = |kind: usize, rate: f64| {
+            let scatter = ((3 * part + kind) as f64 * 0.618_034).fract() - 0.5;
+            laws[kind](rate * spread.powf(scatter))
+        };
         net = net
-            .transition(go(&up, &down).delay(laws[0](0.1)?))
-            .transition(go(&down, &busy).input(&crew, 1).delay(laws[1](10.0)?))
-            .transition(go(&busy, &up).output(&crew, 1).delay(laws[2](1.0)?))
+            .transition(go(&up, &down).delay(delay(0, 0.1)?))
+            .transition(go(&down, &busy).input(&crew, 1).delay(delay(1, 10.0)?))
+            .transition(go(&busy, &up).output(&crew, 1).delay(delay(2, 1.0)?))
             .symbolic_place(up, 1)
             .symbolic_place(down, 0)
             .symbolic_place(busy, 0);
@@ -76,22 +87,23 @@ fn bench_firings(criterion: &mut Criterion) -> Result<()> {
         Net::builder().step_length(0.01),
     );
     let mut group = criterion.benchmark_group("firing");
-    for (name, clock, sharing, laws) in [
-        ("exponential", &continuous, usize::MAX, [markov; 3]),
-        ("exponential-crews", &continuous, 4, [markov; 3]),
-        (
-            "weibull",
-            &continuous,
-            usize::MAX,
-            [WEARING, at_once, WEARING],
-        ),
-        ("weibull-crews", &continuous, 4, [WEARING; 3]),
-        ("weibull-start", &continuous, usize::MAX, [WEARING; 3]),
-        ("stepped-crews", &stepped, 4, [markov; 3]),
-        ("stepped", &stepped, usize::MAX, [markov; 3]),
+    let (all, prompt) = (usize::MAX, [WEARING, at_once, WEARING]);
+    let gamma: Law = |rate| Distribution::gamma(2.0, 0.5 / rate);
+    for (name, clock, sharing, laws, spread) in [
+        ("exponential", &continuous, all, [markov; 3], 1.0),
+        ("exponential-unlike", &continuous, all, [markov; 3], 4.0),
+        ("exponential-crews", &continuous, 4, [markov; 3], 1.0),
+        ("weibull", &continuous, all, prompt, 1.0),
+        ("weibull-prompt-crews", &continuous, 4, prompt, 1.0),
+        ("weibull-crews", &continuous, 4, [WEARING; 3], 1.0),
+        ("weibull-start", &continuous, all, [WEARING; 3], 1.0),
+        ("weibull-unlike", &continuous, all, [WEARING; 3], 4.0),
+        ("gamma-start", &continuous, all, [gamma; 3], 1.0),
+        ("stepped-crews", &stepped, 4, [markov; 3], 1.0),
+        ("stepped", &stepped, all, [markov; 3], 1.0),
     ] {
         for parts in [4, 334] {
-            let net = workshop(clock.clone(), parts, sharing, laws)?;
+            let net = workshop(clock.clone(), parts, sharing, laws, spread)?;
             let study = Study::new(&net).horizon(10_000.0);
             group.throughput(Throughput::Elements(study.run(0..1)?.firings()));
             group.bench_function(format!("{name}/{}", 3 * parts), |b| {

@@ -232,9 +232,15 @@ fn notes(net: &Net, space: &StateSpace) -> Vec<String> {
     for &caveat in &space.caveats {
         let (index, reason) = match caveat {
             Caveat::Guard(index) => (index, "Guards that the tokens do not decide may never hold"),
+            Caveat::Density(index) if net.transitions()[index].sensor().is_some() => {
+                (index, "Readings may never arrive")
+            }
             Caveat::Density(index) => (index, "Densities may not overlap their inputs"),
             Caveat::Delay(index) => (index, "Delays may rule out some orders of firing"),
-            Caveat::Priority(index) => (index, "A higher priority may always take the tokens"),
+            Caveat::Priority(index) => (
+                index,
+                "A higher priority may always take the tokens or the room",
+            ),
         };
         let name = net.transitions()[index].name();
         groups.entry(reason).or_default().push(name);

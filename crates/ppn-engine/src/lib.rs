@@ -74,6 +74,7 @@ mod expression;
 mod guard;
 mod information;
 mod life;
+mod lists;
 mod marking;
 mod names;
 mod net;

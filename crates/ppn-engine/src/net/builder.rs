@@ -5,7 +5,7 @@ use std::sync;
 
 use particle_density::{Density, Region};
 
-use super::{Net, Place, PlaceId, TransitionBuilder};
+use super::{Effects, Net, Place, PlaceId, TransitionBuilder};
 use crate::clock::Clock;
 use crate::error::{positive, require};
 use crate::names::{Declared, Names, position};
@@ -168,13 +168,20 @@ impl NetBuilder {
             .iter()
             .filter_map(|t| Some(t.sensor()?.column()));
         let columns = columns.filter(|column| seen.add(column).is_ok());
+        let effects = Effects::new(&transitions);
 
         Ok(Net {
             reading_columns: columns.map(str::to_owned).collect(),
             names,
             clock: Clock::new(step_length),
-            plan: Plan::new(&transitions, &self.symbolic, self.is_continuous),
+            plan: Plan::new(
+                &transitions,
+                &effects,
+                self.symbolic.len(),
+                self.is_continuous,
+            ),
             motions,
+            effects,
             domain,
             symbolic: self.symbolic,
             numerical,

@@ -16,7 +16,7 @@ pub use builder::NetBuilder;
 pub use incidence::Incidence;
 pub use place::{Place, PlaceId};
 pub use timing::{Memory, Servers};
-pub(crate) use token_rule::Need;
+pub(crate) use token_rule::{Effects, Need};
 pub use transition::{Arc, Arcs, Kind, Transition};
 pub use transition_builder::TransitionBuilder;
 
@@ -36,6 +36,7 @@ pub struct Net {
     pub(crate) clock: Clock,
     pub(crate) plan: Plan,
     pub(crate) motions: Vec<Motion>,
+    pub(crate) effects: Effects,
     domain: Option<Region>,
     symbolic: Vec<Place<u64>>,
     numerical: Vec<Place<Density>>,

@@ -1,20 +1,10 @@
 //! The rule for tokens, which both clocks and the state space share.
 
+use std::collections::BTreeMap;
+
 use super::{Arc, Net, Place, Transition};
+use crate::lists::{Lists, narrow};
 use crate::{Error, Fault, Part};
-
-/// A firing would put more tokens in this symbolic place than can be counted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Overflow(pub(crate) usize);
-
-impl Overflow {
-    /// The error for a firing of the transition with this index from marking `step`.
-    #[cold]
-    pub(crate) fn in_step(self, step: u64, net: &Net, transition: usize) -> Error {
-        let place = net.symbolic_places()[self.0].name().to_owned();
-        Fault::Overflow.in_step(step, net.transition_site(transition, Part::Output(place)))
-    }
-}
 
 /// The tokens that a transition needs a place to hold: from `least` to `most`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,27 +17,141 @@ pub(crate) struct Need {
 impl Need {
     #[inline]
     pub(crate) fn is_met(&self, tokens: &[u64]) -> bool {
-        let held = tokens[self.place];
+        self.is_met_by(tokens[self.place])
+    }
+
+    #[inline]
+    pub(crate) fn is_met_by(&self, held: u64) -> bool {
         (self.least..=self.most).contains(&held)
     }
 }
 
+/// What a firing does to one place (Eq. 1).
+#[derive(Clone, Copy, Debug, Default)]
+struct Effect {
+    place: u32,
+    resets: bool,
+    input: u64,
+    output: u64,
+}
+
+impl Effect {
+    #[inline(always)]
+    fn place(&self) -> usize {
+        self.place as usize
+    }
+
+    #[inline(always)]
+    fn take(&self, held: u64) -> u64 {
+        held - self.input
+    }
+
+    #[inline(always)]
+    fn clear(&self, held: u64) -> u64 {
+        if self.resets { 0 } else { held }
+    }
+
+    #[inline(always)]
+    fn give(&self, held: u64) -> Result<u64, Overflow> {
+        held.checked_add(self.output).ok_or(Overflow(self.place()))
+    }
+}
+
+/// The effects of each transition, in the order of the places.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Effects {
+    /// Those that can change a place.
+    changes: Lists<Effect>,
+    /// Those that put back what they take, which tells only if another firing resets the place.
+    loops: Lists<Effect>,
+}
+
+impl Effects {
+    pub(super) fn new(transitions: &[Transition]) -> Self {
+        let mut all = Self::default();
+        for transition in transitions {
+            let mut effects = BTreeMap::<usize, Effect>::new();
+            for arc in &transition.symbolic.inputs {
+                effects.entry(arc.place).or_default().input = arc.weight;
+            }
+            for arc in &transition.symbolic.outputs {
+                effects.entry(arc.place).or_default().output = arc.weight;
+            }
+            for &place in &transition.resets {
+                effects.entry(place).or_default().resets = true;
+            }
+            let (changes, loops): (Vec<_>, _) = (effects.into_iter())
+                .map(|(place, effect)| Effect {
+                    place: narrow(place),
+                    ..effect
+                })
+                .partition(|effect| effect.resets || effect.input != effect.output);
+            all.changes.push(changes);
+            all.loops.push(loops);
+        }
+        all
+    }
+
+    /// The symbolic places whose tokens the transition with this index can change.
+    #[inline(always)]
+    pub(crate) fn changes(&self, transition: usize) -> impl Iterator<Item = usize> {
+        self.changes[transition].iter().map(Effect::place)
+    }
+}
+
+/// A firing would put more tokens in this symbolic place than can be counted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Overflow(usize);
+
+impl Overflow {
+    /// The error for a firing of the transition with this index from marking `step`.
+    #[cold]
+    pub(crate) fn in_step(self, step: u64, net: &Net, transition: usize) -> Error {
+        let place = net.symbolic_places()[self.0].name().to_owned();
+        Fault::Overflow.in_step(step, net.transition_site(transition, Part::Output(place)))
+    }
+}
+
 impl Net {
+    /// Fires a transition that has concession: takes the inputs, empties the places that it resets,
+    /// and then gives the outputs. `note` is told what each place that can change now holds.
+    /// After an error `tokens` is part way.
+    #[inline(always)]
+    pub(crate) fn fire_one(
+        &self,
+        transition: usize,
+        tokens: &mut [u64],
+        mut note: impl FnMut(usize, u64),
+    ) -> Result<(), Overflow> {
+        for effect in &self.effects.changes[transition] {
+            let held = &mut tokens[effect.place()];
+            *held = effect.give(effect.clear(effect.take(*held)))?;
+            note(effect.place(), *held);
+        }
+        Ok(())
+    }
+
     /// Fires the transitions with these indices as one, from marking `step`: all the inputs, then
     /// all the resets, then all the outputs.
     #[inline]
     pub(crate) fn fire(&self, fired: &[usize], tokens: &mut [u64], step: u64) -> Result<(), Error> {
-        let all = || fired.iter().map(|&index| (index, &self.transitions[index]));
         if let [index] = *fired {
-            let outcome = self.transitions[index].fire(tokens);
+            let outcome = self.fire_one(index, tokens, |_, _| {});
             return outcome.map_err(|overflow| overflow.in_step(step, self, index));
         }
-        all().for_each(|(_, transition)| transition.take(tokens));
-        all().for_each(|(_, transition)| transition.clear(tokens));
-        all().try_for_each(|(index, transition)| {
-            let outcome = transition.give(tokens);
-            outcome.map_err(|overflow| overflow.in_step(step, self, index))
-        })
+        let Effects { changes, loops } = &self.effects;
+        let effects = |index: usize| changes[index].iter().chain(&loops[index]);
+        for part in [Effect::take, Effect::clear] {
+            (fired.iter().flat_map(|&index| effects(index)))
+                .for_each(|effect| tokens[effect.place()] = part(effect, tokens[effect.place()]));
+        }
+        for &index in fired {
+            for effect in effects(index) {
+                let held = &mut tokens[effect.place()];
+                *held = (effect.give(*held)).map_err(|full| full.in_step(step, self, index))?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -57,38 +161,6 @@ impl Transition {
     #[inline]
     pub(crate) fn has_concession(&self, tokens: &[u64]) -> bool {
         self.needs.iter().all(|need| need.is_met(tokens))
-    }
-
-    /// Fires in place (Eq. 1): takes the inputs, empties the places that it resets, and then gives
-    /// the outputs. The transition must have concession. After an error `tokens` is part way.
-    #[inline]
-    pub(crate) fn fire(&self, tokens: &mut [u64]) -> Result<(), Overflow> {
-        self.take(tokens);
-        self.clear(tokens);
-        self.give(tokens)
-    }
-
-    #[inline]
-    fn take(&self, tokens: &mut [u64]) {
-        for arc in &self.symbolic.inputs {
-            tokens[arc.place] -= arc.weight;
-        }
-    }
-
-    #[inline]
-    fn clear(&self, tokens: &mut [u64]) {
-        for &place in &self.resets {
-            tokens[place] = 0;
-        }
-    }
-
-    #[inline]
-    fn give(&self, tokens: &mut [u64]) -> Result<(), Overflow> {
-        for arc in &self.symbolic.outputs {
-            let held = &mut tokens[arc.place];
-            *held = held.checked_add(arc.weight).ok_or(Overflow(arc.place))?;
-        }
-        Ok(())
     }
 
     /// What the arcs and the capacities ask of each place, in the order of the places.

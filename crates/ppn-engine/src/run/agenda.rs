@@ -30,6 +30,25 @@ impl Agenda {
         (f64::from_bits((key >> 64) as u64), slot as usize)
     }
 
+    /// The slots whose times are after `start` and no later than `end`. Costs O(log slots) for each
+    /// slot whose time is no later than `end`.
+    pub(super) fn between(&self, start: f64, end: f64) -> Vec<usize> {
+        let (slots, mut found, mut node) = (self.keys.len() / 2, Vec::new(), 1);
+        while node > 0 {
+            let time = f64::from_bits((self.keys[node] >> 64) as u64);
+            if time <= end && node < slots {
+                node *= 2;
+                continue;
+            } else if time <= end && time > start {
+                found.push(node - slots);
+            }
+            // On to the sibling of the nearest left child, if there is one.
+            node >>= node.trailing_ones();
+            node += usize::from(node > 0);
+        }
+        found
+    }
+
     /// Gives `slot` a time from zero to infinity. Of equal times, the lower `order` comes first.
     #[inline]
     pub(super) fn set(&mut self, slot: usize, time: f64, order: u64) {
@@ -37,7 +56,9 @@ impl Agenda {
         let mut key = u128::from(time.to_bits()) << 64 | u128::from(low);
         let mut node = self.keys.len() / 2 + slot;
         while node > 1 {
-            self.keys[node] = key;
+            if std::mem::replace(&mut self.keys[node], key) == key {
+                return;
+            }
             let rival = self.keys[node ^ 1];
             key = std::hint::select_unpredictable(rival < key, rival, key);
             node /= 2;

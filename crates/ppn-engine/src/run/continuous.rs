@@ -1,15 +1,13 @@
 //! What fires next on the continuous clock, and when.
 
-use rand::{Rng, RngExt};
-use rand_distr::Exp1;
+use rand::Rng;
+use rand_distr::{Distribution, Exp1};
 
-use super::agenda::Agenda;
 use super::enabling::Enabling;
 use super::lottery::Lottery;
 use super::plan::{Watcher, rate};
-use super::script::{LAST_STEP, Target};
-use super::timers::Timer;
-use crate::{Error, Fault, Marking, Net, Part, Tick, Transition};
+use super::runners::Runners;
+use crate::{Error, Fault, Marking, Net, Part, Tick};
 
 /// The most firings at one instant, in a symbolic net and in one whose firings move particles.
 const MAX_BURST: [u64; 2] = [10_000_000, 10_000];
@@ -20,19 +18,7 @@ pub(crate) trait Tally {
     fn admit(&mut self, k: u64, transition: usize, time: f64) -> bool;
 
     /// Notes what `place` holds from `time` on.
-    fn hold(&mut self, place: usize, tokens: f64, time: f64);
-}
-
-/// A timer, and its standing among those that end at the same time.
-#[derive(Clone, Debug)]
-struct Runner {
-    timer: Timer,
-    /// Whether its delays can end together with others.
-    can_tie: bool,
-    /// The time that the agenda has for it, or NaN once that has come.
-    listed: f64,
-    /// Its last lot, and the time that it was drawn for.
-    lot: (f64, f64),
+    fn hold(&mut self, place: usize, tokens: u64, time: f64);
 }
 
 /// The race between the enabled transitions.
@@ -43,8 +29,7 @@ struct Runner {
 pub(super) struct Race {
     pub(super) enabling: Enabling,
     lottery: Lottery,
-    runners: Vec<Runner>,
-    agenda: Agenda,
+    runners: Runners,
     /// The transitions whose busy servers depend on places that only their gates watch.
     crowded: Vec<usize>,
     is_crowded: Vec<bool>,
@@ -55,21 +40,10 @@ pub(super) struct Race {
 
 impl Race {
     pub(super) fn new(net: &Net) -> Self {
-        let runner = |&index: &usize| {
-            let transition = &net.transitions()[index];
-            let delay = transition.delay();
-            Runner {
-                timer: Timer::new(transition),
-                can_tie: delay.is_some_and(|law| !law.has_density() || law.support().0 < 0.0),
-                listed: f64::INFINITY,
-                lot: (0.0, f64::NAN),
-            }
-        };
         Self {
             enabling: Enabling::new(net),
             lottery: net.plan.layout.lottery.clone(),
-            runners: net.plan.timed.iter().map(runner).collect(),
-            agenda: Agenda::new(net.plan.timed.len()),
+            runners: Runners::new(net),
             crowded: Vec::new(),
             is_crowded: vec![false; net.transitions().len()],
             burst_start: 0,
@@ -87,7 +61,10 @@ impl Race {
         rng: &mut impl Rng,
     ) -> Result<f64, Error> {
         match fired.pop() {
-            Some(last) => self.follow(last, marking, rng)?,
+            Some(last) => {
+                (self.lottery).flip_all(&marking.net().plan.switches[last], &marking.tokens);
+                self.follow(last, marking, rng)?;
+            }
             None if marking.tick.k == 0 => self.start(marking, rng)?,
             None => return Ok(f64::INFINITY),
         }
@@ -96,8 +73,8 @@ impl Race {
         Ok(time.unwrap_or(f64::INFINITY))
     }
 
-    /// Takes the firing `next`, and those after it, for as long as they have scripts and `tally`
-    /// admits them. Gives the first that it did not take. The draws are those of single steps.
+    /// Takes the firing `next`, and those after it, for as long as `tally` admits them. Gives the
+    /// first that it did not take. The draws are those of single steps.
     #[inline(never)]
     pub(super) fn sprint(
         &mut self,
@@ -106,27 +83,31 @@ impl Race {
         tally: &mut impl Tally,
         rng: &mut impl Rng,
     ) -> Result<Option<(usize, f64)>, Error> {
-        let scripts = &marking.net().plan.scripts;
+        let net = marking.net();
         while let Some((transition, time)) = next
-            && let script @ [_, ..] = scripts.of(transition)
-            && self.crowded.is_empty()
-            && marking.tick.k < LAST_STEP
-            && tally.admit(marking.tick.k, transition, time)
+            && let k = marking.tick.k
+            && tally.admit(k, transition, time)
         {
-            let tokens = &mut *marking.tokens;
-            for line in script {
-                let place = line.place as usize;
-                let held = tokens[place].cast_signed() + i64::from(line.gain);
-                tokens[place] = held.cast_unsigned();
-                tally.hold(place, held as f64, time);
-                let is_met = (held < i64::from(line.threshold)) == line.wants_fewer;
-                match line.target {
-                    Target::Member(index) => self.lottery.enable(index as usize, is_met),
-                    Target::Gate(gate) => self.lottery.set_gate(gate as usize, is_met),
-                    Target::Nobody => {}
+            let mut switches = &net.plan.switches[transition];
+            // Most places have one switch, and it is quickest flipped as its place changes.
+            let note = |place, held| {
+                if let [switch, rest @ ..] = switches
+                    && switch.need.place == place
+                {
+                    self.lottery.flip(switch, held);
+                    switches = rest;
                 }
+                tally.hold(place, held, time);
+            };
+            net.fire_one(transition, &mut marking.tokens, note)
+                .map_err(|overflow| overflow.in_step(k, net, transition))?;
+            if !switches.is_empty() {
+                self.lottery.flip_all(switches, &marking.tokens);
             }
-            (marking.tick.k, marking.tick.t) = (marking.tick.k + 1, time);
+            (marking.tick.k, marking.tick.t) = (k + 1, time);
+            if !(net.plan.is_simple[transition] && self.crowded.is_empty()) {
+                self.follow(transition, marking, rng)?;
+            }
             next = self.next(marking, rng)?;
         }
         Ok(next)
@@ -164,35 +145,35 @@ impl Race {
     #[inline(never)]
     fn start(&mut self, marking: &Marking<'_>, rng: &mut impl Rng) -> Result<(), Error> {
         let plan = &marking.net().plan;
-        for (gate, need) in plan.layout.gates.iter().enumerate() {
-            self.lottery.set_gate(gate, need.is_met(&marking.tokens));
+        for index in 0..plan.entries.len() {
+            self.review(index, marking, 0.0, rng)?;
         }
-        (0..plan.entries.len()).try_for_each(|index| self.review(index, marking, 0.0, rng))
+        self.lottery.flip_all(&plan.all_switches, &marking.tokens);
+        Ok(())
     }
 
-    /// Catches up with the firing of `last`.
-    #[inline(always)]
+    /// Catches up with the firing of `last`, once its own switches are set.
+    #[inline(never)]
     fn follow(
         &mut self,
         last: usize,
         marking: &Marking<'_>,
         rng: &mut impl Rng,
     ) -> Result<(), Error> {
-        let (plan, tokens, now) = (&marking.net().plan, &*marking.tokens, marking.tick.t);
-        let entry = &plan.entries[last];
-        for &place in &entry.changes {
-            for watcher in &plan.watchers[place] {
+        let (net, tokens, now) = (marking.net(), &*marking.tokens, marking.tick.t);
+        for place in net.effects.changes(last) {
+            for watcher in &net.plan.watchers[place] {
                 match *watcher {
-                    Watcher::Member(index, need) => self.lottery.enable(index, need.is_met(tokens)),
-                    Watcher::Gate(gate, need) => self.lottery.set_gate(gate, need.is_met(tokens)),
-                    Watcher::Transition(index) => self.review(index, marking, now, rng)?,
+                    Watcher::Switch(switch) => self.lottery.flip_all(&[switch], tokens),
+                    Watcher::Cohort(i) => self.runners.switch(i as usize, net, tokens, now, rng),
+                    Watcher::Transition(index) => self.review(index as usize, marking, now, rng)?,
                 }
             }
         }
-        for &index in &plan.polled {
+        for &index in &net.plan.polled {
             self.review(index, marking, now, rng)?;
         }
-        if entry.timer.is_some_and(|i| self.runners[i].listed.is_nan()) {
+        if self.runners.has_finished() {
             self.review(last, marking, now, rng)?;
         }
         if !self.crowded.is_empty() {
@@ -224,15 +205,13 @@ impl Race {
             let total = self.lottery.total();
             if total.rank == 0 {
                 now = if total.weight > 0.0 {
-                    now + rng.sample::<f64, _>(Exp1) / total.weight
+                    now + Distribution::<f64>::sample(&Exp1, rng) / total.weight
                 } else {
                     f64::INFINITY
                 };
-                let ((due, slot), alarm) = (self.agenda.first(), self.enabling.alarm());
+                let (due, alarm) = (self.runners.due(), self.enabling.alarm());
                 if due <= now && due < alarm {
-                    self.runners[slot].timer.finish();
-                    self.runners[slot].listed = f64::NAN;
-                    return Ok(Some((net.plan.timed[slot], due)));
+                    return Ok(Some((self.runners.finish(net, rng), due)));
                 } else if alarm <= now {
                     if alarm == f64::INFINITY {
                         return Ok(None);
@@ -265,9 +244,8 @@ impl Race {
         let is_enabled = self.enabling.judge(index, marking, tick, rng)?;
         let transition = &net.transitions()[index];
         if let Some(slot) = net.plan.entries[index].timer {
-            let busy = transition.busy_servers(is_enabled, &marking.tokens);
-            return self
-                .time(slot, transition, busy, net, now, rng)
+            return (self.runners)
+                .time(slot, is_enabled, net, &marking.tokens, now, rng)
                 .map_err(|fault| fault.in_step(tick.k, net.transition_site(index, Part::Servers)));
         }
         self.lottery.enable(index, is_enabled);
@@ -291,54 +269,6 @@ impl Race {
                 self.crowded.push(index);
             }
         }
-        Ok(())
-    }
-
-    /// Keeps `busy` delays of a transition running, and the first of them on the agenda.
-    #[inline]
-    fn time(
-        &mut self,
-        slot: usize,
-        transition: &Transition,
-        busy: u64,
-        net: &Net,
-        now: f64,
-        rng: &mut impl Rng,
-    ) -> Result<(), Fault> {
-        let runner = &mut self.runners[slot];
-        runner.timer.keep(busy, transition.memory(), now, |left| {
-            let end = now + left.unwrap_or_else(|| transition.draw_delay(rng));
-            if runner.can_tie {
-                net.plan.grid.snap(end).max(now)
-            } else {
-                end
-            }
-        })?;
-        let due = runner.timer.due();
-        if due == runner.listed {
-            return Ok(());
-        }
-        runner.listed = due;
-        let mut order = 0;
-        if runner.can_tie && due < f64::INFINITY {
-            // The least of exponential lots falls to each in proportion to its rate. A rival's lot
-            // is known to exceed the last winner's, so that one's next server starts from there.
-            let start = if runner.lot.1 == due {
-                runner.lot.0
-            } else {
-                0.0
-            };
-            runner.lot = (
-                start + rng.sample::<f64, _>(Exp1) / transition.weight(),
-                due,
-            );
-            let priorities = &net.plan.priorities;
-            let above =
-                priorities.len() - priorities.partition_point(|&p| p <= transition.priority());
-            let bits = priorities.len().ilog2();
-            order = (above as u64) << (63 - bits) | runner.lot.0.to_bits() >> bits;
-        }
-        self.agenda.set(slot, due, order);
         Ok(())
     }
 }

@@ -37,7 +37,7 @@ impl Enabling {
     }
 
     /// Whether the transition with this index is enabled at `tick`, but for the needs that the
-    /// lottery's gates see to.
+    /// lottery's gates or its cohort see to.
     #[inline]
     pub(super) fn judge(
         &mut self,
@@ -46,9 +46,9 @@ impl Enabling {
         tick: Tick,
         rng: &mut impl Rng,
     ) -> Result<bool, Error> {
-        let entry = &marking.net().plan.entries[index];
-        let has_tokens = entry.needs.iter().all(|need| need.is_met(&marking.tokens));
-        if entry.is_plain {
+        let plan = &marking.net().plan;
+        let has_tokens = plan.needs[index].iter().all(|n| n.is_met(&marking.tokens));
+        if plan.entries[index].is_plain {
             return Ok(has_tokens);
         }
         self.set_alarm(index, has_tokens, marking, tick, rng)?;

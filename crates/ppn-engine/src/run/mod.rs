@@ -1,6 +1,7 @@
 //! A run of a net, stepped from outside.
 
 mod agenda;
+mod cohort;
 mod conflict;
 mod continuous;
 mod drift;
@@ -10,7 +11,7 @@ mod inspections;
 mod lottery;
 mod plan;
 mod reasons;
-mod script;
+mod runners;
 mod stepped;
 mod timers;
 
@@ -211,8 +212,8 @@ impl<'net> Run<'net> {
         Ok(())
     }
 
-    /// Once the choice is made, takes those steps of a symbolic net that need no more than a
-    /// script, and makes the choice after them. Says whether there were any.
+    /// Once the choice is made, takes the steps of a symbolic net on the continuous clock for as
+    /// long as `tally` admits them, and makes the choice after them. Says if there were any.
     #[inline]
     pub(crate) fn sprint(
         &mut self,
@@ -222,8 +223,8 @@ impl<'net> Run<'net> {
         let (Chooser::Continuous(race), &[first]) = (&mut self.chooser, &*self.step.fired) else {
             return Ok(false);
         };
-        let (net, k) = (self.marking.net(), self.marking.tick.k);
-        if net.plan.scripts.of(first).is_empty() || !self.marking.densities.is_empty() {
+        let k = self.marking.tick.k;
+        if !self.marking.densities.is_empty() {
             return Ok(false);
         }
         let next = race.sprint(Some((first, self.next.t)), &mut self.marking, tally, rng);
@@ -245,7 +246,7 @@ impl<'net> Run<'net> {
     pub(crate) fn idle_steps(&self) -> Option<u64> {
         match &self.chooser {
             _ if !self.step.fired.is_empty() => Some(0),
-            Chooser::Stepped(rounds) => rounds.idle_steps(&self.marking),
+            Chooser::Stepped(rounds) => rounds.idle_steps(&self.marking, self.inspections.is_used),
             Chooser::Continuous(_) => None,
         }
     }

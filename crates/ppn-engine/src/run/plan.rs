@@ -2,43 +2,52 @@
 
 use particle_density::Distribution;
 
-use super::lottery::{Entrant, Layout};
-use super::script::Scripts;
+use super::cohort;
+use super::lottery::{Entrant, Layout, Switch};
 use crate::clock::Clock;
-use crate::net::Need;
-use crate::{Place, Servers, Transition};
+use crate::lists::{Lists, narrow};
+use crate::net::{Effects, Need};
+use crate::{Servers, Transition};
+
+/// The most switches of a place that are copied to each transition that changes it.
+const MAX_COPIED: usize = 16;
 
 /// What a change in the tokens of a place can affect.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Watcher {
     /// This transition, which must be judged again.
-    Transition(usize),
-    /// This member of the lottery, which is enabled just when this need is met.
-    Member(usize, Need),
-    /// This gate of the lottery, which is open just when this need is met.
-    Gate(usize, Need),
+    Transition(u32),
+    /// This switch of the lottery, one of too many on the place to copy.
+    Switch(Switch),
+    /// This cohort, whose shared need is on the place.
+    Cohort(u32),
 }
 
 /// How a run treats one transition.
 #[derive(Clone, Debug)]
 pub(super) struct Entry {
-    /// The symbolic places whose tokens it can change.
-    pub(super) changes: Box<[usize]>,
-    /// Its needs, but for those that gates see to.
-    pub(super) needs: Box<[Need]>,
     /// Whether tokens alone enable it.
     pub(super) is_plain: bool,
     /// Its index in [`Plan::timed`].
     pub(super) timer: Option<usize>,
     /// Its index in [`Plan::alarmed`].
     pub(super) alarm: Option<usize>,
+    /// Its index in [`Plan::cohorts`], and its position there.
+    pub(super) cohort: Option<(u32, u32)>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Plan {
     pub(super) entries: Vec<Entry>,
+    /// The needs of each transition, but for those that gates or its cohort see to.
+    pub(super) needs: Lists<Need>,
     /// By symbolic place.
-    pub(super) watchers: Vec<Vec<Watcher>>,
+    pub(super) watchers: Lists<Watcher>,
+    /// For each transition, the switches of the lottery that its firing can flip.
+    pub(super) switches: Lists<Switch>,
+    pub(super) all_switches: Vec<Switch>,
+    /// For each transition, whether switches see to all that follows from its firing.
+    pub(super) is_simple: Vec<bool>,
     /// The transitions that are judged in every marking, since more than tokens can enable them.
     pub(super) polled: Vec<usize>,
     /// The transitions that keep a timer.
@@ -49,14 +58,18 @@ pub(crate) struct Plan {
     pub(super) priorities: Vec<i32>,
     /// The decimal grid on which sums of the constant delays lie.
     pub(super) grid: Clock,
+    /// The shortest constant delay, other than 0.
+    pub(super) shortest: f64,
     pub(super) layout: Layout,
-    pub(super) scripts: Scripts,
+    /// The shared need of each cohort, and the indices of its members in [`Plan::timed`].
+    pub(super) cohorts: Vec<(Need, Vec<usize>)>,
 }
 
 impl Plan {
     pub(crate) fn new(
         transitions: &[Transition],
-        places: &[Place<u64>],
+        effects: &Effects,
+        places: usize,
         is_continuous: bool,
     ) -> Self {
         let mut priorities: Vec<_> = transitions.iter().map(Transition::priority).collect();
@@ -64,49 +77,96 @@ impl Plan {
         priorities.dedup();
         let drawn = if is_continuous { transitions } else { &[] };
         let constants = transitions.iter().filter_map(|t| match t.delay() {
-            Some(delay @ Distribution::Constant(_)) => Some(delay.mean()),
+            Some(delay @ Distribution::Constant(_)) if !t.is_immediate() => Some(delay.mean()),
             _ => None,
         });
         let mut plan = Self {
             entries: Vec::new(),
-            watchers: vec![Vec::new(); places.len()],
+            needs: Lists::default(),
+            watchers: Lists::default(),
+            switches: Lists::default(),
+            all_switches: Vec::new(),
+            is_simple: Vec::new(),
             polled: Vec::new(),
             timed: Vec::new(),
             alarmed: Vec::new(),
             layout: Layout::new(entrants(drawn, &priorities), drawn.len()),
-            scripts: Scripts::default(),
+            cohorts: Vec::new(),
             priorities,
+            shortest: constants.clone().fold(f64::INFINITY, f64::min),
             grid: Clock::dividing(constants),
         };
+        let mut watchers = vec![Vec::new(); places];
+        let mut switches = vec![Vec::new(); places];
         for (gate, need) in plan.layout.gates.iter().enumerate() {
-            plan.watchers[need.place].push(Watcher::Gate(gate, *need));
+            switches[need.place].push(Switch::gate(gate, need));
         }
-        for transition in transitions {
-            plan.add(transition, is_continuous);
+        let mut cohorts = vec![None; transitions.len()];
+        let timed = (drawn.iter().enumerate()).filter(|(_, t)| is_plain(t) && !is_drawn(t));
+        for (cohort, (need, members)) in cohort::gather(timed).into_iter().enumerate() {
+            watchers[need.place].push(Watcher::Cohort(narrow(cohort)));
+            plan.cohorts.push((need, Vec::new()));
+            for index in members {
+                cohorts[index] = Some(cohort);
+            }
         }
-        plan.scripts = Scripts::new(&plan, transitions, places);
+        for (transition, cohort) in transitions.iter().zip(cohorts) {
+            let is_drawn = is_continuous && is_drawn(transition);
+            plan.add(transition, is_drawn, cohort, &mut watchers, &mut switches);
+        }
+        plan.wire(effects, watchers, switches);
         plan
     }
 
-    /// The symbolic places whose tokens the transition with this index can change.
-    #[inline]
-    pub(crate) fn changes(&self, transition: usize) -> &[usize] {
-        &self.entries[transition].changes
+    /// Takes the watchers and the switches of each place.
+    fn wire(
+        &mut self,
+        effects: &Effects,
+        watchers: Vec<Vec<Watcher>>,
+        mut switches: Vec<Vec<Switch>>,
+    ) {
+        self.all_switches = switches.concat();
+        for (mut watchers, switches) in watchers.into_iter().zip(&mut switches) {
+            if switches.len() > MAX_COPIED {
+                watchers.extend(switches.drain(..).map(Watcher::Switch));
+            }
+            self.watchers.push(watchers);
+        }
+        for (index, entry) in self.entries.iter().enumerate() {
+            let flipped = effects.changes(index).flat_map(|place| &switches[place]);
+            self.switches.push(flipped.copied());
+            let is_unwatched = effects.changes(index).all(|p| self.watchers[p].is_empty());
+            (self.is_simple).push(is_unwatched && self.polled.is_empty() && entry.timer.is_none());
+        }
     }
 
-    fn add(&mut self, transition: &Transition, is_continuous: bool) {
+    fn add(
+        &mut self,
+        transition: &Transition,
+        is_drawn: bool,
+        cohort: Option<usize>,
+        watchers: &mut [Vec<Watcher>],
+        switches: &mut [Vec<Switch>],
+    ) {
         let index = self.entries.len();
-        let is_drawn = is_continuous && (transition.is_immediate() || rate(transition).is_some());
-        let gated = self.layout.gated.get(index).map_or(&[][..], |needs| needs);
-        let needs = transition.needs.iter().filter(|need| !gated.contains(need));
+        let shared = match cohort {
+            Some(cohort) => std::slice::from_ref(&self.cohorts[cohort].0),
+            None => self.layout.gated.get(index).map_or(&[][..], |needs| needs),
+        };
+        let needs = transition.needs.iter().copied();
+        self.needs.push(needs.filter(|need| !shared.contains(need)));
+        let needs = &self.needs[index];
         let reads = transition.guard.as_ref().map(|guard| &guard.reads);
         let enlist = |list: &mut Vec<usize>, belongs: bool| {
             list.extend(belongs.then_some(index));
             belongs.then(|| list.len() - 1)
         };
         let entry = Entry {
-            changes: changes(transition),
-            needs: needs.copied().collect(),
+            cohort: cohort.map(|cohort| {
+                let members = &mut self.cohorts[cohort].1;
+                members.push(self.timed.len());
+                (narrow(cohort), narrow(members.len() - 1))
+            }),
             is_plain: is_plain(transition),
             timer: enlist(&mut self.timed, !is_drawn && !transition.is_immediate()),
             alarm: enlist(
@@ -118,15 +178,17 @@ impl Plan {
         let is_member = is_drawn && entry.is_plain && self.layout.leaves[index].is_none();
         if reads.is_some_and(|reads| reads.is_volatile) || transition.reads_densities() {
             self.polled.push(index);
-        } else if let ([need], true) = (&*entry.needs, is_member) {
-            self.watchers[need.place].push(Watcher::Member(index, *need));
+        } else if is_member && needs.len() <= Switch::MOST {
+            for (bit, need) in needs.iter().enumerate() {
+                switches[need.place].push(Switch::member(index, bit, need));
+            }
         } else {
-            let mut places: Vec<_> = entry.needs.iter().map(|need| need.place).collect();
+            let mut places: Vec<_> = needs.iter().map(|need| need.place).collect();
             places.extend(reads.iter().flat_map(|reads| &reads.places));
             places.sort_unstable();
             places.dedup();
             for place in places {
-                self.watchers[place].push(Watcher::Transition(index));
+                watchers[place].push(Watcher::Transition(narrow(index)));
             }
         }
         self.entries.push(entry);
@@ -145,17 +207,9 @@ fn is_plain(transition: &Transition) -> bool {
     transition.guard.is_none() && !transition.reads_densities()
 }
 
-fn changes(transition: &Transition) -> Box<[usize]> {
-    let mut gains = std::collections::BTreeMap::<usize, i128>::new();
-    let arcs = transition.symbolic();
-    for (arcs, sign) in [(&arcs.inputs, -1), (&arcs.outputs, 1)] {
-        for arc in arcs {
-            *gains.entry(arc.place).or_default() += sign * i128::from(arc.weight);
-        }
-    }
-    gains.extend(transition.resets().iter().map(|&place| (place, -1)));
-    gains.retain(|_, gain| *gain != 0);
-    gains.into_keys().collect()
+/// Whether it needs no timer on the continuous clock.
+fn is_drawn(transition: &Transition) -> bool {
+    transition.is_immediate() || rate(transition).is_some()
 }
 
 /// The immediate and the exponential transitions.

@@ -80,9 +80,13 @@ impl Rounds {
 
     /// How many steps from `marking` on are sure to fire nothing, once the choice is made.
     /// `None` if no step will ever fire anything.
-    pub(super) fn idle_steps(&self, marking: &Marking<'_>) -> Option<u64> {
+    pub(super) fn idle_steps(&self, marking: &Marking<'_>, has_readings: bool) -> Option<u64> {
         let net = marking.net();
-        let could_fire = |&index: &usize| net.transitions()[index].has_concession(&marking.tokens);
+        let could_fire = |&index: &usize| {
+            let transition = &net.transitions()[index];
+            (has_readings || transition.sensor().is_none())
+                && transition.has_concession(&marking.tokens)
+        };
         if !self.stale.is_empty() || net.plan.polled.iter().any(could_fire) {
             return Some(0);
         }
@@ -94,10 +98,10 @@ impl Rounds {
     /// Has whatever the `fired` transitions can affect judged again.
     #[inline]
     pub(super) fn follow(&mut self, net: &Net, fired: &[usize]) {
-        for &place in fired.iter().flat_map(|&index| net.plan.changes(index)) {
+        for place in fired.iter().flat_map(|&index| net.effects.changes(index)) {
             for watcher in &net.plan.watchers[place] {
                 if let Watcher::Transition(index) = *watcher {
-                    self.mark(index);
+                    self.mark(index as usize);
                 }
             }
         }
@@ -127,17 +131,14 @@ impl Rounds {
             return Ok(is_enabled);
         };
         let timer = &mut self.timers[slot];
-        let (was_due, busy) = (
-            timer.due(),
-            transition.busy_servers(is_enabled, &marking.tokens),
-        );
+        let was_due = timer.due();
         let end = |left: Option<f64>| {
             let steps = left.unwrap_or_else(|| net.clock.steps(transition.draw_delay(rng)));
             // However short, a delay that is not zero lasts until the next marking.
             (now + steps).max(if steps > 0.0 { now.next_up() } else { now })
         };
         timer
-            .keep(busy, transition.memory(), now, end)
+            .keep(transition, is_enabled, &marking.tokens, now, end)
             .map_err(|fault| fault.in_step(tick.k, net.transition_site(index, Part::Servers)))?;
         let due = timer.due();
         if due <= now {

@@ -46,26 +46,27 @@ impl Timer {
         self.crowd.is_some()
     }
 
-    /// Starts or stops delays until `busy` are running. Those that started last stop first.
+    /// Starts or stops delays until one runs for each busy server. Those that started last stop first.
     ///
     /// `end` gives the end of a delay that starts now, from what is left of a paused one, if any.
     #[inline]
     pub(super) fn keep(
         &mut self,
-        busy: u64,
-        memory: Memory,
+        transition: &Transition,
+        is_enabled: bool,
+        tokens: &[u64],
         now: f64,
         mut end: impl FnMut(Option<f64>) -> f64,
     ) -> Result<(), Fault> {
         // The greatest float stands for an end that overflows, since infinity means no delay.
         let mut start = |paused: &mut Vec<f64>| end(paused.pop()).min(f64::MAX);
         let stop = |paused: &mut Vec<f64>, due: f64| {
-            if memory == Memory::Age {
+            if transition.memory() == Memory::Age {
                 paused.push((due - now).max(0.0));
             }
         };
         let Some(crowd) = &mut self.crowd else {
-            match (busy > 0, self.due < f64::INFINITY) {
+            match (is_enabled, self.due < f64::INFINITY) {
                 (true, false) => self.due = start(&mut self.paused),
                 (false, true) => {
                     stop(&mut self.paused, self.due);
@@ -75,6 +76,7 @@ impl Timer {
             }
             return Ok(());
         };
+        let busy = transition.busy_servers(is_enabled, tokens);
         if busy > MAX_BUSY {
             return Err(Fault::Crowd { most: MAX_BUSY });
         }
@@ -86,6 +88,11 @@ impl Timer {
         }
         self.due = crowd.due();
         Ok(())
+    }
+
+    /// Sets the end of the delay of a single server with no memory. Infinity stops it.
+    pub(super) fn set(&mut self, due: f64) {
+        self.due = due;
     }
 
     /// Drops the first delay, whose transition fires.

@@ -100,16 +100,16 @@ impl<'net> Choice<'net> {
     /// The caveats, by kind, about the transitions that have `fired`.
     pub(super) fn caveats(&self, net: &Net, is_timed: bool, fired: &[bool]) -> Vec<Caveat> {
         let fired = || searched(net).filter(|&(index, _)| fired[index]);
-        let mut claims = vec![i32::MIN; self.watchers.len()];
+        let mut claims = vec![[i32::MIN; 2]; self.watchers.len()];
         for (_, transition) in fired() {
-            for arc in &transition.symbolic().inputs {
-                claims[arc.place] = claims[arc.place].max(transition.priority());
+            for (place, side) in contested(net, transition) {
+                claims[place][side] = claims[place][side].max(transition.priority());
             }
         }
         let mut caveats = Vec::new();
         for (index, transition) in fired() {
-            let mut inputs = transition.symbolic().inputs.iter();
-            let can_lose = inputs.any(|arc| claims[arc.place] > transition.priority());
+            let can_lose = contested(net, transition)
+                .any(|(place, side)| claims[place][side] > transition.priority());
             let is_free = transition.is_immediate()
                 || net.is_continuous() && transition.delay().is_some_and(ends_any_time);
             let doubts = [
@@ -126,6 +126,14 @@ impl<'net> Choice<'net> {
         caveats.sort_unstable();
         caveats
     }
+}
+
+/// The places for whose tokens (side 0) or room (side 1) a transition can have rivals.
+fn contested(net: &Net, transition: &Transition) -> impl Iterator<Item = (usize, usize)> {
+    let arcs = transition.symbolic();
+    let outputs = arcs.outputs.iter().map(|arc| (arc.place, 1));
+    let bounded = outputs.filter(|&(place, _)| net.symbolic_places()[place].capacity().is_some());
+    arcs.inputs.iter().map(|arc| (arc.place, 0)).chain(bounded)
 }
 
 /// The transitions of the symbolic subnet, with their indices.

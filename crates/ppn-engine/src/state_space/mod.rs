@@ -120,10 +120,11 @@ pub struct Deadlock {
 pub enum Caveat {
     /// The tokens did not decide its guard, so a run may also stall before it.
     Guard(usize),
-    /// Its density must overlap those of its numerical inputs, so a run may also stall before it.
+    /// It waits for a reading, or its density must overlap those of its numerical inputs, so a run
+    /// may also stall before it.
     Density(usize),
     /// Its delay may rule out some orders of firing. One that can end at any moment does not.
     Delay(usize),
-    /// It may lose tokens to a higher priority within a step.
+    /// It may lose tokens or room to a higher priority within a step.
     Priority(usize),
 }

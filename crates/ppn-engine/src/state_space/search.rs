@@ -3,7 +3,7 @@
 use super::choice::{Choice, searched};
 use super::store::{Full, Store};
 use super::{Deadlock, Reach, Search, StateSpace};
-use crate::{Error, Net, Part, Transition};
+use crate::{Error, Net, Part};
 
 /// How each marking but the first was first reached: from which marking, by which transition.
 struct Origins(Vec<(u32, u32)>);
@@ -26,19 +26,8 @@ impl Origins {
     }
 }
 
-/// The places whose tokens a firing can change, each once.
-fn touched(transition: &Transition) -> Vec<usize> {
-    let arcs = transition.symbolic();
-    let moved = arcs.inputs.iter().chain(&arcs.outputs).map(|arc| arc.place);
-    let mut places: Vec<_> = moved.chain(transition.resets().iter().copied()).collect();
-    places.sort_unstable();
-    places.dedup();
-    places
-}
-
 pub(super) fn explore(net: &Net, search: Search) -> Result<Reach, Error> {
     let transitions = net.transitions();
-    let touched: Vec<_> = transitions.iter().map(touched).collect();
     let mut tokens: Vec<_> = net.symbolic_places().iter().map(|p| *p.initial()).collect();
     // Equal to `tokens` between firings.
     let mut after = tokens.clone();
@@ -77,10 +66,9 @@ pub(super) fn explore(net: &Net, search: Search) -> Result<Reach, Error> {
             });
         }
         for &index in &next {
-            transitions[index]
-                .fire(&mut after)
+            net.fire_one(index, &mut after, |_, _| {})
                 .map_err(|overflow| overflow.in_step(depth(&origins), net, index))?;
-            for &place in &touched[index] {
+            for place in net.effects.changes(index) {
                 bounds[place] = bounds[place].max(after[place]);
                 store.flip(place, after[place] ^ tokens[place]);
                 after[place] = tokens[place];

@@ -95,9 +95,9 @@ impl<'net> Study<'net> {
 
     /// Ends each run as soon as `condition` holds.
     pub fn until(mut self, condition: Condition) -> Self {
-        let is_read = |place| condition.reads.places.binary_search(place).is_ok();
+        let is_read = |place| condition.reads.places.binary_search(&place).is_ok();
         for (index, affects) in self.affects_until.iter_mut().enumerate() {
-            *affects = self.net.plan.changes(index).iter().any(is_read);
+            *affects = self.net.effects.changes(index).any(is_read);
         }
         self.until = Some(condition);
         self

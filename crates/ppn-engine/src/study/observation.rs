@@ -10,7 +10,7 @@ use crate::{Error, Run, Site};
 /// The tokens of a place, integrated over time.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Level {
-    tokens: f64,
+    tokens: u64,
     since: f64,
     pub(super) area: f64,
     /// How long it has held a token.
@@ -19,12 +19,23 @@ pub(super) struct Level {
 
 impl Level {
     #[inline]
-    fn set(&mut self, tokens: f64, time: f64) {
+    fn set(&mut self, tokens: u64, time: f64) {
         let span = time - self.since;
-        self.area += self.tokens * span;
-        self.marked += if self.tokens < 1.0 { self.tokens } else { 1.0 } * span;
+        // A signed number becomes a float in one instruction, and an unsigned one in five.
+        let held = match i64::try_from(self.tokens) {
+            Ok(held) => held as f64,
+            Err(_) => vast(self.tokens),
+        };
+        self.area += held * span;
+        self.marked += if held < 1.0 { held } else { 1.0 } * span;
         (self.tokens, self.since) = (tokens, time);
     }
+}
+
+#[cold]
+#[inline(never)]
+fn vast(tokens: u64) -> f64 {
+    tokens as f64
 }
 
 /// What a study keeps of a run.
@@ -57,7 +68,7 @@ impl Tally for Stretch<'_> {
     }
 
     #[inline(always)]
-    fn hold(&mut self, place: usize, tokens: f64, time: f64) {
+    fn hold(&mut self, place: usize, tokens: u64, time: f64) {
         self.levels[place].set(tokens, time);
     }
 }
@@ -78,7 +89,7 @@ impl Study<'_> {
         let [mut rng, until_rng] = Self::streams(self.seed, number);
         let run = Run::new(self.net, self.particles, &mut rng)?;
         let level = |&tokens: &u64| Level {
-            tokens: tokens as f64,
+            tokens,
             ..Level::default()
         };
         let mut observer = Observer {
@@ -103,7 +114,7 @@ impl Study<'_> {
             ..
         } = observer;
         for level in &mut levels {
-            level.set(0.0, watched);
+            level.set(0, watched);
         }
         Ok(Observation {
             ending,
@@ -154,13 +165,16 @@ impl Observer<'_> {
             let next = self.run.next_time(&mut self.rng)?;
             let tick = self.run.marking().tick;
             if self.study.until.is_some() {
-                let lasts = if tick.k == last && next < f64::INFINITY {
-                    tick.t
-                } else {
-                    next
+                // A dead marking is no deadlock if the condition comes to hold after the horizon.
+                let lasts = match next {
+                    f64::INFINITY => next,
+                    _ if tick.k == last => tick.t,
+                    _ => next.min(horizon.next_up()),
                 };
-                if let Some(time) = self.reached(lasts.min(horizon.next_up()))? {
-                    return Ok((Ending::Until, time));
+                match self.reached(lasts)? {
+                    Some(time) if time <= horizon => return Ok((Ending::Until, time)),
+                    Some(_) => return Ok((Ending::Censored, horizon)),
+                    None => {}
                 }
             }
             if next == f64::INFINITY {
@@ -188,7 +202,7 @@ impl Observer<'_> {
     /// Follows a run on the stepped clock to its end.
     fn tick(&mut self) -> Result<(Ending, f64), Error> {
         let last = self.study.last_step().unwrap_or(u64::MAX);
-        let (mut patience, mut dead_since) = (self.study.patience(), None);
+        let (mut patience, mut quiet_since) = (self.study.patience(), 0.0);
         loop {
             self.run.firing(&mut self.rng)?;
             let tick = self.run.marking().tick;
@@ -196,11 +210,8 @@ impl Observer<'_> {
                 return Ok((Ending::Until, time));
             }
             let (idle, steady) = (self.run.idle_steps(), self.steady_steps()?);
-            if idle.is_none() {
-                let since = *dead_since.get_or_insert(tick.t);
-                if steady.is_none() {
-                    return Ok((Ending::Deadlock, since));
-                }
+            if idle.is_none() && steady.is_none() {
+                return Ok((Ending::Deadlock, quiet_since));
             }
             if tick.k == last || patience == 0 {
                 return Ok((Ending::Censored, tick.t));
@@ -209,6 +220,9 @@ impl Observer<'_> {
             let most = steady.unwrap_or(u64::MAX).min(last - tick.k);
             if idle == Some(0) || self.run.skip_idle(most, &mut self.rng)? == 0 {
                 self.step()?;
+                if !self.run.chosen().is_empty() {
+                    quiet_since = self.run.marking().tick.t;
+                }
             }
         }
     }
@@ -253,8 +267,8 @@ impl Observer<'_> {
         for &transition in self.run.chosen() {
             self.firings[transition] += 1;
             self.is_untested |= self.study.affects_until[transition];
-            for &place in self.study.net.plan.changes(transition) {
-                self.levels[place].set(tokens[place] as f64, time);
+            for place in self.study.net.effects.changes(transition) {
+                self.levels[place].set(tokens[place], time);
             }
         }
         Ok(())

@@ -1,5 +1,6 @@
 //! The engine against the paper, against independent oracles and against bad input.
 
+mod crews;
 mod dynamics;
 mod event_graph;
 mod examples;

@@ -258,3 +258,27 @@ fn bounded_delays_and_densities_make_an_over_approximation() {
     assert_eq!(counts(&space), (3, 2, 2));
     assert_eq!(space.caveats, [Caveat::Density(1), Caveat::Delay(0)]);
 }
+
+#[test]
+fn a_priority_that_wins_the_room_is_a_caveat() {
+    let fill = |name| Transition::builder(name).input(name, 1).output("bin", 1);
+    let net = Net::builder()
+        .symbolic_place("a", 1)
+        .symbolic_place("b", 1)
+        .symbolic_place("bin", 0)
+        .capacity("bin", 1)
+        .transition(fill("a").priority(1))
+        .transition(fill("b"));
+    assert_eq!(complete(Search::new(), net).caveats, [Caveat::Priority(1)]);
+}
+
+#[test]
+fn a_transition_that_waits_for_readings_may_or_may_not_fire() {
+    fn unit() -> ppn_engine::Distribution {
+        ppn_engine::Distribution::normal(0.0, 1.0).unwrap()
+    }
+    let net = rivals(|t| t.input("p", 1).reading("depth", "x", unit()), |t| t);
+    let net = net.variables(["x"]).numerical_place("p", unit());
+    let space = complete(Search::new(), net);
+    assert_eq!((space.states, space.caveats), (3, vec![Caveat::Density(0)]));
+}

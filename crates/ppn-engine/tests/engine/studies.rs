@@ -265,3 +265,37 @@ fn a_study_takes_the_very_steps_of_a_run_with_its_stream() {
         );
     }
 }
+
+#[test]
+fn a_dead_marking_is_censored_if_the_condition_holds_only_after_the_horizon() {
+    for builder in [Net::builder(), Net::builder().continuous()] {
+        let net = decay(builder);
+        let summary = until(&net, "t >= 200").horizon(100.0).run(0..10).unwrap();
+        assert_eq!(summary.count(Ending::Censored), 10);
+    }
+}
+
+#[test]
+fn a_deadline_that_passes_unused_does_not_put_off_a_deadlock() {
+    for (builder, end) in [(Net::builder(), 4.0), (Net::builder().continuous(), 3.0)] {
+        let late = Transition::builder("late").guard("tokens(down) > 1 and t < 100");
+        let net = places(builder, &["up", "down"])
+            .transition(go("up", "down", Distribution::constant(3.0)))
+            .transition(late);
+        let summary = study(&net.build().unwrap()).run(0..2).unwrap();
+        assert_eq!(summary.time(Ending::Deadlock).unwrap().mean, end);
+    }
+}
+
+#[test]
+fn a_transition_that_waits_for_readings_keeps_no_run_alive() {
+    let unit = || Distribution::normal(0.0, 1.0).unwrap();
+    let gauge = Transition::builder("gauge").input("health", 1);
+    let net = places(Net::builder(), &["up", "down"])
+        .variables(["x"])
+        .numerical_place("health", unit())
+        .transition(go("up", "down", Distribution::constant(3.0)))
+        .transition(gauge.reading("depth", "x", unit()));
+    let summary = study(&net.build().unwrap()).run(0..2).unwrap();
+    assert_eq!((summary.count(Ending::Deadlock), summary.firings()), (2, 2));
+}

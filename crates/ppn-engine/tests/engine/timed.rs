@@ -3,7 +3,7 @@
 use ppn_engine::{Distribution, Dynamics, Memory, Net, NetBuilder, Servers, Transition};
 use ppn_engine::{Marking, TransitionBuilder};
 
-use crate::fixtures::{assert_share, history, rng, run, run_for};
+use crate::fixtures::{assert_close, assert_share, history, rng, run, run_for, study};
 
 fn after(name: &str, delay: f64) -> TransitionBuilder {
     Transition::builder(name).delay(Distribution::constant(delay).unwrap())
@@ -302,4 +302,40 @@ fn skipping_idle_steps_changes_nothing() {
     let ((plain, steps), (skipped, calls)) = (firings(0), firings(u64::MAX));
     assert_eq!(plain, skipped);
     assert!(calls < 500 && steps > 3000, "{calls} and {steps}");
+}
+
+#[test]
+fn decimal_delays_that_start_at_a_random_time_tie_too() {
+    for (tick, tock, order) in [(1, 0, "saaab"), (0, 1, "saaba")] {
+        let start = Transition::builder("s").delay(Distribution::uniform(0.0, 50.0).unwrap());
+        let transitions = [
+            start.input("go", 1).output("p", 3).output("q", 1),
+            after("a", 0.1).input("p", 1).priority(tick),
+            after("b", 0.3).input("q", 1).priority(tock),
+        ];
+        let net = net(continuous(), &[("go", 1), ("p", 0), ("q", 0)], transitions);
+        let mut rng = rng();
+        for _ in 0..100 {
+            let (mut run, mut names, mut times) = (run(&net), String::new(), Vec::new());
+            for _ in 0..5 {
+                names += net.transitions()[run.step(&mut rng).unwrap().fired()[0]].name();
+                times.push(run.marking().tick().t);
+            }
+            assert_eq!((&*names, times[3]), (order, times[4]));
+        }
+    }
+}
+
+#[test]
+fn a_delay_that_is_restarted_at_once_keeps_its_chance_in_a_tie() {
+    let transitions = [
+        after("a", 1.0).input("prize", 1).inhibitor("flash", 1),
+        after("b", 1.0).input("prize", 1),
+        after("on", 0.0).input("go", 1).output("flash", 1),
+        after("off", 0.0).input("flash", 1).output("dark", 1),
+    ];
+    let places = [("prize", 1), ("go", 1), ("flash", 0), ("dark", 0)];
+    let net = net(continuous(), &places, transitions);
+    let summary = study(&net).run(0..4000).unwrap();
+    assert_close(summary.throughput(0), 0.5);
 }

@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::{Below, Lottery, Member, Node, Pool};
 use crate::clock::count;
+use crate::lists::narrow;
 use crate::net::Need;
 
 /// The most gates above a pool.
 const MAX_NESTING: usize = 4;
 
 /// The most pools that are scanned.
-const MAX_FLAT: usize = 8;
+const MAX_FLAT: usize = 16;
 
 /// A transition that the lottery draws.
 #[derive(Clone, Debug)]
@@ -179,15 +180,12 @@ impl Layout {
             lottery.enabled.push(narrow(entrant.transition));
             lottery.members[entrant.transition] = Member {
                 pool,
-                position: None,
+                position: 0,
+                unmet: 1,
                 odds: count(entrant.weight / bound * 2f64.powi(64)),
             };
             self.gated[entrant.transition] = gates.to_vec();
         }
         pool
     }
-}
-
-fn narrow(index: usize) -> u32 {
-    u32::try_from(index).expect("a billion transitions do not fit in memory")
 }

@@ -10,7 +10,10 @@ mod layout;
 
 use std::hint::select_unpredictable;
 
-use rand::{Rng, RngExt};
+use rand::Rng;
+
+use crate::lists::narrow;
+use crate::net::Need;
 
 pub(super) use layout::{Entrant, Layout};
 
@@ -35,6 +38,36 @@ impl Stake {
         let rank = self.rank.max(other.rank);
         let weight = self.at(rank) + other.at(rank);
         Self { rank, weight }
+    }
+}
+
+/// A need on one place that opens a gate, or that is one of those that enable a member.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Switch {
+    pub(super) need: Need,
+    target: u32,
+    /// The member's bit for the need, or 0 for a gate.
+    bit: u32,
+}
+
+impl Switch {
+    /// The most switches of one member.
+    pub(super) const MOST: usize = u32::BITS as usize;
+
+    pub(super) fn gate(gate: usize, need: &Need) -> Self {
+        Self {
+            need: *need,
+            target: narrow(gate),
+            bit: 0,
+        }
+    }
+
+    /// For the need of a transition that has this `number` among its switches.
+    pub(super) fn member(transition: usize, number: usize, need: &Need) -> Self {
+        Self {
+            bit: 1 << number,
+            ..Self::gate(transition, need)
+        }
     }
 }
 
@@ -78,7 +111,9 @@ struct Pool {
 struct Member {
     pool: u32,
     /// Its place in [`Lottery::enabled`], while it is enabled.
-    position: Option<u32>,
+    position: u32,
+    /// A bit for each thing that keeps it from being enabled.
+    unmet: u32,
     /// Its weight over its pool's bound, in units of 2⁻⁶⁴.
     odds: u64,
 }
@@ -118,25 +153,56 @@ impl Lottery {
         Stake { rank, weight }
     }
 
-    /// Lists a transition in its pool, or takes it out.
+    /// Sets a switch by the tokens that its place holds.
     #[inline(always)]
-    #[expect(clippy::cast_possible_truncation, reason = "the layout checks it")]
+    pub(super) fn flip(&mut self, switch: &Switch, held: u64) {
+        let is_met = switch.need.is_met_by(held);
+        match switch.bit {
+            0 => self.set_gate(switch.target as usize, is_met),
+            bit => self.meet(switch.target, bit, is_met),
+        }
+    }
+
+    /// Sets `switches` by the `tokens` of the places.
+    #[inline(never)]
+    pub(super) fn flip_all(&mut self, switches: &[Switch], tokens: &[u64]) {
+        for switch in switches {
+            self.flip(switch, tokens[switch.need.place]);
+        }
+    }
+
+    /// Lists a transition in its pool, or takes it out, as a switch with the lowest bit would.
+    #[inline]
     pub(super) fn enable(&mut self, transition: usize, is_enabled: bool) {
-        let member = &mut self.members[transition];
-        if member.position.is_some() == is_enabled {
-            return;
+        self.meet(narrow(transition), 1, is_enabled);
+    }
+
+    #[inline(always)]
+    fn meet(&mut self, transition: u32, bit: u32, is_met: bool) {
+        let member = &mut self.members[transition as usize];
+        let was_enabled = member.unmet == 0;
+        if is_met {
+            member.unmet &= !bit;
+            if was_enabled || member.unmet != 0 {
+                return;
+            }
+        } else {
+            member.unmet |= bit;
+            if !was_enabled {
+                return;
+            }
         }
         let pool = &mut self.pools[member.pool as usize];
-        if let Some(position) = member.position {
+        if is_met {
+            member.position = pool.start + pool.len;
+            self.enabled[member.position as usize] = transition;
+            pool.len += 1;
+        } else {
             pool.len -= 1;
+            let position = member.position;
             let last = self.enabled[(pool.start + pool.len) as usize];
             self.enabled[position as usize] = last;
-            self.members[last as usize].position = Some(position);
-            self.members[transition].position = None;
-        } else {
-            member.position = Some(pool.start + pool.len);
-            self.enabled[(pool.start + pool.len) as usize] = transition as u32;
-            pool.len += 1;
+            self.members[last as usize].position = position;
         }
         if self.is_flat {
             return;
@@ -151,7 +217,7 @@ impl Lottery {
 
     /// Opens or shuts a gate.
     #[inline(always)]
-    pub(super) fn set_gate(&mut self, gate: usize, is_open: bool) {
+    fn set_gate(&mut self, gate: usize, is_open: bool) {
         if self.is_flat {
             self.shut = self.shut & !(1 << gate) | u64::from(!is_open) << gate;
             return;
@@ -202,9 +268,12 @@ impl Lottery {
     #[inline(always)]
     pub(super) fn draw(&self, total: Stake, rng: &mut impl Rng) -> Option<usize> {
         let Stake { rank, weight } = total;
-        let mut ticket = rng.random::<f64>() * weight;
+        // One word serves twice: times the golden ratio, any range of words is spread evenly.
+        let word = rng.next_u64();
+        let mut ticket = (word >> 11) as f64 * (f64::EPSILON / 2.0) * weight;
+        let seat = word.wrapping_mul(0x9e37_79b9_7f4a_7c15);
         if self.is_flat {
-            return self.draw_from(self.pools.iter().find(|pool| ticket < pool.sum)?, rng);
+            return self.draw_from(self.pools.iter().find(|pool| ticket < pool.sum)?, seat);
         }
         let mut index = 1;
         loop {
@@ -217,7 +286,7 @@ impl Lottery {
                         index += 1;
                     }
                 }
-                Below::Pool(pool) => return self.draw_from(&self.pools[pool as usize], rng),
+                Below::Pool(pool) => return self.draw_from(&self.pools[pool as usize], seat),
                 Below::Servers(transition) => return Some(transition as usize),
                 Below::Nothing => return None,
             }
@@ -226,8 +295,8 @@ impl Lottery {
 
     #[inline(always)]
     #[expect(clippy::cast_possible_truncation, reason = "a product has two halves")]
-    fn draw_from(&self, pool: &Pool, rng: &mut impl Rng) -> Option<usize> {
-        let product = u128::from(rng.next_u64()) * u128::from(pool.len);
+    fn draw_from(&self, pool: &Pool, seat: u64) -> Option<usize> {
+        let product = u128::from(seat) * u128::from(pool.len);
         let transition = self.enabled[pool.start as usize + (product >> 64) as usize] as usize;
         (product as u64 <= self.members[transition].odds).then_some(transition)
     }
