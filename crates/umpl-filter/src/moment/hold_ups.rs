@@ -142,16 +142,23 @@ pub(super) fn weigh(
     let density = none * calm.density + sizes.iter().map(|sums| sums[0]).sum::<f64>();
     let slope =
         none * calm.density * lateness / variance + sizes.iter().map(|sums| sums[1]).sum::<f64>();
-    for suspect in suspects {
+    let mut spread = 0.0;
+    for suspect in &mut *suspects {
         let (mut own, mut extra) = (suspect.start(), suspect.extra);
         for (size, sums) in suspect.loss.sizes.iter().zip(&sizes) {
             let middle = suspect.advance(&mut own, size);
             extra.mean += sums[0] * middle[1] + sums[1] * middle[2];
             extra.variance += sums[0] * middle[2];
         }
-        // The update will add the variance times the slope to the mean.
-        let square = extra.variance.max(0.0) / density;
-        suspect.extra = Shape::gaussian((extra.mean - square * slope) / density, square);
+        suspect.extra = Shape::gaussian(extra.mean / density, extra.variance.max(0.0) / density);
+        spread += suspect.extra.variance;
+    }
+    // The update will add the variance times the slope to the mean, so that is taken off first, up to
+    // a deviation. With more, other places would bind on the way to the stamp and it would stay off.
+    let steepest = f64::sqrt(spread).recip();
+    let slope = (slope / density).min(steepest).max(-steepest);
+    for Suspect { extra, .. } in suspects {
+        extra.mean -= extra.variance * slope;
     }
     Evidence {
         density: density / mass,
