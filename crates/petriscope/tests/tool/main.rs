@@ -8,6 +8,7 @@ mod draw_net;
 mod estimate;
 mod fit;
 mod graph_files;
+mod guide;
 mod harness;
 mod logs;
 mod long_logs;
