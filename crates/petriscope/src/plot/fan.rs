@@ -10,19 +10,16 @@ pub(super) const APART: f64 = 1.5;
 /// A position across the page, with the heights of its quantiles if it has any.
 pub(super) type Sample<const N: usize> = (f64, Option<[f64; N]>);
 
-/// Draws the median of the N quantiles, and within it as many `bands`, from the outside in, as
-/// there are classes and keys. A sample with no quantiles breaks them off.
+/// Draws the median of the N quantiles within `bands`, which are a class and a key for each pair of
+/// them, from the outside in. A sample with no quantiles breaks them off.
 pub(super) fn draw<const N: usize>(
     figure: &mut Figure,
-    mut samples: Vec<Sample<N>>,
+    samples: &[Sample<N>],
     colour: &'static str,
     bands: &[(&'static str, &str)],
     median: &str,
 ) {
-    let end = samples.last().map(|last| last.0);
-    samples.dedup_by(|next, last| {
-        next.0 - last.0 < APART && Some(next.0) != end && next.1.is_some() == last.1.is_some()
-    });
+    let samples = thinned(samples);
     let runs = samples.split(|sample| sample.1.is_none());
     let points = |&(x, heights): &Sample<N>| Some(heights?.map(|y| Point::new(x, y)));
     let mut runs: Vec<Vec<_>> = runs
@@ -53,4 +50,18 @@ pub(super) fn draw<const N: usize>(
         line.line(run.iter().map(|at| at[N / 2]));
     }
     figure.draw(&line, median);
+}
+
+/// Of samples that crowd together, those at the ends and a few between.
+fn thinned<const N: usize>(samples: &[Sample<N>]) -> Vec<Sample<N>> {
+    let is_near =
+        |a: &Sample<N>, b: &Sample<N>| b.0 - a.0 < APART && a.1.is_some() == b.1.is_some();
+    let mut kept: Vec<Sample<N>> = Vec::new();
+    for (index, sample) in samples.iter().enumerate() {
+        let neighbours = kept.last().zip(samples.get(index + 1));
+        if !neighbours.is_some_and(|(last, next)| is_near(last, sample) && is_near(sample, next)) {
+            kept.push(*sample);
+        }
+    }
+    kept
 }

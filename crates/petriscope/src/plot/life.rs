@@ -4,7 +4,7 @@ use super::figure::{Anchor, Figure, Frame, WIDTH};
 use super::ink::{BLUE, DARK, GREY, Ink, Look};
 use super::names::{abbreviated, shortened};
 use super::scale::{Scale, Span, Tick};
-use super::{fan, grouped};
+use super::{fan, grouped, quantile};
 use crate::TimeForm;
 use crate::canvas::Point;
 
@@ -15,7 +15,10 @@ const PANELS: usize = 12;
 /// The room beyond the end of an axis in which infinity lies.
 const BEYOND: f64 = 20.0;
 
-/// An axis ends at this multiple of the greatest median, so that a long tail does not flatten all.
+/// The room between panels, for the labels of an axis.
+const GUTTER: f64 = 64.0;
+
+/// An axis ends by this multiple of the medians' upper quartile, so that no long tail flattens it.
 const TAIL: f64 = 4.0;
 
 /// Up to this many forecasts of a unit are marked.
@@ -78,28 +81,24 @@ impl LifePlot {
             shown.len().clamp(1, 3)
         };
         let all = shown.iter().flat_map(|unit| &unit.forecasts);
-        let (times, lives) = (
-            Span::of(all.clone().map(|at| at.0)),
-            all.filter_map(|at| at.1),
-        );
-        let lives = Lives::of(lives);
+        let times = Span::of(all.map(|at| at.0));
         let names = abbreviated(self.kept.iter().map(|unit| unit.unit.as_str()), UNIT);
         for (row, names) in shown.chunks(columns).zip(names.chunks(columns)) {
-            figure.y += 24.0;
+            figure.y += 28.0;
             let whole = figure.frame(if shown.len() > 3 { 150.0 } else { 260.0 });
-            let pitch = (WIDTH + 24.0) / columns as f64;
+            let pitch = (WIDTH + GUTTER) / columns as f64;
             for (column, unit) in row.iter().enumerate() {
                 let left = pitch * column as f64;
                 let frame = Frame {
                     left,
-                    right: left + pitch - 24.0,
+                    right: left + pitch - GUTTER,
                     ..whole
                 };
                 if !unit.unit.is_empty() {
                     let title = format!("Unit {}", names[column]);
                     figure.title(Point::new(left, frame.top - 15.0), &title);
                 }
-                unit.draw(&mut figure, frame, times, &lives);
+                unit.draw(&mut figure, frame, times);
             }
         }
         if self.kept.len() > 1 {
@@ -169,10 +168,17 @@ struct Lives {
 
 impl Lives {
     fn of(all: impl Iterator<Item = [f64; 3]> + Clone) -> Self {
-        let medians = Span::of(all.clone().flat_map(|[least, median, _]| [least, median]));
+        let middles = all
+            .clone()
+            .map(|[least, median, _]| if median.is_finite() { median } else { least });
+        // From the top down, so that of two medians the greater counts.
+        let usual = -quantile(
+            middles.filter(|life| life.is_normal()).map(|life| -life),
+            0.25,
+        );
         let greatest = Span::of(all.clone().flatten()).most;
-        let most = if medians.most > 0.0 {
-            greatest.min(TAIL * medians.most)
+        let most = if usual > 0.0 {
+            greatest.min(TAIL * usual)
         } else {
             greatest
         };
@@ -217,7 +223,8 @@ impl Axis {
 }
 
 impl History {
-    fn draw(&self, figure: &mut Figure, frame: Frame, times: Span, lives: &Lives) {
+    fn draw(&self, figure: &mut Figure, frame: Frame, times: Span) {
+        let lives = Lives::of(self.forecasts.iter().filter_map(|at| at.1));
         let (x, y) = (
             frame.across(times.padded(0.03)),
             lives.axis(frame.bottom, frame.top),
@@ -228,7 +235,7 @@ impl History {
             .into_iter()
             .map(|tick| (tick.at, tick.label));
         for (at, label) in ticks.chain(lives.has_infinity.then(|| (frame.top, "inf".into()))) {
-            figure.level(frame, at, if frame.left == 0.0 { &label } else { "" });
+            figure.level(frame, at, &label);
         }
         let ticks = x.time_ticks(&TimeForm::default());
         figure.grid(frame, &ticks);
@@ -241,7 +248,7 @@ impl History {
         for &(x, heights) in samples.iter().filter(|_| samples.len() <= FEW) {
             heights.inspect(|heights| dots.mark(Point::new(x, heights[1])));
         }
-        fan::draw(figure, samples, BLUE, &[("band", BAND)], "median");
+        fan::draw(figure, &samples, BLUE, &[("band", BAND)], "median");
         figure.draw(&dots, "");
         if lives.has_edge {
             let mut edge = EDGE.path();

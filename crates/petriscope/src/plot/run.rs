@@ -30,6 +30,10 @@ impl Timeline {
         if units > runs.len() {
             let title = format!("{} of {} units", runs.len(), grouped(units as u64));
             figure.heading(&title, "The first in the readings");
+        } else if let [only] = runs
+            && !only.unit.is_empty()
+        {
+            figure.heading(&format!("Unit {}", shortened(&only.unit, NAME)), "");
         }
         let mut page = Page {
             figure,
@@ -95,11 +99,7 @@ impl<'a> Page<'a> {
         let Some(frame) = frame else { return };
         self.figure.x_axis(frame, &self.ticks, "time");
         let units = abbreviated(self.runs.iter().map(|run| run.unit.as_str()), NAME);
-        for (unit, colour) in units
-            .iter()
-            .zip(SERIES)
-            .filter(|(unit, _)| !unit.is_empty())
-        {
+        for (unit, colour) in units.iter().zip(SERIES).filter(|_| units.len() > 1) {
             self.figure.key(
                 Ink::new("", colour, Look::Line(3.0)),
                 &format!("unit {unit}"),
@@ -186,7 +186,7 @@ impl<'a> Page<'a> {
                 samples.extend(held.filter(|held| held.0 > samples[samples.len() - 1].0));
                 samples.push((x.at(*time), all[curve].map(|all| all.map(|q| y.at(q)))));
             }
-            fan::draw(&mut self.figure, samples, colour, bands, "median");
+            fan::draw(&mut self.figure, &samples, colour, bands, "median");
         }
         frame
     }
@@ -256,8 +256,15 @@ impl<'a> Page<'a> {
                 self.figure
                     .label("tokens", at, Anchor::Start, &exact(value));
             }
-            for (run, colour) in self.series() {
-                self.token_line(run, place, &y, colour);
+            for (index, (run, colour)) in self.series().enumerate() {
+                // Units with equal counts would hide each other.
+                let shift = 1.6 * (index as f64 - (self.runs.len() - 1) as f64 / 2.0);
+                self.token_line(
+                    run,
+                    place,
+                    &Scale::new(y.span, y.from + shift, y.to + shift),
+                    colour,
+                );
             }
             last = Some(frame);
         }
@@ -316,7 +323,7 @@ impl<'a> Page<'a> {
             "Firings",
             &share(shown.len(), transitions.len(), "transitions"),
         );
-        let lane = (12.0 / self.runs.len() as f64).max(4.0);
+        let lane = (12.0 / self.runs.len() as f64).max(6.0);
         let pitch = lane * self.runs.len() as f64 + 7.0;
         let frame = self.figure.frame(pitch * shown.len() as f64);
         self.figure.grid(frame, &self.ticks);
