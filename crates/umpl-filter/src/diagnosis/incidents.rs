@@ -105,7 +105,7 @@ impl Judge {
         laws: &mut Laws,
         estimate: &Estimate,
     ) -> Option<Incident> {
-        let (span, class) = (&spans.spans[at], spans.class());
+        let (span, class) = (&spans.tested[at], spans.class());
         let due = spans.fits_of(at)[class].0;
         let level = self.next_level(span.stamp > due.at(GROSS));
         let mut surprise = self.surprise((spans, at), laws, level)?;
@@ -170,7 +170,7 @@ impl Judge {
         laws: &mut Laws,
         level: f64,
     ) -> Option<f64> {
-        let span = &spans.spans[at];
+        let span = &spans.tested[at];
         let stamp = span.stamp - 64.0 * f64::EPSILON * span.stamp.abs();
         spans.weigh_classes(Some(at), &mut self.weights);
         let classes = self.weights.iter().zip(spans.fits_of(at));

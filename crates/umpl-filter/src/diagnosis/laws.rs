@@ -60,7 +60,7 @@ struct Sum {
 #[derive(Clone, Debug)]
 pub(super) struct Laws {
     /// By class and place. The last class is the law over all rows, which may be the only one.
-    laws: Vec<Vec<Law>>,
+    by_class: Vec<Vec<Law>>,
     pub(super) shares: Vec<f64>,
     sums: Vec<Sum>,
     /// The number of a sum, by its last class and place and the number of the sum before them.
@@ -76,7 +76,7 @@ impl Laws {
         let mut shares: Vec<_> = classes.map(|class| class.share / total).collect();
         shares.resize(shares.len().max(1), 1.0);
         Self {
-            laws: delays
+            by_class: delays
                 .chain([overall.collect()])
                 .map(|delays| delays.into_iter().map(Law::new).collect())
                 .collect(),
@@ -88,11 +88,11 @@ impl Laws {
 
     /// The class that stands for a row of any class.
     pub(super) fn overall(&self) -> usize {
-        self.laws.len() - 1
+        self.by_class.len() - 1
     }
 
     pub(super) fn of(&self, class: usize, place: usize) -> &Law {
-        &self.laws[class][place]
+        &self.by_class[class][place]
     }
 
     /// The normal score at which a path of classes and places takes `time`, from a start that is

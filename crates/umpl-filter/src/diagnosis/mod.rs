@@ -135,7 +135,7 @@ impl Diagnosis {
             }));
         self.spans.step(graph, &self.laws, &self.believed);
         self.incidents.clear();
-        for span in 0..self.spans.spans.len() {
+        for span in 0..self.spans.tested.len() {
             let found = self
                 .judge
                 .test((&self.spans, span), &mut self.laws, estimate);

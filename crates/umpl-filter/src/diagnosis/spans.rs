@@ -79,7 +79,7 @@ pub(super) struct Spans {
     ranks: Vec<usize>,
     /// Whether rows before the first are unknown, rather than at the initial times.
     pub(super) is_midway: bool,
-    pub(super) spans: Vec<Span>,
+    pub(super) tested: Vec<Span>,
     pub(super) entries: Vec<Entry>,
     /// By entry and class: when the stamp was due by that way.
     dues: Vec<Moments>,
@@ -108,7 +108,7 @@ impl Spans {
             firings: Recent::new(graph),
             ranks,
             is_midway: false,
-            spans: Vec::new(),
+            tested: Vec::new(),
             entries: Vec::new(),
             dues: Vec::new(),
             fits: Vec::new(),
@@ -130,7 +130,7 @@ impl Spans {
     pub(super) fn step(&mut self, graph: &EventGraph<usize>, laws: &Laws, stamps: &[Option<f64>]) {
         self.firings.row += 1;
         let row = self.row();
-        self.spans.clear();
+        self.tested.clear();
         self.entries.clear();
         self.dues.clear();
         self.fits.clear();
@@ -246,7 +246,7 @@ impl Spans {
             self.evidence[class] += fit;
             self.fits.push((due, fit));
         }
-        self.spans.push(span);
+        self.tested.push(span);
     }
 
     /// The time from a token's entry into a place to the stamp of the span in hand.
@@ -314,9 +314,13 @@ impl Spans {
             }
         }
         let most = weights.iter().copied().fold(f64::MIN, f64::max);
-        weights.iter_mut().for_each(|w| *w = (*w - most).exp());
+        for w in weights.iter_mut() {
+            *w = (*w - most).exp();
+        }
         let total: f64 = weights.iter().sum();
-        weights.iter_mut().for_each(|w| *w /= total);
+        for w in weights.iter_mut() {
+            *w /= total;
+        }
     }
 
     /// The likeliest class of the last row.
