@@ -46,6 +46,17 @@ impl Header {
         list(self.names.iter().map(String::as_str))
     }
 
+    /// Whether a row only repeats it, as where exports were joined end to end.
+    #[inline]
+    pub(super) fn is_repeated_by(&self, record: &csv::StringRecord) -> bool {
+        // A byte order mark may come again too.
+        let is_same = |(name, cell): (&String, &str)| cell.trim_start_matches('\u{feff}') == name;
+        record.len() == self.names.len()
+            && record.len() > 1
+            && self.names.iter().zip(record).all(is_same)
+            && self.words() > 0
+    }
+
     /// How many cells are neither empty nor times.
     fn words(&self) -> usize {
         let is_word = |name: &&String| !name.trim().is_empty() && !TimeForm::is_time(name);
@@ -112,7 +123,7 @@ impl<'a> Top<'a> {
             for (line, readings) in lines.iter().enumerate().rev() {
                 let header = &readings[delimiter];
                 let (length, words) = (header.names.len(), header.words());
-                let heads_rows = words > 0 && lengths_below.contains(&length);
+                let heads_rows = lengths_below.contains(&length);
                 let score = (
                     heads_rows,
                     words,
@@ -121,7 +132,10 @@ impl<'a> Top<'a> {
                     delimiter,
                 );
                 best = best.max((length > 0).then_some(score));
-                lengths_below.extend(has_time(header).then_some(length));
+                if has_time(header) {
+                    let ends_in_separator = header.names[length - 1].trim().is_empty();
+                    lengths_below.extend([length, length - usize::from(ends_in_separator)]);
+                }
             }
         }
         Ok(best.and_then(|(_, _, line, _, delimiter)| {

@@ -4,6 +4,7 @@
 
 mod arrange;
 pub(crate) mod cell;
+mod column;
 mod header;
 mod layout;
 mod lines;

@@ -85,8 +85,8 @@ impl<'a> LogReader<'a> {
     /// Reads a log with no model, and finds its [`events`](Self::events).
     ///
     /// In a wide log they are the columns of times, in their order. Ids, text and the class are
-    /// left out, and so are plain numbers beside clock times or dates. In a long log they are all
-    /// that it names, in their usual order in time.
+    /// left out, and so are durations, timetables and times of another form than the rest. In a
+    /// long log they are all that it names, in their usual order in time.
     ///
     /// # Errors
     /// No column holds times, or a long log is not declared as one. In a long log, any fault.

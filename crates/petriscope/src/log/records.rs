@@ -64,6 +64,25 @@ impl<'a> Records<'a> {
         Ok(Some(&self.ahead[index].1))
     }
 
+    /// Gives the header a last, empty cell if the first rows all end in a separator that it lacks.
+    pub(super) fn allow_last_separator(&mut self) -> Result<(), Error> {
+        const ROWS: usize = 3;
+        let length = self.header.names.len();
+        // Otherwise a comma within a number could have pushed a blank cell over the end.
+        if self.header.delimiter == b',' && !self.timed.contains(&(length - 1)) {
+            return Ok(());
+        }
+        for index in 0..ROWS {
+            let has_it =
+                |row: &StringRecord| row.len() == length + 1 && trimmed(row, length).is_empty();
+            if !self.peek(index)?.is_some_and(has_it) {
+                return Ok(());
+            }
+        }
+        self.header.names.push(String::new());
+        Ok(())
+    }
+
     /// A cell of the record in hand, without the spaces around it.
     #[inline]
     pub(super) fn cell(&self, column: usize) -> &str {
@@ -111,8 +130,22 @@ pub(super) fn trimmed(record: &StringRecord, column: usize) -> &str {
     }
 }
 
-/// Returns the line on which the record starts.
+/// Reads the next record that is not the header again, and returns the line on which it starts.
 fn read(
+    csv: &mut csv::Reader<impl Read>,
+    header: &Header,
+    timed: &[usize],
+    record: &mut StringRecord,
+) -> Result<Option<u64>, Error> {
+    loop {
+        let line = read_any(csv, header, timed, record)?;
+        if line.is_none() || !header.is_repeated_by(record) {
+            return Ok(line);
+        }
+    }
+}
+
+fn read_any(
     csv: &mut csv::Reader<impl Read>,
     header: &Header,
     timed: &[usize],

@@ -2,12 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::cell::{is_blank, number};
-use super::header::bare;
+use super::cell::is_blank;
+use super::column::{Column, Content};
 use super::layout::{LogLayout, Sieve};
 use super::names::Names;
 use super::records::{Records, trimmed};
-use crate::time::Written;
 use crate::{Error, TimeForm};
 
 /// How many rows are looked at.
@@ -16,84 +15,14 @@ const SAMPLE: usize = 2000;
 /// Among how many columns the ids and labels of a long log are looked for.
 const LONG_WIDTH: usize = 50;
 
-/// Words that head a first column of ids, even if these are numbers.
-const IDS: &str = "no nr number index row k train trip vehicle part item job order case serial";
+/// Words that tell a timetable's column from that of the stamps, and the other way round.
+const PLANNED: &str = "sched schedule scheduled plan planned timetable target due expected";
+const ACTUAL: &str = "act actual real";
 
-/// What a column mostly holds, from the least like a stamp to the most.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Content {
-    Nothing,
-    Text,
-    Numbers,
-    /// Clock times or dates.
-    Times,
-}
+/// A column of short clock times that varies this many times less than most holds durations.
+const STEADY: f64 = 20.0;
 
-struct Column {
-    heading: String,
-    cells: Vec<String>,
-    content: Content,
-    distinct: usize,
-}
-
-impl Column {
-    fn new(heading: &str, cells: Vec<String>) -> Self {
-        let filled: Vec<_> = cells.iter().filter(|cell| !is_blank(cell)).collect();
-        // A few bad cells leave it a column of times, so that they are reported when it is read.
-        let mostly = |test: fn(&str) -> bool| {
-            let spread = filled.iter().step_by(1 + filled.len() / 100);
-            2 * spread.clone().filter(|cell| test(cell)).count() > spread.count()
-        };
-        let content = if filled.is_empty() {
-            Content::Nothing
-        } else if mostly(|cell| number(cell).is_some()) {
-            Content::Numbers
-        } else if mostly(|cell| Written::read(cell).is_some()) {
-            Content::Times
-        } else {
-            Content::Text
-        };
-        Self {
-            heading: bare(heading).into(),
-            distinct: filled.into_iter().collect::<HashSet<_>>().len(),
-            content,
-            cells,
-        }
-    }
-
-    fn numbers(&self) -> Vec<f64> {
-        self.cells
-            .iter()
-            .filter_map(|cell| Some(number(cell)?.0))
-            .collect()
-    }
-
-    fn is_named_as_id(&self, is_first: bool) -> bool {
-        let heading = self.heading.to_lowercase();
-        let mut words = heading
-            .split(|c: char| !c.is_alphanumeric())
-            .filter(|word| !word.is_empty());
-        let is_first_id = words
-            .clone()
-            .all(|word| IDS.split(' ').any(|id| id == word))
-            || ["Id", "ID"].iter().any(|end| self.heading.ends_with(end));
-        words.next_back() == Some("id") || (is_first && is_first_id)
-    }
-
-    /// Whether it numbers the rows, perhaps with some missing.
-    fn counts(&self) -> bool {
-        let numbers = self.numbers();
-        let ones = numbers
-            .windows(2)
-            .filter(|pair| pair[1] - pair[0] == 1.0)
-            .count();
-        2 * ones >= numbers.len() && numbers.iter().all(|number| number.fract() == 0.0)
-    }
-
-    fn repeats(&self) -> bool {
-        self.distinct >= 2 && 3 * self.distinct <= 2 * self.cells.len()
-    }
-}
+const HOUR: f64 = 3600.0;
 
 fn sample(records: &mut Records, sieve: Option<&Sieve>) -> Result<Vec<Column>, Error> {
     let mut columns = vec![Vec::new(); records.header.names.len()];
@@ -139,25 +68,31 @@ pub(super) fn events(
         let column: &Column = &columns[index];
         let is_first = index == 0 && layout.id.is_none();
         let is_id = || column.is_named_as_id(is_first) || is_first && column.counts();
-        // A column of dates alone says on which day a row ran.
-        let is_day =
-            || column.repeats() && !column.cells.iter().any(|cell| cell.contains([':', 'T']));
         column.content == content
             && !others.contains(&index)
             && !column.heading.is_empty()
-            && if content == Content::Times {
-                !is_day()
-            } else {
-                !is_id()
-            }
+            && (content != Content::Numbers || !is_id())
     };
-    let chosen = [Content::Times, Content::Numbers].map(|content| {
+    let [days, clocks, dates, numbers] = [
+        Content::Days,
+        Content::Clocks,
+        Content::Dates,
+        Content::Numbers,
+    ]
+    .map(|content| {
         (0..columns.len())
             .filter(|&index| is_event(index, content))
             .collect::<Vec<_>>()
     });
-    // One column of dates beside several of numbers says when the log was taken.
-    let chosen = &chosen[usize::from(chosen[0].len() < chosen[1].len().min(2))];
+    let timed = if clocks.len() > dates.len() {
+        without_durations(&clocks, &columns)
+    } else {
+        dates
+    };
+    // One column of dates beside several of another form says when the log was taken.
+    let forms = [numbers, days, timed].into_iter();
+    let chosen = forms.max_by_key(|form| form.len().min(2));
+    let chosen = without_timetable(chosen.unwrap_or_default(), &columns);
     if chosen.is_empty() {
         let firsts = columns
             .iter()
@@ -175,12 +110,63 @@ pub(super) fn events(
             "none of the columns {names} holds times{why}"
         )));
     }
+    let each = || chosen.iter().map(|&index| &columns[index]);
+    if each().all(|column| TimeForm::is_time(&column.heading)) && !columns[0].is_named_as_id(true) {
+        return Err(fault(
+            "this line holds times, and no header with as many cells stands above it; add one that \
+             names the columns, or if these are their names, give them with --events".into(),
+        ));
+    }
+    let bare_clocks: Vec<_> = each().filter(|column| column.lacks_colons()).collect();
+    if bare_clocks.len() >= 2 {
+        return Err(fault(format!(
+            "{} seem to hold clock times with no colons, as no number ends in 60 to 99; write them \
+             as 08:15:30, or if they are plain numbers, name the columns with --events",
+            crate::list(bare_clocks.iter().map(|column| &*column.heading))
+        )));
+    }
     let mut by_column = vec![None; columns.len()];
     for (event, &column) in chosen.iter().enumerate() {
         by_column[column] = Some(event);
     }
     let name = |&column: &usize| layout.translate(&columns[column].heading).to_owned();
     Ok((chosen.iter().map(name).collect(), by_column))
+}
+
+/// Leaves out durations such as `0:07:12`, which would pass for times after midnight.
+fn without_durations(clocks: &[usize], columns: &[Column]) -> Vec<usize> {
+    // Times on both sides of midnight lie close together on a day that starts at noon.
+    let spread = |&at: &usize| {
+        let [one, other] = [0.0, 12.0 * HOUR].map(|dawn| columns[at].quartiles(dawn));
+        (one[1] - one[0]).min(other[1] - other[0])
+    };
+    let mut spreads: Vec<_> = clocks.iter().map(spread).collect();
+    spreads.sort_by(f64::total_cmp);
+    let least = spreads[spreads.len() / 2] / STEADY;
+    let is_duration = |at: &usize| {
+        let [_, high] = columns[*at].quartiles(0.0);
+        // The first may be the zero from which each row's times count.
+        let is_origin = *at == clocks[0] && high == 0.0;
+        high < 3.0 * HOUR && spread(at) < least && !is_origin
+    };
+    clocks
+        .iter()
+        .copied()
+        .filter(|at| !is_duration(at))
+        .collect()
+}
+
+/// Leaves out a column such as `planned_exit` beside `exit` or `actual_exit`.
+fn without_timetable(mut chosen: Vec<usize>, columns: &[Column]) -> Vec<usize> {
+    let actual: HashSet<_> = chosen
+        .iter()
+        .map(|&at| columns[at].words_but(ACTUAL))
+        .collect();
+    chosen.retain(|&at| {
+        let rest = columns[at].words_but(PLANNED);
+        rest.is_empty() || rest == columns[at].words_but("") || !actual.contains(&rest)
+    });
+    chosen
 }
 
 /// The error for a header that names no event.
@@ -221,7 +207,7 @@ fn long_advice(columns: &[Column], could_label: impl Fn(&Column) -> bool) -> Opt
         columns
             .iter()
             .take(LONG_WIDTH)
-            .filter(|column| column.repeats() && column.content != Content::Times)
+            .filter(|column| column.repeats() && column.content <= Content::Numbers)
     };
     let pairs = repeating()
         .filter(|label| could_label(label))

@@ -24,6 +24,7 @@ impl Times {
         sieve: &Sieve,
     ) -> Result<Self, Error> {
         records.timed = columns.iter().flat_map(|joined| joined.0.clone()).collect();
+        records.allow_last_separator()?;
         let (mut first, mut last_date) = (None, String::new());
         'search: for index in 0..LOOK_AHEAD {
             let Some(record) = records.peek(index)? else {

@@ -10,13 +10,18 @@ use crate::text::counted;
 use crate::{Error, TimeForm};
 
 /// The ids that spreadsheets give to a summary below a table.
-const SUMMARIES: [&str; 6] = [
+const SUMMARIES: [&str; 11] = [
     "total",
     "totals",
     "grand total",
     "subtotal",
     "sum",
     "average",
+    "avg",
+    "mean",
+    "median",
+    "minimum",
+    "maximum",
 ];
 
 pub(super) struct Wide<'a> {

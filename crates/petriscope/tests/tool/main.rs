@@ -3,6 +3,7 @@
 mod analyze;
 mod analyze_net;
 mod answers;
+mod discovery;
 mod draw;
 mod draw_net;
 mod estimate;

@@ -74,8 +74,10 @@ fn tell_rare_places(fit: &Fit) {
             };
             let evidence = if is_learnt {
                 format!("{:.1}% of rows", 100.0 * found.binding)
-            } else {
+            } else if place.delay.support().1.is_finite() {
                 format!("at most {}", place.delay.support().1)
+            } else {
+                "apart from hold-ups".into()
             };
             format!(
                 "{} → {} ({tokens}{evidence})",

@@ -127,6 +127,7 @@ impl Source {
                 list(ignored.iter().map(|name| &**name))
             ));
         }
+        history.tell_disorder();
         Ok(history)
     }
 }
@@ -144,6 +145,28 @@ impl History {
         let mut others = std::mem::replace(&mut self.events, names);
         others.retain(|name| !self.events.contains(name));
         others
+    }
+
+    /// A log that is sorted by id, or from the newest row, hides its headways.
+    fn tell_disorder(&self) {
+        let is_early = |[above, row]: &&[Vec<Option<f64>>; 2]| {
+            let mut pairs = above
+                .iter()
+                .zip(row)
+                .filter_map(|(a, b)| a.zip(*b))
+                .peekable();
+            pairs.peek().is_some() && pairs.all(|(above, time)| time < above)
+        };
+        let (early, all) = (
+            self.rows.array_windows().filter(is_early).count(),
+            self.rows.len(),
+        );
+        if 4 * early > all {
+            note(format_args!(
+                "note: {early} of {all} rows come before the row above at every event; rows are \
+                 taken in the order of the file, so sort it by time, earliest first"
+            ));
+        }
     }
 
     /// Learns from the first `count` rows.

@@ -10,6 +10,9 @@ type Graph = EventGraph<Distribution>;
 /// The least similarity of a misspelt name to the right one.
 const MISSPELT: f64 = 0.7;
 
+/// A surprise that a stamp of the model's own hardly ever has.
+const UNLIKELY: f64 = 5.0;
+
 pub(crate) fn on_columns(log: &LogReader, graph: &Graph) {
     if log.ignored().next().is_some() {
         let names = list(log.ignored());
@@ -62,6 +65,8 @@ pub(crate) struct Remarks<'a> {
     relaxed: Tally<u64>,
     /// With the line and the event's name.
     outliers: Tally<(u64, &'a str)>,
+    /// How many stamps have a surprise, and how many of these are unlikely.
+    surprises: (u64, u64),
 }
 
 impl<'a> Remarks<'a> {
@@ -72,6 +77,7 @@ impl<'a> Remarks<'a> {
             untimed,
             relaxed: Tally::default(),
             outliers: Tally::default(),
+            surprises: (0, 0),
         }
     }
 
@@ -79,6 +85,10 @@ impl<'a> Remarks<'a> {
         for (index, event) in self.graph.events().iter().enumerate() {
             let known = estimate.event(index);
             self.untimed[index] |= known.is_none() && !event.is_input();
+            if let Some(surprise) = known.and_then(|known| known.surprise) {
+                self.surprises.0 += 1;
+                self.surprises.1 += u64::from(surprise.abs() > UNLIKELY);
+            }
             if let Some(outlier) = known.filter(|known| known.status == Status::Outlier) {
                 self.outliers
                     .add(outlier.surprise.map_or(1.0, f64::abs), (line, event.name()));
@@ -90,6 +100,14 @@ impl<'a> Remarks<'a> {
     }
 
     pub(crate) fn tell(&self) {
+        // The estimators follow a lasting change, so few of these stamps count as outliers.
+        let (all, unlikely) = self.surprises;
+        if unlikely >= 10 && 5 * unlikely >= all {
+            note(format_args!(
+                "note: {unlikely} of {all} stamps are far from what the model expects; check that \
+                 the log has its direction and its unit of time, and runs from the earliest row"
+            ));
+        }
         if self.untimed.contains(&true) {
             let blank = (0..self.untimed.len()).filter(|&event| self.untimed[event]);
             note(format_args!(
