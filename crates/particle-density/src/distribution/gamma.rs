@@ -143,6 +143,29 @@ impl Family for Gamma {
             .select(ln_tail, ln_1m_exp_lanes(-ln_tail))
     }
 
+    /// Newton's method. The logarithm of either tail is concave in ln x, so it overshoots only once.
+    fn quantile(&self, p: f64) -> f64 {
+        let is_lower = p < 0.5;
+        let (mut x, level) = (self.mean(), if is_lower { p.ln() } else { (-p).ln_1p() });
+        for _ in 0..32 {
+            let (below, above) = self.ln_tails(x);
+            let (tail, sign) = if is_lower {
+                (below, 1.0)
+            } else {
+                (above, -1.0)
+            };
+            x *= (sign * (level - tail) * (tail - self.ln_front(x)).exp()).exp();
+            if !x.is_normal() {
+                break;
+            }
+            // The step that was just taken has squared this miss.
+            if (level - tail).abs() < 1e-7 {
+                return x;
+            }
+        }
+        self.search(p, 0.0)
+    }
+
     fn sample(&self, rng: &mut impl Rng) -> f64 {
         rng.sample(self.sampler)
     }
