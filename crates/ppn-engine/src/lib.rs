@@ -99,7 +99,7 @@ pub use net::{
     TransitionBuilder,
 };
 pub use particle_density::{Density, Distribution, Region};
-pub use reading::{Sensor, Surprise, Verdict};
+pub use reading::{Sensor, Surprise};
 pub use region::region;
 pub use run::{Reason, Run, Step};
 pub use site::{Part, Site};

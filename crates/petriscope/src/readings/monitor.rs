@@ -1,6 +1,6 @@
 //! The run of a net for one unit.
 
-use ppn_engine::{Error, Forecast, Life, Net, Run, Sensor, Study, Surprise, Verdict};
+use ppn_engine::{Error, Forecast, Life, Net, Run, Sensor, Study, Surprise};
 use rand_pcg::Pcg64Dxsm;
 
 use super::Unit;
@@ -91,7 +91,7 @@ impl<'net> Monitor<'net> {
         life.forecast(marking, LEVELS, &mut rng)
     }
 
-    /// Takes a sentence on each reading so far that could not be applied at face value.
+    /// Takes a sentence on each reading so far that was wild or only approximated.
     pub fn take_remarks(&mut self) -> Vec<String> {
         let net = self.run.marking().net();
         let remark = |surprise: Surprise| {
@@ -104,19 +104,16 @@ impl<'net> Monitor<'net> {
                 surprise.sd,
             ]
             .map(|x| rounded(x, 3));
-            let fate = match surprise.verdict {
-                Verdict::SetAside => "it is taken for an outlier and left out",
-                Verdict::Confirmed => {
-                    "it bears out the one before and is applied, but the net does not fit this unit"
+            let fate = match (surprise.is_wild, surprise.is_approximated) {
+                (true, false) => "it is wild but is applied, so check it and the unit",
+                (true, true) => {
+                    "it is wild but is applied, by a linear approximation, so check it and the unit"
                 }
                 _ => "the particles hardly reach it, so it is applied by a linear approximation",
             };
-            let expectation = if surprise.expected.is_finite() {
-                format!("{expected} ± {sd} was expected")
-            } else {
-                "its place allows no such value".to_owned()
-            };
-            format!("at time {time}, {column} reads {value} where {expectation}; {fate}")
+            format!(
+                "at time {time}, {column} reads {value} where {expected} ± {sd} was expected; {fate}"
+            )
         };
         self.run.take_surprises().into_iter().map(remark).collect()
     }

@@ -85,7 +85,7 @@ fn a_missing_first_reading_is_no_nan() {
 }
 
 #[test]
-fn a_wild_reading_is_told_and_left_out() {
+fn a_wild_reading_is_told_and_applied() {
     let wild = wear(&format!("{READINGS}a,200,9999\n"), RUN);
     assert!(
         wild.notes
@@ -94,10 +94,7 @@ fn a_wild_reading_is_told_and_left_out() {
         wild.notes
     );
     assert_eq!(wild.status, Some(0));
-    assert_eq!(
-        wild.column("health.rate.mean"),
-        wear(READINGS, RUN).column("health.rate.mean")
-    );
+    assert!(wild.numbers("health.wear.mean")[5] > 1000.0);
 }
 
 #[test]

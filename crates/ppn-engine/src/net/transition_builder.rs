@@ -123,7 +123,7 @@ impl TransitionBuilder {
     /// A reading is the expression `of`, over the variables and `t`, plus `noise`. Its likelihood is
     /// the transition's density, so each numerical input is left with its Bayesian update. Readings
     /// that arrive together are applied one after another, before any other flow. A wild one is
-    /// [set aside](crate::Verdict).
+    /// applied too, and [reported](crate::Run::take_surprises).
     pub fn reading(
         mut self,
         column: impl Into<String>,

@@ -5,7 +5,6 @@ mod update;
 
 use particle_density::Distribution;
 
-pub(crate) use self::update::Outcome;
 use crate::dynamics::Compiled;
 use crate::expression::{Scope, Type, parse};
 use crate::names::Names;
@@ -56,7 +55,7 @@ impl Sensor {
     }
 }
 
-/// A reading that could not be taken at face value.
+/// A reading that deserves a second look. It was applied like any other.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Surprise {
@@ -70,19 +69,8 @@ pub struct Surprise {
     pub expected: f64,
     /// The standard deviation of that, noise included.
     pub sd: f64,
-    /// What became of it.
-    pub verdict: Verdict,
-}
-
-/// What became of a [`Surprise`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Verdict {
-    /// It was wild: over six standard deviations out, and as unlikely as that is for a normal. It
-    /// changed no density.
-    SetAside,
-    /// It was wild, but so was the reading before it and on the same side, so it was applied.
-    Confirmed,
-    /// It lay where the particles could tell nothing, so they were shifted by a linear update.
-    Approximated,
+    /// Whether it is over six standard deviations out, and as unlikely as that is for a normal.
+    pub is_wild: bool,
+    /// Whether the particles could tell nothing there, and so were shifted by a linear update.
+    pub is_approximated: bool,
 }

@@ -9,7 +9,7 @@ use particle_density::{Density, Distribution, Likelihood, Particles};
 use rand::Rng;
 
 use super::noise::{centre, spread};
-use super::{Sensor, Verdict};
+use super::Sensor;
 use crate::expression::{Form, Input, Program, Registers};
 use crate::marking::has_moments;
 use crate::{Fault, Tick};
@@ -28,7 +28,8 @@ pub(crate) struct Outcome {
     pub(crate) ln_evidence: f64,
     pub(crate) expected: f64,
     pub(crate) sd: f64,
-    pub(crate) verdict: Option<Verdict>,
+    pub(crate) is_wild: bool,
+    pub(crate) is_approximated: bool,
 }
 
 /// The likelihood of one reading.
@@ -120,13 +121,10 @@ impl Likelihood for Evidence {
 
 impl Sensor {
     /// `prior` after a reading of `value` at `tick`.
-    ///
-    /// `last_wild` is the side, 1 or −1, on which the last reading was wild, or 0.
     pub(crate) fn update(
         &self,
         prior: &Density,
         (value, tick): (f64, Tick),
-        last_wild: f64,
         count: usize,
         rng: &mut impl Rng,
     ) -> Result<Outcome, Fault> {
@@ -166,14 +164,6 @@ impl Sensor {
         let noise = &evidence.noise;
         let (expected, sd) = (mean + centre(noise), variance.sqrt().hypot(spread(noise)));
         let score = (value - expected) / sd;
-        let outcome = |density, ln_evidence, verdict| Outcome {
-            density,
-            ln_evidence,
-            expected,
-            sd,
-            verdict,
-        };
-
         let closed = line
             .filter(|_| matches!(noise, Distribution::Normal(_)))
             .and_then(|(c, h)| prior.affine_update(&h, value - c - noise.mean(), noise.variance()));
@@ -184,28 +174,30 @@ impl Sensor {
             };
             sd == 0.0 || ln_evidence + sd.ln() < LN_WILD
         };
-        let ln_normal = LN_WILD + 0.5 * (WILD * WILD - score * score) - sd.ln();
-        if is_wild && score.signum() != last_wild {
-            return Ok(outcome(prior.clone(), ln_normal, Some(Verdict::SetAside)));
-        }
-        let verdict = is_wild.then_some(Verdict::Confirmed);
+        let outcome = |density, ln_evidence, is_approximated| Outcome {
+            density,
+            ln_evidence,
+            expected,
+            sd,
+            is_wild,
+            is_approximated,
+        };
         let update = match closed {
             Some(closed) => Ok(closed),
-            None if variance == 0.0 => return Ok(outcome(prior.clone(), ln_normal, verdict)),
-            None if is_wild => Err(Uninformed),
+            None if variance == 0.0 => {
+                let ln_evidence = noise.ln_pdf(value - mean);
+                return Ok(outcome(prior.clone(), ln_evidence, false));
+            }
             None => prior.update(evidence.clone(), count, rng),
         };
         match update {
             Ok(update) if !update.density.is_empty() => {
-                Ok(outcome(update.density, update.ln_overlap, verdict))
+                Ok(outcome(update.density, update.ln_overlap, false))
             }
             Ok(_) | Err(Uninformed | Intractable) => {
                 let shifted = evidence.shift(&evidence.joint(prior, count, rng)?)?;
-                Ok(outcome(
-                    shifted,
-                    ln_normal,
-                    verdict.or(Some(Verdict::Approximated)),
-                ))
+                let ln_normal = LN_WILD + 0.5 * (WILD * WILD - score * score) - sd.ln();
+                Ok(outcome(shifted, ln_normal, true))
             }
             Err(error) => Err(error.into()),
         }
@@ -233,17 +225,16 @@ impl Sensor {
             Particles::new(vec![noises.into_iter().map(state).collect()])?.into()
         };
         let density = prior.conjunction(&read, count, rng)?.density;
-        let verdict = density.is_empty().then_some(Verdict::SetAside);
+        if density.is_empty() {
+            return Err(Fault::Reading("is of a value that its place rules out"));
+        }
         Ok(Outcome {
-            density: if density.is_empty() {
-                prior.clone()
-            } else {
-                density
-            },
+            density,
             ln_evidence: 0.0,
             expected: f64::NAN,
             sd: f64::INFINITY,
-            verdict,
+            is_wild: false,
+            is_approximated: false,
         })
     }
 }

@@ -6,8 +6,7 @@ use particle_density::{Density, Error::Improper};
 use rand::Rng;
 
 use crate::marking::has_moments;
-use crate::reading::Outcome;
-use crate::{Error, Fault, Marking, Part, Step, Surprise, Tick, Transition, Verdict};
+use crate::{Error, Fault, Marking, Part, Step, Surprise, Tick, Transition};
 
 /// What the arcs of one step bring to a place.
 #[derive(Clone, Debug, Default)]
@@ -59,8 +58,6 @@ impl Inflow {
 #[derive(Clone, Debug)]
 pub(super) struct Flow {
     inflows: Vec<Inflow>,
-    /// The side, 1 or −1, of each transition's last reading of each place, if that was wild.
-    wild: BTreeMap<(usize, usize), f64>,
     pub(super) surprises: Vec<Surprise>,
 }
 
@@ -68,7 +65,6 @@ impl Flow {
     pub(super) fn new(places: usize) -> Self {
         Self {
             inflows: vec![Inflow::default(); places],
-            wild: BTreeMap::new(),
             surprises: Vec::new(),
         }
     }
@@ -143,24 +139,18 @@ impl Flow {
         for (sensor, &value) in transition.sensor().into_iter().cycle().zip(&values) {
             for (arc, ln_share) in inputs.iter().zip(&mut ln_shares) {
                 let density = &mut marking.densities[arc.place];
-                let last_wild = self.wild.remove(&(index, arc.place)).unwrap_or(0.0);
-                let outcome =
-                    sensor.update(density, (value, tick), last_wild, marking.particles, rng)?;
-                let Outcome { expected, sd, .. } = outcome;
+                let outcome = sensor.update(density, (value, tick), marking.particles, rng)?;
                 *density = outcome.density;
                 *ln_share += outcome.ln_evidence.max(f64::MIN);
-                if let Some(verdict) = outcome.verdict {
-                    if verdict != Verdict::Approximated {
-                        self.wild
-                            .insert((index, arc.place), (value - expected).signum());
-                    }
+                if outcome.is_wild || outcome.is_approximated {
                     self.surprises.push(Surprise {
                         transition: index,
                         time,
                         value,
-                        expected,
-                        sd,
-                        verdict,
+                        expected: outcome.expected,
+                        sd: outcome.sd,
+                        is_wild: outcome.is_wild,
+                        is_approximated: outcome.is_approximated,
                     });
                 }
             }

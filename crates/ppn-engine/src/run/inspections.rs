@@ -112,7 +112,7 @@ impl Run<'_> {
         Ok(time)
     }
 
-    /// Takes the readings that could not be applied at face value since it was last called.
+    /// Takes the readings that were wild or only approximated since it was last called.
     pub fn take_surprises(&mut self) -> Vec<Surprise> {
         std::mem::take(&mut self.flow.surprises)
     }

@@ -2,7 +2,7 @@
 
 use nalgebra::{Matrix2, Vector2};
 use particle_density::{Density, Distribution};
-use ppn_engine::{Dynamics, Formula, Net, Point, Run, Transition, TransitionBuilder, Verdict};
+use ppn_engine::{Dynamics, Formula, Net, Point, Run, Transition, TransitionBuilder};
 use rand::RngExt;
 
 use crate::fixtures::{PARTICLES, SIGMAS, assert_moments, moments, normal, rng, run};
@@ -238,21 +238,32 @@ fn a_first_reading_settles_a_place_that_knew_nothing() {
 }
 
 #[test]
-fn a_wild_reading_is_set_aside_unless_the_next_bears_it_out() {
+fn a_wild_reading_is_applied_at_once_and_reported() {
     for net in [closed_wear(), sampled_wear()] {
-        let (mut run, rng) = (run(&net), &mut rng());
-        let mut after = |time, value| {
-            read(&mut run, time, &[("y", value)], rng);
-            let verdict = run.take_surprises().pop().map(|surprise| surprise.verdict);
-            (moments(&run.marking().numerical()[0]).0.round(), verdict)
-        };
-        assert_eq!(after(500.0, 1.0), (1.0, None));
-        assert_eq!(after(510.0, 1e300), (1.0, Some(Verdict::SetAside)));
-        assert_eq!(after(520.0, -99.0), (1.0, Some(Verdict::SetAside)));
-        assert_eq!(after(1000.0, 2.0), (2.0, None));
-        assert_eq!(after(1010.0, 8.0), (2.0, Some(Verdict::SetAside)));
-        assert_eq!(after(1500.0, 9.4), (9.0, Some(Verdict::Confirmed)));
+        for jump in [-3.0, 3.0, 1e4] {
+            let (mut run, rng) = (run(&net), &mut rng());
+            read(&mut run, 500.0, &[("y", 1.0)], rng);
+            read(&mut run, 600.0, &[], rng);
+            assert!(run.take_surprises().is_empty());
+            let (mean, variance) = moments(&run.marking().numerical()[0]);
+            read(&mut run, 600.0, &[("y", mean + jump)], rng);
+            let gain = (moments(&run.marking().numerical()[0]).0 - mean) / jump;
+            assert!((gain - variance / (variance + 0.01)).abs() < 0.02, "{gain}");
+            assert!(run.take_surprises()[0].is_wild);
+        }
     }
+}
+
+#[test]
+fn noise_with_heavy_tails_discounts_a_wild_reading() {
+    let noise = Distribution::student_t(4.0, 0.0, 0.1).unwrap();
+    let net = still(normal(0.0, 1.0), [gauge("y", "x", noise)]);
+    let (mut run, rng) = (run(&net), &mut rng());
+    read(&mut run, 1.0, &[("y", 100.0)], rng);
+    // The log-likelihood is nearly a line there, with a slope of (4 + 1) / 100.
+    let mean = moments(&run.marking().numerical()[0]).0;
+    assert!((mean - 0.05).abs() < SIGMAS / (PARTICLES as f64).sqrt());
+    assert!(run.take_surprises()[0].is_wild);
 }
 
 #[test]
