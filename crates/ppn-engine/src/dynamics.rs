@@ -104,18 +104,14 @@ impl Dynamics {
                 .and_then(|()| Ok((names.variable(variable)?, formula.compile(&columns)?)));
             next.push(rule.map_err(|fault| at(Part::Next(variable.clone()), fault))?);
         }
-        let reads_dt = |own: &Compiled| own.tree.reads(&|input| matches!(input, Input::StepLength));
-        let can_split = terms.iter().any(|(_, term)| reads_dt(term))
-            || next.iter().any(|(_, rule)| match rule {
-                Rule::Expression(own) => reads_dt(own),
-                Rule::Closure(_) => true,
-            });
-        Ok(Motion {
+        let mut motion = Motion {
             draws: self.draws.iter().map(|(_, law)| law.clone()).collect(),
             terms,
             next,
-            can_split,
-        })
+            can_split: false,
+        };
+        motion.can_split = motion.reads(&|input| matches!(input, Input::StepLength));
+        Ok(motion)
     }
 }
 
@@ -245,9 +241,33 @@ impl Motion {
         can_split: false,
     };
 
+    /// Whether it may read such an input, as any closure may.
+    fn reads(&self, is_wanted: &impl Fn(&Input) -> bool) -> bool {
+        let mut terms = self.terms.iter();
+        terms.any(|(_, term)| term.tree.reads(is_wanted))
+            || self.next.iter().any(|(_, rule)| match rule {
+                Rule::Expression(own) => own.tree.reads(is_wanted),
+                Rule::Closure(_) => true,
+            })
+    }
+
+    /// Whether it may change with `k` or `t`.
+    pub(crate) fn reads_clock(&self) -> bool {
+        self.reads(&|input| matches!(input, Input::Step | Input::Time))
+    }
+
     /// `density` after the step at `tick`, if that has a closed form.
     pub(crate) fn in_closed_form(&self, density: &Density, tick: Tick) -> Option<Density> {
-        let d = density.dimension()?;
+        let (map, shift, noise) = self.affine(density.dimension()?, tick)?;
+        density.affine_image(&map, &shift, &noise)
+    }
+
+    /// A, b and Q, if the step at `tick` takes the `d` variables x to A x + b + N(0, Q).
+    pub(crate) fn affine(
+        &self,
+        d: usize,
+        tick: Tick,
+    ) -> Option<(DMatrix<f64>, DVector<f64>, DMatrix<f64>)> {
         let width = d + self.draws.len();
         let form_of = |tree: &Node, terms: &[Option<Form>]| {
             tree.form(&|input| match *input {
@@ -281,6 +301,6 @@ impl Motion {
                 return None;
             }
         }
-        density.affine_image(&map.columns(0, d).into(), &shift, &noise)
+        Some((map.columns(0, d).into(), shift, noise))
     }
 }

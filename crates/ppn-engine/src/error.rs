@@ -121,6 +121,11 @@ pub enum Fault {
     /// A guard that is neither true nor false.
     #[error("the condition compares a value that is NaN")]
     Undecided,
+    /// A limit of a life that asks for an exact value, or does not depend on the state.
+    #[error(
+        "a limit needs `<`, `<=`, `>` or `>=` on the state, as a path steps over an exact value"
+    )]
+    NoInequality,
     /// Dynamics that take a variable to NaN or infinity.
     #[error("the next value of `{variable}` is {value}")]
     NotFinite {

@@ -14,6 +14,9 @@ use crate::log::Sheet;
 use crate::table::unguarded;
 use crate::text::list;
 
+/// What spreadsheets call a row that sums up others.
+const SUMMARIES: &str = "total,totals,grand total,subtotal,sum,average";
+
 /// The headings of the two columns that every file of readings has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Headings<'a> {
@@ -55,6 +58,8 @@ pub struct Readings {
     pub units: Vec<Unit>,
     /// The columns that the net reads and the file lacks.
     pub missing: Vec<String>,
+    /// The lines that were left out because they are called `Total`, `Sum`, `Average` or the like.
+    pub totals: Vec<u64>,
 }
 
 /// One of the things that a net describes, such as one pump.
@@ -95,7 +100,16 @@ impl Readings {
         let (top, columns) = (sheet.line, sheet.columns[2..].to_vec());
 
         let mut units = IndexMap::<String, Vec<Inspection>>::new();
+        let mut totals = Vec::new();
         while sheet.advance()? {
+            let label = sheet.text(unit.unwrap_or(time)).trim_end_matches(':');
+            if SUMMARIES
+                .split(',')
+                .any(|word| word.eq_ignore_ascii_case(label))
+            {
+                totals.push(sheet.line);
+                continue;
+            }
             let mut readings = Vec::new();
             for (index, column) in columns.iter().enumerate() {
                 let value = column.map(|column| sheet.number(column)).transpose()?;
@@ -134,6 +148,7 @@ impl Readings {
                 .map(|(name, rows)| Unit::new(name, rows))
                 .collect(),
             missing: lacking.map(|(name, _)| name.clone()).collect(),
+            totals,
         })
     }
 }

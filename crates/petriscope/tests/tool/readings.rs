@@ -85,6 +85,15 @@ fn a_missing_first_reading_is_no_nan() {
 }
 
 #[test]
+fn a_row_of_totals_is_no_unit() {
+    for row in ["Total,895.5,2.05", "SUM:,,2.05"] {
+        let run = wear(&format!("{READINGS}{row}\n"), RUN);
+        assert_eq!(run.csv, wear(READINGS, RUN).csv);
+        assert!(run.notes.contains("line 7"), "{}", run.notes);
+    }
+}
+
+#[test]
 fn a_wild_reading_is_told_and_applied() {
     let wild = wear(&format!("{READINGS}a,200,9999\n"), RUN);
     assert!(

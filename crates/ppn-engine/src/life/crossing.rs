@@ -91,14 +91,18 @@ impl<'a> Crossings<'a> {
     /// Looks for noise whose variance is in proportion to the time, at two scales.
     pub(super) fn detect_diffusion(&mut self, states: &[Vec<f64>], tick: Tick, rng: &mut impl Rng) {
         let life = self.life;
-        let is_possible = life.is_comparison && !states[0].is_empty();
-        if let Some(mut gap) = life.gap.as_ref().filter(|_| is_possible).map(Gauge::new) {
+        if life.is_comparison && !states[0].is_empty() {
+            let mut gap = Gauge::new(&life.gap);
             let [coarse, fine] = [64.0 * INSTANT, INSTANT]
                 .map(|share| probe(life, &mut self.drift, &mut gap, states, (tick, share), rng));
             self.diffusion = (0.25..4.0)
                 .contains(&(coarse / fine))
                 .then_some((gap, fine));
         }
+    }
+
+    pub(super) fn is_diffusion(&self) -> bool {
+        self.diffusion.is_some()
     }
 
     /// The gap if it diffuses, and the product of its ends from which a step cannot touch zero.

@@ -2,14 +2,16 @@
 
 mod crossing;
 mod paths;
+mod progress;
+mod walk;
 
 use rand::Rng;
 
-use self::paths::Paths;
+use self::{paths::Paths, walk::Walk};
 use crate::clock::count;
 use crate::dynamics::Motion;
 use crate::error::require;
-use crate::expression::{Program, Scope, Type, parse};
+use crate::expression::{Input, Program, Scope, Type, parse};
 use crate::marking::has_moments;
 use crate::{Error, Fault, Marking, Net, Part, Site};
 
@@ -26,9 +28,11 @@ const SCOUTS: usize = 128;
 /// between two steps. If the limit is one inequality and the noise grows as √dt, it is drawn from
 /// the Brownian bridge instead, which also catches paths that touch the limit and turn back.
 ///
-/// A forecast costs O(particles × steps to the highest quantile). A quantile that 128 scouts show
-/// to be out of reach is infinite at the cost of those alone. Paths are given up once they have
-/// stopped closing in, which is first asked after 65,536 steps, and in any case after 10⁷.
+/// If the gap to the limit is a normal random walk with a constant drift on each path, the passage
+/// is drawn from its law, and a forecast costs O(particles). Any other costs O(particles × steps to
+/// the highest quantile). A quantile that 128 scouts show to be out of reach is infinite at the cost
+/// of those alone. Paths are given up after 4,096 steps if all draw away steadily and nothing reads
+/// the clock, after 65,536 if they have stopped closing in, and in any case after 10⁷.
 ///
 /// ```
 /// use ppn_engine::{Distribution, Dynamics, Life, Net, Run};
@@ -54,8 +58,10 @@ pub struct Life<'net> {
     place: usize,
     /// Over the variables and then the time, as `gap` is.
     limit: Program,
-    gap: Option<Program>,
+    gap: Program,
+    walk: Option<Walk>,
     is_comparison: bool,
+    is_timeless: bool,
     within: f64,
 }
 
@@ -73,7 +79,8 @@ impl<'net> Life<'net> {
     /// For the numerical `place`, and a `limit` that is a condition on the variables and the time `t`.
     ///
     /// # Errors
-    /// [`Error::Unknown`] if there is no such place, and [`Error::Build`] for a malformed limit.
+    /// [`Error::Unknown`] if there is no such place, and [`Error::Build`] for a limit that is
+    /// malformed, or not made of inequalities.
     pub fn new(net: &'net Net, place: &str, limit: &str) -> Result<Self, Error> {
         let place = net.names.numerical(place)?;
         let columns = [net.variables(), &["t".to_owned()]].concat();
@@ -84,14 +91,21 @@ impl<'net> Life<'net> {
         };
         let tree = parse(limit, Type::Condition, scope)
             .map_err(|error| Fault::from(error).at(Site::Condition))?;
-        Ok(Self {
+        let gap = tree.gap().ok_or(Fault::NoInequality.at(Site::Condition))?;
+        let mut life = Self {
             net,
             place,
             limit: Program::new(&tree),
-            gap: tree.gap().as_ref().map(Program::new),
+            gap: Program::new(&gap),
+            walk: None,
             is_comparison: tree.is_comparison(),
+            is_timeless: false,
             within: 0.0,
-        })
+        };
+        let is_time = |input: &Input| matches!(*input, Input::Column(j) if j == columns.len() - 1);
+        life.is_timeless = !life.motion().reads_clock() && !gap.reads(&is_time);
+        life.walk = Walk::of(&life, &gap);
+        Ok(life)
     }
 
     /// Sets the time for [`Forecast::risk`], 0 by default.
@@ -163,6 +177,9 @@ impl<'net> Life<'net> {
         ranks: &[usize],
         rng: &mut impl Rng,
     ) -> Result<(), Fault> {
+        if let Some(walk) = &self.walk {
+            return paths.finish(walk, rng);
+        }
         let mut wanted = ranks.iter().copied().max().unwrap_or(0);
         paths.follow(wanted, SCOUTING, rng)?;
         let (met, left) = (paths.times.len(), paths.left());

@@ -2,16 +2,15 @@
 
 use rand::Rng;
 
-use super::Life;
 use super::crossing::{Crossings, Gauge, gather};
+use super::progress::Progress;
+use super::{Life, MAX_STEPS, SCOUTING, Walk};
 use crate::expression::Block;
 use crate::run::Drift;
 use crate::{Fault, Tick};
 
 /// The paths that are moved at a time: few enough for a dozen terms to stay in the first-level cache.
 const STRIDE: usize = 256;
-/// The steps after which paths are first asked whether they still close in on the limit.
-const PATIENCE: u64 = 1 << 16;
 
 /// The paths that have not met the limit, and the times at which the others did.
 pub(super) struct Paths<'a> {
@@ -21,19 +20,11 @@ pub(super) struct Paths<'a> {
     pub(super) tick: Tick,
     /// Counted from the start.
     pub(super) times: Vec<f64>,
-    /// How the paths stood when their steps were last a power of two.
-    standing: Option<Standing>,
+    progress: Progress,
     drift: Drift,
     crossings: Crossings<'a>,
     /// The time before and after a step, the limit's truth, and its gap before and after.
     blocks: Box<[Block; 5]>,
-}
-
-#[derive(Clone, Copy)]
-struct Standing {
-    left: usize,
-    /// The mean gap to the limit, and its standard error.
-    gap: (f64, f64),
 }
 
 impl<'a> Paths<'a> {
@@ -49,7 +40,7 @@ impl<'a> Paths<'a> {
             start: tick,
             tick,
             times: Vec::new(),
-            standing: None,
+            progress: Progress::new(life.is_timeless),
             drift: Drift::default(),
             crossings: Crossings::new(life),
             blocks: Box::default(),
@@ -81,7 +72,7 @@ impl<'a> Paths<'a> {
         Self {
             columns: gather(&self.columns, chosen),
             times: Vec::new(),
-            standing: None,
+            progress: Progress::new(self.life.is_timeless),
             drift: Drift::default(),
             crossings: self.crossings.clone(),
             blocks: Box::default(),
@@ -98,8 +89,9 @@ impl<'a> Paths<'a> {
     ) -> Result<(), Fault> {
         while self.times.len() < wanted && self.left() > 0 {
             let steps = self.tick.k - self.start.k;
-            let is_checked = steps >= PATIENCE / 2 && steps.is_power_of_two();
-            if steps >= most || (is_checked && self.has_stalled(most as f64 / steps as f64)) {
+            let is_checked = Progress::is_due(steps);
+            if steps >= most || (is_checked && self.progress.has_stalled(self.gaps(), steps, most))
+            {
                 break;
             }
             self.step(rng)?;
@@ -107,31 +99,24 @@ impl<'a> Paths<'a> {
         Ok(())
     }
 
-    /// Whether the later half of the steps so far has brought next to no path to the limit, nor
-    /// the rest towards it at a pace that would get there in `room` times as many.
-    fn has_stalled(&mut self, room: f64) -> bool {
-        let gaps = self
-            .life
-            .gap
-            .as_ref()
-            .map(|gap| Gauge::new(gap).at(&self.columns, self.tick.t));
-        let (gaps, n) = (gaps.unwrap_or_default(), self.left() as f64);
-        let mean = gaps.iter().sum::<f64>() / n;
-        let error = gaps
-            .iter()
-            .map(|gap| (gap - mean).powi(2))
-            .sum::<f64>()
-            .sqrt()
-            / n;
-        let now = Standing {
-            left: self.left(),
-            gap: (mean, error),
-        };
-        self.standing.replace(now).is_some_and(|then| {
-            let gain = then.gap.0 - mean;
-            let is_closing = gain > 3.0 * error.hypot(then.gap.1) && 2.0 * gain * room > mean;
-            !is_closing && (then.left - now.left) * 50 < then.left
-        })
+    /// Ends every path, by drawing its passage from the law of `walk`.
+    pub(super) fn finish(&mut self, walk: &Walk, rng: &mut impl Rng) -> Result<(), Fault> {
+        // The law counts whole steps. It is exact for a diffusion, and else right to within a step.
+        let is_diffusion = self.crossings.is_diffusion();
+        self.follow(usize::MAX, if is_diffusion { 1 } else { SCOUTING }, rng)?;
+        let (elapsed, dt) = (self.elapsed(), self.life.net.clock.dt());
+        for (i, gap) in self.gaps().into_iter().enumerate() {
+            let steps = walk.passage(self.columns.iter().map(|x| x[i]), gap, is_diffusion, rng);
+            if steps <= MAX_STEPS as f64 {
+                self.times.push(elapsed + steps * dt);
+            }
+        }
+        self.columns.iter_mut().for_each(Vec::clear);
+        Ok(())
+    }
+
+    fn gaps(&self) -> Vec<f64> {
+        Gauge::new(&self.life.gap).at(&self.columns, self.tick.t)
     }
 
     /// Moves every path to the next tick, and retires those that meet the limit on the way.

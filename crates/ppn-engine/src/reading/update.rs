@@ -8,8 +8,8 @@ use particle_density::Error::{Intractable, Uninformed};
 use particle_density::{Density, Distribution, Likelihood, Particles};
 use rand::Rng;
 
-use super::noise::{centre, spread};
 use super::Sensor;
+use super::noise::{centre, spread};
 use crate::expression::{Form, Input, Program, Registers};
 use crate::marking::has_moments;
 use crate::{Fault, Tick};
@@ -164,6 +164,11 @@ impl Sensor {
         let noise = &evidence.noise;
         let (expected, sd) = (mean + centre(noise), variance.sqrt().hypot(spread(noise)));
         let score = (value - expected) / sd;
+        if sd > 0.0 && score.powi(2).is_infinite() {
+            return Err(Fault::Reading(
+                "is too far from its prediction to be weighed",
+            ));
+        }
         let closed = line
             .filter(|_| matches!(noise, Distribution::Normal(_)))
             .and_then(|(c, h)| prior.affine_update(&h, value - c - noise.mean(), noise.variance()));
@@ -182,12 +187,20 @@ impl Sensor {
             is_wild,
             is_approximated,
         };
+        // Particles have no far tail, so noise with heavy tails would take the blame for any wild
+        // reading. It has to explain it better than a state with a Laplace tail would.
+        let is_beyond_particles = || {
+            let scale = (0.5 * variance).sqrt();
+            let ln_tail = -(value - expected).abs() / scale - (2.0 * scale).ln();
+            prior.as_particles().is_some() && ln_tail > noise.ln_pdf(value - mean)
+        };
         let update = match closed {
             Some(closed) => Ok(closed),
             None if variance == 0.0 => {
                 let ln_evidence = noise.ln_pdf(value - mean);
                 return Ok(outcome(prior.clone(), ln_evidence, false));
             }
+            None if is_wild && is_beyond_particles() => Err(Uninformed),
             None => prior.update(evidence.clone(), count, rng),
         };
         match update {

@@ -1,7 +1,7 @@
 //! Remaining life, against laws of first passage.
 
 use particle_density::{Distribution, distribution::standard_normal_cdf as phi};
-use ppn_engine::{Dynamics, Error, Forecast, Life, Net};
+use ppn_engine::{Dynamics, Error, Forecast, Life, Net, Point};
 
 use crate::fixtures::{PARTICLES, SIGMAS, rng, run};
 
@@ -53,6 +53,13 @@ fn a_brownian_motion_has_the_inverse_gaussian_life_even_within_one_step() {
         (0.0, "x + dt + sqrt(dt) * w", "x >= 40", (40.0, 1.0, 1.0)),
         (0.0, "x + dt + sqrt(dt) * w", "not x < 3", (3.0, 1.0, 1.0)),
         (0.0, "x - dt + sqrt(dt) * w", "-0.5 > x", (0.5, 1.0, 1.0)),
+        (
+            0.0,
+            "x + dt / 1e4 + sqrt(dt) * w",
+            "x >= 50",
+            (50.0, 1e-4, 1.0),
+        ),
+        (0.0, "x + sqrt(dt) * w", "x + t >= 9", (9.0, 1.0, 1.0)),
         (1000.0, geometric, "x <= 1", (1000_f64.ln(), 0.2, 0.3)),
     ] {
         let (within, cdf) = (law.0 / law.1, inverse_gaussian(law.0, law.1, law.2));
@@ -62,6 +69,28 @@ fn a_brownian_motion_has_the_inverse_gaussian_life_even_within_one_step() {
             assert_probability(cdf(time), level);
         }
     }
+}
+
+#[test]
+fn a_brownian_motion_that_drifts_away_may_still_touch_the_limit() {
+    let found = forecast(0.0, "x - dt / 10 + sqrt(dt) * w", "x >= 5", 1e5).unwrap();
+    assert_probability(found.risk, (-1_f64).exp());
+    assert_probability(inverse_gaussian(5.0, -0.1, 1.0)(found.quantiles[0]), 0.05);
+    assert_eq!(found.quantiles[1], NEVER);
+}
+
+#[test]
+fn the_law_of_a_walk_in_whole_steps_agrees_with_its_paths() {
+    // Reading the clock keeps the second from the closed form.
+    let [drawn, walked] = ["x + 0.1 + w", "x + 0.1 + w + 0 * t"]
+        .map(|next| forecast(0.0, next, "x >= 40", 400.0).unwrap().risk);
+    assert!((drawn - walked).abs() < SIGMAS * (0.5 / PARTICLES as f64).sqrt());
+}
+
+#[test]
+fn a_limit_that_a_path_would_step_over_is_refused() {
+    let error = forecast(0.0, "x + u * dt", "x == 3", 0.0).unwrap_err();
+    assert!(error.to_string().contains("exact value"), "{error}");
 }
 
 #[test]
@@ -86,6 +115,7 @@ fn life_is_zero_once_the_limit_holds_and_infinite_if_it_never_will() {
     assert_eq!((held.quantiles, held.risk), ([0.0; 3], 1.0));
     for next in [
         "x - dt",
+        "x - sqrt(u) * dt",
         "0.9 * x + 0.1 * w",
         "x + (4 - x) * 1e-4 * dt",
         "10 * x - 1",
@@ -97,17 +127,17 @@ fn life_is_zero_once_the_limit_holds_and_infinite_if_it_never_will() {
 
 #[test]
 fn only_the_quantiles_beyond_the_share_that_fails_are_infinite() {
-    let [lower, median, upper] = forecast(0.0, "x + (u - 0.3) * dt", "x >= 100", 0.0)
-        .unwrap()
-        .quantiles;
-    assert_probability(0.7 - 100.0 / lower, 0.05);
-    assert_probability(0.7 - 100.0 / median, 0.5);
-    assert_eq!(upper, NEVER);
+    for next in ["x + (u - 0.3) * dt", "x + (abs(u) - 0.3) * dt"] {
+        let [lower, median, upper] = forecast(0.0, next, "x >= 100", 0.0).unwrap().quantiles;
+        assert_probability(0.7 - 100.0 / lower, 0.05);
+        assert_probability(0.7 - 100.0 / median, 0.5);
+        assert_eq!(upper, NEVER);
+    }
 }
 
 #[test]
 fn a_long_approach_is_not_taken_for_none() {
-    let dynamics = Dynamics::new().next("x", "x + dt");
+    let dynamics = Dynamics::new().next("x", |p: &Point| p.variables[0] + p.tick.dt);
     let net = Net::builder().variables(["x"]).dynamics("d", dynamics);
     let net = net
         .dynamic_place("p", Distribution::constant(0.0).unwrap(), "d")
@@ -120,6 +150,19 @@ fn a_long_approach_is_not_taken_for_none() {
         .unwrap()
         .unwrap();
     assert_eq!(found.quantiles, [300_000.25]);
+}
+
+#[test]
+fn a_retreat_that_slows_down_is_followed_until_it_turns() {
+    let dynamics = Dynamics::new().next("x", "x + v - 1").next("v", "v + 1e-4");
+    let start = [0.0; 2].map(|x| Distribution::constant(x).unwrap());
+    let start = particle_density::Density::independent(start).unwrap();
+    let net = Net::builder().variables(["x", "v"]).dynamics("d", dynamics);
+    let net = net.dynamic_place("p", start, "d").build().unwrap();
+    let run = ppn_engine::Run::new(&net, 2, &mut rng()).unwrap();
+    let life = Life::new(&net, "p", "x > 0").unwrap();
+    let found = life.forecast(run.marking(), [0.5], &mut rng()).unwrap();
+    assert!((found.unwrap().quantiles[0] - 20_001.0).abs() < 0.01);
 }
 
 #[test]

@@ -267,6 +267,18 @@ fn noise_with_heavy_tails_discounts_a_wild_reading() {
 }
 
 #[test]
+fn a_sharp_reading_in_a_tail_that_the_particles_miss_is_believed() {
+    // At 40 the prior's density is 8e-9, and that of so large an error is 3e-14.
+    let prior = Density::from(Distribution::lognormal(10.0, 0.25).unwrap());
+    let noise = Distribution::student_t(4.0, 0.0, 0.015).unwrap();
+    let particles = prior.draw(PARTICLES, &mut rng()).unwrap();
+    let net = still(particles.into(), [gauge("y", "x", noise)]);
+    let (mut run, rng) = (run(&net), &mut rng());
+    read(&mut run, 1.0, &[("y", 40.0)], rng);
+    assert!((moments(&run.marking().numerical()[0]).0 - 40.0).abs() < 0.1);
+}
+
+#[test]
 fn a_bad_inspection_is_refused_and_leaves_the_run_whole() {
     let (net, rng) = (closed_wear(), &mut rng());
     let mut run = run(&net);

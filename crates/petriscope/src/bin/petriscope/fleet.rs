@@ -65,6 +65,12 @@ impl<'net> Fleet<'net> {
                 label(path)
             ));
         }
+        if let Some(line) = readings.totals.first() {
+            note(format_args!(
+                "note: {}: left out the rows of totals, such as line {line}",
+                label(path)
+            ));
+        }
         // A fault that every unit would meet is told once.
         match Run::new(net, particles, &mut seed.rng()) {
             Err(error @ ppn_engine::Error::Particles { .. }) => bail!("--particles: {error}"),
@@ -147,11 +153,16 @@ impl<'net> Fleet<'net> {
     }
 }
 
-fn report(unit: &Unit, remarks: &[String], outcome: Result<()>) {
-    let unit = match unit.name.as_str() {
+/// What a message about a unit begins with.
+pub(crate) fn prefix(unit: &str) -> String {
+    match unit {
         "" => String::new(),
         name => format!("unit {}: ", list([name])),
-    };
+    }
+}
+
+fn report(unit: &Unit, remarks: &[String], outcome: Result<()>) {
+    let unit = prefix(&unit.name);
     for remark in remarks.iter().take(MAX_REMARKS) {
         note(format_args!("note: {unit}{remark}"));
     }

@@ -3,9 +3,10 @@
 use std::io::Write;
 
 use anyhow::{Context, Result};
-use petriscope::{Monitor, Trace, list};
+use petriscope::{Monitor, Trace};
 use ppn_engine::{Condition, Net, Study};
 
+use crate::fleet::prefix;
 use crate::note;
 
 /// What each unit's trace shows, and where it ends.
@@ -56,9 +57,9 @@ impl Plan<'_> {
             let holds = holds.transpose().context("--until")?;
             if holds == Some(true) || tick.t >= end || Some(tick.k) == self.steps {
                 if holds == Some(false) {
-                    let (unit, time) = (list([unit]), tick.t);
+                    let (unit, time) = (prefix(unit), tick.t);
                     note(format_args!(
-                        "note: unit {unit}: stopped at time {time}, where --until had not held"
+                        "note: {unit}stopped at time {time}, where --until had not held"
                     ));
                 }
                 return Ok(trace.finish()?);
