@@ -6,6 +6,21 @@ use crate::text::list;
 /// What spreadsheets and data frames write for a missing value.
 const BLANKS: [&str; 9] = ["", "-", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"];
 
+/// The ids that spreadsheets give to a summary below a table.
+const SUMMARIES: [&str; 11] = [
+    "total",
+    "totals",
+    "grand total",
+    "subtotal",
+    "sum",
+    "average",
+    "avg",
+    "mean",
+    "median",
+    "minimum",
+    "maximum",
+];
+
 /// Where a cell stands.
 #[derive(Clone, Copy)]
 pub(super) struct Place<'a> {
@@ -91,6 +106,11 @@ pub(super) fn is_blank(cell: &str) -> bool {
     BLANKS
         .iter()
         .any(|blank| blank.eq_ignore_ascii_case(cell.trim()))
+}
+
+pub(crate) fn is_summary(id: &str) -> bool {
+    let id = id.trim_end_matches(':');
+    SUMMARIES.iter().any(|word| word.eq_ignore_ascii_case(id))
 }
 
 fn could_be_grouped(cell: &str) -> bool {

@@ -1,6 +1,6 @@
 //! Logs with a line per row and a column per event.
 
-use super::cell::is_blank;
+use super::cell::{is_blank, is_summary};
 use super::layout::{Joined, LogLayout, Sieve};
 use super::midnight::Midnights;
 use super::reader::{Outline, Row};
@@ -8,21 +8,6 @@ use super::records::Records;
 use super::times::Times;
 use crate::text::counted;
 use crate::{Error, TimeForm};
-
-/// The ids that spreadsheets give to a summary below a table.
-const SUMMARIES: [&str; 11] = [
-    "total",
-    "totals",
-    "grand total",
-    "subtotal",
-    "sum",
-    "average",
-    "avg",
-    "mean",
-    "median",
-    "minimum",
-    "maximum",
-];
 
 pub(super) struct Wide<'a> {
     records: Records<'a>,
@@ -131,7 +116,7 @@ impl<'a> Wide<'a> {
             }
             let is_gap = self.id.is_some() || (records.record.len() == 1 && !has_one_column);
             let id = self.id.map_or("", |column| records.cell(column));
-            if SUMMARIES.iter().any(|word| word.eq_ignore_ascii_case(id)) {
+            if is_summary(id) {
                 self.summaries = (self.summaries.0 + 1, records.line);
             } else if !(is_gap && records.is_empty()) {
                 records.check_length()?;

@@ -10,7 +10,7 @@ use ppn_engine::Net;
 
 pub use self::{life_table::LifeTable, monitor::Monitor};
 use crate::Error;
-use crate::log::Sheet;
+use crate::log::{Sheet, cell::is_summary};
 use crate::table::unguarded;
 use crate::text::list;
 
@@ -55,6 +55,8 @@ pub struct Readings {
     pub units: Vec<Unit>,
     /// The columns that the net reads and the file lacks.
     pub missing: Vec<String>,
+    /// The lines that were left out because they are called `Total`, `Sum`, `Average` or the like.
+    pub totals: Vec<u64>,
 }
 
 /// One of the things that a net describes, such as one pump.
@@ -95,7 +97,12 @@ impl Readings {
         let (top, columns) = (sheet.line(), sheet.columns[2..].to_vec());
 
         let mut units = IndexMap::<String, Vec<Inspection>>::new();
+        let mut totals = Vec::new();
         while sheet.advance()? {
+            if is_summary(sheet.text(unit.unwrap_or(time))) {
+                totals.push(sheet.line());
+                continue;
+            }
             let mut readings = Vec::new();
             for (index, column) in columns.iter().enumerate() {
                 let value = column.map(|column| sheet.number(column)).transpose()?;
@@ -134,6 +141,7 @@ impl Readings {
                 .map(|(name, rows)| Unit::new(name, rows))
                 .collect(),
             missing: lacking.map(|(name, _)| name.clone()).collect(),
+            totals,
         })
     }
 }
