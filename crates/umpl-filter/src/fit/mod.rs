@@ -58,8 +58,8 @@ const HEADWAY_EVIDENCE: f64 = 0.04;
 ///
 /// # Method
 /// 1. The places into each event are fitted together, by the likelihood of a maximum: one delay
-///    equals its gap, and the others are less. Each takes the best of ten families of laws. A bounded
-///    one is given tails.
+///    equals its gap, and the others are less. Each takes the best of ten families of laws, and leans
+///    to one that most places of a structure have. A bounded one is given tails.
 /// 2. A mixture of [classes with factors and hold-ups](with_classes) is fitted to the same censored
 ///    gaps. It grows by a class or a factor at a time, up to 8 and 3.
 ///
@@ -83,7 +83,7 @@ pub struct Fit {
 #[non_exhaustive]
 pub struct PlaceFit {
     /// The share of the rows in which it binds. If that is 0, the log only bounds the delay, which
-    /// is given a density that falls from 0 to `least_gap`.
+    /// is given a triangular law from 0 to `least_gap`.
     pub binding: f64,
     /// The least time from its token's entry to its event.
     pub least_gap: f64,
@@ -249,7 +249,8 @@ fn learn<D>(graph: &EventGraph<D>, log: &Log, is_line: bool) -> Result<Learnt, E
         least_gap: round(gaps.least, gaps.noise),
     });
     let mut places: Vec<_> = bounded.collect();
-    let mut laws = places.iter().map(within).collect::<Result<Vec<_>, _>>()?;
+    let laws = places.iter().map(|place| within(place, is_line));
+    let mut laws = laws.collect::<Result<Vec<_>, _>>()?;
     for (place, gaps) in all.iter().zip(&gaps) {
         let count = if place.tokens == 0 {
             &mut left_out.backward
@@ -258,9 +259,14 @@ fn learn<D>(graph: &EventGraph<D>, log: &Log, is_line: bool) -> Result<Learnt, E
         };
         *count += gaps.backward.0;
     }
-    let mut races = Vec::new();
-    for entrants in by_event(graph) {
-        let race = run(graph, &gaps, &entrants, is_line)?;
+    let races = by_event(graph).into_iter();
+    let races = races.map(|entrants| run(graph, &gaps, &entrants, is_line));
+    let mut races = races.collect::<Result<Vec<_>, _>>()?;
+    if !is_line {
+        Race::share_family(&mut races);
+    }
+    for race in &mut races {
+        race.unround();
         for (index, one) in race.contenders.iter().enumerate() {
             if let Some(law) = one.law() {
                 places[one.place].binding = race.count(index) / race.rows.len() as f64;
@@ -269,14 +275,13 @@ fn learn<D>(graph: &EventGraph<D>, log: &Log, is_line: bool) -> Result<Learnt, E
         }
         let is_unpaired = |&row: &usize| {
             let mut causes = race.contenders.iter().map(|one| &all[one.place]);
-            log.rows[row][all[entrants[0]].to].is_some()
+            log.rows[row][all[race.contenders[0].place].to].is_some()
                 && causes.any(|place| {
                     let before = row.checked_sub(place.tokens as usize);
                     before.is_some_and(|before| log.rows[before][place.from].is_none())
                 })
         };
         left_out.unpaired += sample.iter().copied().filter(is_unpaired).count();
-        races.push(race);
     }
     let labels = sample.iter().map(|&row| log.labels[row]).collect();
     let table = Table::new(&races, &gaps, labels, |place| !is_line || place % 2 == 0);
@@ -332,7 +337,10 @@ fn run<D>(
 }
 
 /// A law that keeps below every gap, for a place that is never seen to bind.
-fn within(place: &PlaceFit) -> Result<Distribution, Error> {
+///
+/// A place that the user has drawn may all but bind, and then estimates need it long; if it is far
+/// from binding, its length does not matter. A headway that is only guessed at leans to 0.
+fn within(place: &PlaceFit, is_guessed: bool) -> Result<Distribution, Error> {
     let gap = if place.least_gap.is_finite() {
         place.least_gap
     } else {
@@ -340,7 +348,8 @@ fn within(place: &PlaceFit) -> Result<Distribution, Error> {
     };
     let most = round(gap - 0.005 * gap.abs(), 0.005 * gap.abs());
     let least = (2.0 * most).min(0.0);
-    Ok(Distribution::triangular(least, least, most)?)
+    let mode = if is_guessed { least } else { most };
+    Ok(Distribution::triangular(least, mode, most)?)
 }
 
 fn assemble<D>(
