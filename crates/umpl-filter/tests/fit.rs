@@ -104,6 +104,44 @@ fn censored_means_are_recovered_and_estimate_as_well_as_the_truth() {
     assert!(rmse(&fit.graph) < 1.1 * rmse(&truth));
 }
 
+/// `a` waits for `b` in every row, so the gaps of the two places into `b` all but coincide.
+#[test]
+fn a_delay_is_not_shared_with_a_rival_whose_gaps_follow_its_own() {
+    let builder = EventGraph::builder().initial("a", 0.0).initial("b", 0.0);
+    let truth = builder
+        .place("a", "b", 0, uniform(8.0, 16.0))
+        .place("b", "b", 1, uniform(5.0, 8.0))
+        .place("b", "a", 1, uniform(0.3, 0.9))
+        .build()
+        .unwrap();
+    for seed in 0..2 {
+        let fit = Fit::structure(&truth, &simulate(&truth, 5000, seed), None).unwrap();
+        let (found, real) = (&fit.graph.places()[0].delay, &truth.places()[0].delay);
+        let error = (real.variance() / 5000.0).sqrt();
+        assert!((found.mean() - 12.0).abs() < 4.0 * error, "{found}");
+    }
+}
+
+#[test]
+fn a_constant_is_found_between_rounded_stamps() {
+    let row = |k: u32| [0.0, 3.85].map(|run| Some((100.37 * f64::from(k) + run).round()));
+    let rows: Vec<_> = (0..1000).map(row).collect();
+    let graph = EventGraph::builder().input("A").place("A", "B", 0, ());
+    let fit = Fit::structure(&graph.build().unwrap(), &rows, None).unwrap();
+    let found = &fit.graph.places()[0].delay;
+    assert!((found.mean() - 3.85).abs() < 0.02, "{found}");
+}
+
+#[test]
+fn a_stamp_in_the_wrong_unit_spoils_no_other_row() {
+    let mut rows = simulate(&services(&[[30.0; 4]], 0.0), 400, 7);
+    rows[200][2] = Some(1.7e18);
+    let fit = Fit::line(&STATIONS, &rows, None).unwrap();
+    for run in fit.graph.places().iter().filter(|place| place.tokens == 0) {
+        assert!((run.delay.mean() - 30.0).abs() < 1.0, "{}", run.delay);
+    }
+}
+
 #[test]
 fn the_numbers_of_classes_and_factors_come_from_the_data() {
     let all = [
@@ -270,6 +308,28 @@ fn the_baselines_follow_their_definitions() {
 
 proptest! {
     #![proptest_config(seeded(24))]
+
+    #[test]
+    fn an_odd_log_gives_an_error_or_finite_estimates(
+        steps in prop::collection::vec(prop::array::uniform3(0..4_u8), 0..40),
+        units in prop::array::uniform3(prop::sample::select(&[0.0, 1e-200, 1e-9, 1.0, 1e20, 1e95][..])),
+        start in prop::sample::select(&[0.0, 1.7e9, -1e20][..]),
+    ) {
+        let mut times: [f64; 3] = [start; 3];
+        let row = |steps: &[u8; 3]| {
+            let mut time = times[0];
+            for event in 0..3 {
+                time = time.max(times[event]) + f64::from(steps[event]) * units[event];
+                times[event] = time;
+            }
+            times.map(Some)
+        };
+        let rows: Vec<_> = steps.iter().map(row).collect();
+        if let Ok(fit) = Fit::line(&STATIONS[..3], &rows, None) {
+            let backtest = Backtest::new(&fit.graph, &rows, &rows, &[0, 2]).unwrap();
+            prop_assert!(backtest.model(false).unwrap().0.rmse.is_finite());
+        }
+    }
 
     #[test]
     fn any_whole_log_gives_a_model_that_runs(graph in any_graph(), rows in 8..120_u32, is_rounded: bool) {

@@ -16,6 +16,9 @@ const GLITCH: f64 = 1e-8;
 /// What a constant with a second mode must add to the log-likelihood of a row, if it has rivals.
 const SPIKE: f64 = 0.03;
 
+/// How much worse than another the family of most places may fit, in log-likelihood.
+const KINSHIP: f64 = 3.0;
+
 /// Rows are pooled if their rivals' hazards fall in the same one of this many ranges.
 const LEVELS: usize = 80;
 
@@ -44,6 +47,8 @@ pub(super) struct Contender {
     scale: f64,
     is_signed: bool,
     pub(super) family: Family,
+    /// The family that most places of the graph have, if any.
+    pub(super) prevalent: Option<Family>,
     pub(super) point: Point,
     /// By row: the density at the gap, over the probability below it.
     pub(super) hazards: Vec<f64>,
@@ -54,6 +59,7 @@ pub(super) struct Contender {
 impl Contender {
     pub(super) fn new(place: usize, gaps: Vec<f64>, scale: f64, noise: f64) -> Self {
         let (values, count) = (sorted(gaps.iter().copied()), gaps.len());
+        let noise = noise.max(4.0 * f64::EPSILON * quantile(&values, 0.5).abs());
         let finest = (1e-6 * scale).max(4.0 * noise);
         let steps = values.array_windows().map(|[a, b]| b - a);
         let steps = sorted(steps.filter(|&step| step > finest));
@@ -98,6 +104,7 @@ impl Contender {
             cells: gaps.iter().map(cell).collect(),
             is_signed: values[0] < 0.0,
             family: Family::Constant,
+            prevalent: None,
             point: Point::default(),
             hazards: vec![1.0; count],
             ln_below: 0.0,
@@ -186,6 +193,38 @@ impl Contender {
         self.evaluate();
     }
 
+    /// Takes a law of this family with about the same mean and deviation, if there is one.
+    pub(super) fn turn_into(&mut self, family: Family) {
+        let Some(law) = self.family.law(&self.point, self.style(false)) else {
+            return;
+        };
+        let point = family.start(law.mean(), law.variance().sqrt(), law.mean());
+        if self.family != family && self.histogram(family, &point).is_some() {
+            (self.family, self.point) = (family, point);
+            self.evaluate();
+        }
+    }
+
+    /// A constant between rounded stamps gives two gaps, in shares that tell its value. A law on the
+    /// edge between their bins fits those shares whatever the value, so it takes the gaps' moments.
+    pub(super) fn unround(&mut self, rivals: &[f64]) {
+        let law = self.family.law(&self.point, self.style(false));
+        let is_narrow = law.is_some_and(|law| law.variance().sqrt() < 0.25 * self.resolution);
+        if is_narrow && self.family != Family::Constant {
+            let (mean, sd) = self.guesses(rivals).1[0];
+            let family = if mean > 6.0 * sd || self.is_signed {
+                Family::Normal
+            } else {
+                Family::LogNormal
+            };
+            let point = family.start(mean, sd, mean);
+            // A wider spread is from glitches.
+            if sd < self.resolution && family.law(&point, self.style(false)).is_some() {
+                (self.family, self.point) = (family, point);
+            }
+        }
+    }
+
     /// Turns a [`Family::Blend`] into the first of its two laws.
     pub(super) fn keep_first_mode(&mut self) {
         self.family = Family::LogNormal;
@@ -216,7 +255,12 @@ impl Contender {
 
     /// What the criterion charges for a family.
     pub(super) fn penalty(&self, family: Family) -> f64 {
-        0.5 * family.parameters() as f64 * (self.gaps.len() as f64).ln() + family.rarity()
+        let each = 0.5 * (self.gaps.len() as f64).ln();
+        if self.prevalent == Some(family) {
+            each * family.parameters().min(2) as f64 - KINSHIP
+        } else {
+            each * family.parameters() as f64 + family.rarity()
+        }
     }
 
     /// What it charges for a hazard in each bin: a little more than that gains by chance.

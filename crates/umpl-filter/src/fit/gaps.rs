@@ -38,13 +38,17 @@ pub(super) fn measure<D>(
         for &number in &places {
             let place = &graph.places()[number];
             let gaps = &mut all[number];
+            let mut sizes = Vec::with_capacity(rows.len());
             for (row, stamps) in rows.iter().enumerate() {
                 let before = row.checked_sub(place.tokens as usize);
                 let ends = stamps[place.to].zip(before.and_then(|row| rows[row][place.from]));
                 let (to, from) = ends.unwrap_or((f64::NAN, 0.0));
-                gaps.noise = gaps.noise.max(4.0 * f64::EPSILON * to.abs());
+                sizes.push(to.abs());
                 gaps.values.push(to - from);
             }
+            // Not the greatest size, or one stamp in the wrong unit would turn all gaps into noise.
+            let sizes = sorted(sample.iter().map(|&row| sizes[row]));
+            gaps.noise = (4.0 * f64::EPSILON * quantile(&sizes, 0.9)).max(0.0);
             gaps.drop_backward(&sample, may_be_signed);
         }
         left_out.pauses += drop_pauses(&mut all, &places, &sample);

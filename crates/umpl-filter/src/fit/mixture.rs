@@ -82,7 +82,8 @@ struct Reading {
     cases: [f64; 4],
     ln_extra: f64,
     score: f64,
-    deviation: f64,
+    /// The reciprocal of the root's deviation.
+    precision: f64,
     /// φ/Φ at the score.
     mills: f64,
 }
@@ -202,10 +203,11 @@ impl Mixture {
             if !(1e-50..1e50).contains(&product) {
                 (logarithm, product) = (logarithm + product.max(1e-300).ln(), 1.0);
             }
+            let share = hazard.recip();
             for column in event.clone() {
                 let [usual, calm, bound, hidden] = out[column].cases;
-                let rest = (1.0 - (usual + bound) / hazard).max(0.0);
-                out[column].cases = [usual / hazard, rest * calm, bound / hazard, rest * hidden];
+                let rest = (1.0 - (usual + bound) * share).max(0.0);
+                out[column].cases = [usual * share, rest * calm, bound * share, rest * hidden];
                 if self.factors > 0 {
                     factors.learn(&lines[column], &out[column]);
                 }
@@ -279,22 +281,23 @@ impl Reading {
         factors: &Factors,
         is_censored: bool,
     ) -> (Self, f64) {
-        let bell = |x: f64| (-0.5 * x * x).exp() / TAU.sqrt();
+        let bell = |x: f64| (-0.5 * x * x).exp() * TAU.sqrt().recip();
         let expected = line.mean + dot(&line.slopes, &factors.mean);
-        let deviation = (line.variance + dot(&line.slopes, &factors.with(line))).sqrt();
-        let score = (cell.root - expected) / deviation;
+        let variance = line.variance + dot(&line.slopes, &factors.with(line));
+        let precision = variance.sqrt().recip();
+        let score = (cell.root - expected) * precision;
         let (calm, height) = (1.0 - loss.probability, bell(score));
         let mut reading = Self {
             score,
-            deviation,
+            precision,
             ..Self::default()
         };
-        reading.cases[0] = calm * height / (3.0 * deviation * cell.root * cell.root);
+        reading.cases[0] = height * (calm * precision / (3.0 * cell.root * cell.root));
         let extra = cell.gap - expected.powi(3);
         if extra > 0.0 && loss.probability > 0.0 {
             reading.ln_extra = extra.ln();
-            let score = (reading.ln_extra - loss.ln_median) / SIGMA;
-            reading.cases[2] = loss.probability * bell(score) / (SIGMA * extra);
+            let score = (reading.ln_extra - loss.ln_median) * SIGMA.recip();
+            reading.cases[2] = bell(score) * (loss.probability / (SIGMA * extra));
             if is_censored {
                 reading.cases[3] = loss.probability * standard_normal_cdf(score);
             }
@@ -327,7 +330,7 @@ impl Factors {
         let square = bound * (score * score - 1.0) - censored * score * mills + 1.0;
         let gain = self
             .with(line)
-            .map(|covariance| covariance / reading.deviation);
+            .map(|covariance| covariance * reading.precision);
         let shrink = (1.0 - square + mean * mean).clamp(0.0, 1.0);
         add(&mut self.mean, mean, &gain);
         for (row, factor) in self.covariance.iter_mut().zip(gain) {
@@ -340,7 +343,7 @@ impl Sums {
     fn add(&mut self, weight: f64, cell: &Cell, line: &Line, reading: &Reading, factors: &Factors) {
         let (bound, censored) = (weight * reading.cases[0], weight * reading.cases[1]);
         let residual = cell.root - line.mean - dot(&line.slopes, &factors.mean);
-        let (shared, reach) = (factors.with(line), line.variance / reading.deviation);
+        let (shared, reach) = (factors.with(line), line.variance * reading.precision);
         let mut terms = [1.0; FACTORS + 1];
         terms[1..].copy_from_slice(&factors.mean);
         add(

@@ -58,8 +58,8 @@ const HEADWAY_EVIDENCE: f64 = 0.04;
 ///
 /// # Method
 /// 1. The places into each event are fitted together, by the likelihood of a maximum: one delay
-///    equals its gap, and the others are less. Each takes the best of ten families of laws. A bounded
-///    one is given tails.
+///    equals its gap, and the others are less. Each takes the best of ten families of laws, and leans
+///    to one that most places of a structure have. A bounded one is given tails.
 /// 2. A mixture of [classes with factors and hold-ups](with_classes) is fitted to the same censored
 ///    gaps. It grows by a class or a factor at a time, up to 8 and 3.
 ///
@@ -258,9 +258,14 @@ fn learn<D>(graph: &EventGraph<D>, log: &Log, is_line: bool) -> Result<Learnt, E
         };
         *count += gaps.backward.0;
     }
-    let mut races = Vec::new();
-    for entrants in by_event(graph) {
-        let race = run(graph, &gaps, &entrants, is_line)?;
+    let races = by_event(graph).into_iter();
+    let races = races.map(|entrants| run(graph, &gaps, &entrants, is_line));
+    let mut races = races.collect::<Result<Vec<_>, _>>()?;
+    if !is_line {
+        Race::share_family(&mut races);
+    }
+    for race in &mut races {
+        race.unround();
         for (index, one) in race.contenders.iter().enumerate() {
             if let Some(law) = one.law() {
                 places[one.place].binding = race.count(index) / race.rows.len() as f64;
@@ -269,14 +274,13 @@ fn learn<D>(graph: &EventGraph<D>, log: &Log, is_line: bool) -> Result<Learnt, E
         }
         let is_unpaired = |&row: &usize| {
             let mut causes = race.contenders.iter().map(|one| &all[one.place]);
-            log.rows[row][all[entrants[0]].to].is_some()
+            log.rows[row][all[race.contenders[0].place].to].is_some()
                 && causes.any(|place| {
                     let before = row.checked_sub(place.tokens as usize);
                     before.is_some_and(|before| log.rows[before][place.from].is_none())
                 })
         };
         left_out.unpaired += sample.iter().copied().filter(is_unpaired).count();
-        races.push(race);
     }
     let labels = sample.iter().map(|&row| log.labels[row]).collect();
     let table = Table::new(&races, &gaps, labels, |place| !is_line || place % 2 == 0);

@@ -14,6 +14,12 @@ const FEWEST: f64 = 10.0;
 /// A place that binds in less than this share of the rows must prove that it binds at all.
 const DOUBTFUL: f64 = 0.3;
 
+/// Rivals can stand in for a place if a row loses less log-likelihood than this without it.
+const STAND_IN: f64 = 0.25;
+
+/// The fewest rows in which a place must bind to have a say in which family is prevalent.
+const VOTING: f64 = 200.0;
+
 /// The fewest rows from which anything is learnt.
 pub(super) const MIN_ROWS: usize = 3;
 
@@ -41,6 +47,9 @@ impl Race {
         for index in 0..race.contenders.len() {
             race.reassign_mode(index);
         }
+        if evidence == 0.0 && race.contenders.len() > 1 {
+            race.rebuild();
+        }
         race.drop_needless(evidence);
         let left: Vec<_> = race.contenders.iter().map(|one| one.place).collect();
         if known_rows(gaps, &left).len() > race.rows.len() {
@@ -51,6 +60,81 @@ impl Race {
             race.converge();
         }
         Some(race)
+    }
+
+    /// Places whose gaps move together can share one delay's shape between them, and no single step
+    /// undoes that. So each is left out in turn, and comes back for what the others cannot explain.
+    fn rebuild(&mut self) {
+        for index in (0..self.contenders.len()).rev() {
+            let mut other = self.clone();
+            let mut removed = other.contenders.remove(index);
+            other.sweep(true);
+            if other.criterion() + STAND_IN * (self.rows.len() as f64) < self.criterion() {
+                continue;
+            }
+            other.converge();
+            removed.fit(&other.hazards(None), true);
+            other.contenders.insert(index, removed);
+            other.converge();
+            other.sweep(true);
+            other.converge();
+            if other.criterion() > self.criterion() {
+                *self = other;
+            }
+        }
+        self.drop_rare();
+    }
+
+    /// Rivals hide the part of a law that tells its family, but the places of one system tend to be
+    /// alike. So if most of those that are well seen have one family, the others lean to it.
+    pub(super) fn share_family(races: &mut [Self]) {
+        let voters = races.iter().flat_map(|race| {
+            let seen = (0..race.contenders.len()).filter(|&index| race.count(index) >= VOTING);
+            seen.map(|index| race.contenders[index].family)
+        });
+        let votes: Vec<_> = voters
+            .filter(|&family| family != Family::Constant)
+            .collect();
+        let count = |family: &Family| votes.iter().filter(|&vote| vote == family).count();
+        let simple = Family::ALL
+            .into_iter()
+            .filter(|family| family.parameters() <= 3);
+        let prevalent = simple.max_by_key(count);
+        let Some(family) =
+            prevalent.filter(|family| count(family) >= votes.len().div_ceil(2).max(3))
+        else {
+            return;
+        };
+        for race in races.iter_mut().filter(|race| race.contenders.len() > 1) {
+            for one in &mut race.contenders {
+                one.prevalent = Some(family);
+            }
+            let is_odd = |one: &Contender| ![family, Family::Constant].contains(&one.family);
+            let odd = (0..race.contenders.len()).filter(|&index| is_odd(&race.contenders[index]));
+            let odd: Vec<_> = odd.collect();
+            let singles = odd.chunks(1).filter(|_| odd.len() > 1);
+            for group in [&odd[..]].into_iter().chain(singles) {
+                if !group.iter().any(|&index| is_odd(&race.contenders[index])) {
+                    continue;
+                }
+                let mut other = race.clone();
+                for &index in group {
+                    other.contenders[index].turn_into(family);
+                }
+                other.converge();
+                if other.criterion() > race.criterion() {
+                    *race = other;
+                }
+            }
+        }
+    }
+
+    /// Corrects the laws that are narrower than the grid of the stamps, and leaves the hazards.
+    pub(super) fn unround(&mut self) {
+        for index in 0..self.contenders.len() {
+            let rivals = self.hazards(Some(index));
+            self.contenders[index].unround(&rivals);
+        }
     }
 
     /// When one place jams, every gap is long, so the place that was fitted first may have taken a
@@ -132,7 +216,7 @@ impl Race {
         let scale = quantile(&waits, 0.5).max(1e6 * noise).max(1e-100);
         let contender = |&place: &usize| {
             let values = rows.iter().map(|&row| gaps[place].values[row]);
-            Contender::new(place, values.collect(), scale, noise)
+            Contender::new(place, values.collect(), scale, gaps[place].noise)
         };
         let contenders = places.iter().map(contender).collect();
         let mut race = Self { rows, contenders };

@@ -74,7 +74,8 @@ impl Table {
                 let is_common = race.count(index) >= LEAST_BINDING * race.rows.len() as f64;
                 // A constant between rounded stamps has only their rounding to vary by.
                 let is_fixed = one.law().is_none_or(|law| {
-                    law.variance().sqrt() <= one.resolution.min(0.005 * law.mean())
+                    let most = one.resolution.min(0.005 * law.mean());
+                    law.variance().sqrt() <= most.max(0.51 * one.resolution)
                 });
                 if !is_common || is_fixed || gaps.least < 0.0 {
                     rivals
