@@ -83,7 +83,7 @@ pub struct Fit {
 #[non_exhaustive]
 pub struct PlaceFit {
     /// The share of the rows in which it binds. If that is 0, the log only bounds the delay, which
-    /// is given a density that falls from 0 to `least_gap`.
+    /// is given a triangular law from 0 to `least_gap`.
     pub binding: f64,
     /// The least time from its token's entry to its event.
     pub least_gap: f64,
@@ -249,7 +249,8 @@ fn learn<D>(graph: &EventGraph<D>, log: &Log, is_line: bool) -> Result<Learnt, E
         least_gap: round(gaps.least, gaps.noise),
     });
     let mut places: Vec<_> = bounded.collect();
-    let mut laws = places.iter().map(within).collect::<Result<Vec<_>, _>>()?;
+    let laws = places.iter().map(|place| within(place, is_line));
+    let mut laws = laws.collect::<Result<Vec<_>, _>>()?;
     for (place, gaps) in all.iter().zip(&gaps) {
         let count = if place.tokens == 0 {
             &mut left_out.backward
@@ -336,7 +337,10 @@ fn run<D>(
 }
 
 /// A law that keeps below every gap, for a place that is never seen to bind.
-fn within(place: &PlaceFit) -> Result<Distribution, Error> {
+///
+/// A place that the user has drawn may all but bind, and then estimates need it long; if it is far
+/// from binding, its length does not matter. A headway that is only guessed at leans to 0.
+fn within(place: &PlaceFit, is_guessed: bool) -> Result<Distribution, Error> {
     let gap = if place.least_gap.is_finite() {
         place.least_gap
     } else {
@@ -344,7 +348,8 @@ fn within(place: &PlaceFit) -> Result<Distribution, Error> {
     };
     let most = round(gap - 0.005 * gap.abs(), 0.005 * gap.abs());
     let least = (2.0 * most).min(0.0);
-    Ok(Distribution::triangular(least, least, most)?)
+    let mode = if is_guessed { least } else { most };
+    Ok(Distribution::triangular(least, mode, most)?)
 }
 
 fn assemble<D>(
