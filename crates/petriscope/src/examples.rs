@@ -35,7 +35,7 @@ impl Example {
         "one-transition.json": "plausible net: Example 3 of the Petri net paper",
         "expert-system.json": "plausible net: a sensor and two experts decide on warnings",
         "wear.json": "plausible net: steady wear at an unknown rate, seen through readings",
-        "wear-readings.csv": "readings: four simulated units of wear, with gaps and an outlier",
+        "wear-readings.csv": "readings: four simulated units of wear, with gaps",
         "crack-growth.json": "plausible net: a fatigue crack under the Paris law with a drifting rate",
         "crack-growth-readings.csv": "readings: three simulated cracks, at irregular times",
         "repairable-system.json": "stochastic net: two pumps, a spare and one repair crew",
