@@ -118,13 +118,14 @@ impl Track {
             tools,
             (stamps, kept),
             ruling,
+            #[inline(always)]
             |track, work, node, guess| track.fire(plan, work, node, kept, guess),
         );
         self.window.settle(plan, &self.belief, self.row);
     }
 
     /// A step that leaves the window unsettled, and lets `fire` do as [`fire`](Self::fire) does.
-    #[inline]
+    #[inline(always)]
     pub(super) fn fire_all(
         &mut self,
         plan: &Plan,
