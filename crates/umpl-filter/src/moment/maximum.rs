@@ -152,7 +152,7 @@ fn clark(lead: f64, first: f64, second: f64, covariance: f64) -> (Shape, f64, f6
 
 /// Splits each time into a part that both share and one of its own, and takes the latter as a
 /// mixture. The mean is from that of `b`.
-#[inline(never)]
+#[inline(always)]
 fn of_mixtures(a: Shape, b: Shape, covariance: f64, fresh: [f64; 2]) -> (Shape, f64, [f64; 2]) {
     let shared = covariance
         .at_least(0.0)

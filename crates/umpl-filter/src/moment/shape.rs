@@ -143,7 +143,7 @@ impl Shape {
     }
 
     /// Gaussians with this variance and about this skewness.
-    #[inline]
+    #[inline(always)]
     pub(super) fn mixture(self) -> Mixture {
         if self.is_skewed() && self.variance > 0.0 {
             return self.split();
@@ -159,6 +159,7 @@ impl Shape {
         }
     }
 
+    #[inline(always)]
     fn split(self) -> Mixture {
         let skewness = self.third.abs() / (self.variance * self.variance.sqrt());
         if skewness <= MILD {
