@@ -42,6 +42,24 @@ impl Header {
         })
     }
 
+    /// The column of each of `names`, given the name of each column. No name may have two.
+    pub(super) fn columns_of(
+        &self,
+        names: &[String],
+        by_column: &[Option<usize>],
+    ) -> Result<Vec<Option<usize>>, Error> {
+        let mut columns = vec![None; names.len()];
+        for (column, &name) in by_column.iter().enumerate() {
+            if let Some(name) = name
+                && let Some(earlier) = columns[name].replace(column)
+            {
+                let cause = format!("`{}` already has column {}", names[name], earlier + 1);
+                return Err(Error::log(self.line, Some(column + 1), cause));
+            }
+        }
+        Ok(columns)
+    }
+
     pub(super) fn list(&self) -> String {
         list(self.names.iter().map(String::as_str))
     }

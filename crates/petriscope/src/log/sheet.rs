@@ -32,15 +32,7 @@ impl<'a> Sheet<'a> {
             let cause = format!("the file is empty; it needs a header with {}", names.list());
             return Err(Error::log(1, None, cause));
         };
-        let mut columns = vec![None; wanted.len()];
-        for (column, name) in names.of_columns(&header.names).into_iter().enumerate() {
-            if let Some(name) = name
-                && let Some(earlier) = columns[name].replace(column)
-            {
-                let cause = format!("`{}` already has column {}", wanted[name], earlier + 1);
-                return Err(Error::log(header.line, Some(column + 1), cause));
-            }
-        }
+        let columns = header.columns_of(&wanted, &names.of_columns(&header.names))?;
         Ok(Self {
             cells: Cells::new(header.delimiter),
             records: Records::new(top, header),

@@ -40,13 +40,7 @@ impl<'a> Wide<'a> {
         let columns: Vec<_> = columns
             .filter_map(|(at, event)| Some((at, (*event)?)))
             .collect();
-        let mut by_event = vec![None; events.len()];
-        for &(column, event) in &columns {
-            if let Some(earlier) = by_event[event].replace(column) {
-                let cause = format!("`{}` already has column {}", events[event], earlier + 1);
-                return Err(Error::log(header.line, Some(column + 1), cause));
-            }
-        }
+        let by_event = header.columns_of(&events, by_column)?;
         let named =
             |name: &Option<String>| name.as_ref().map(|name| header.column(name)).transpose();
         let id = named(&layout.id)?.or(by_column[0].is_none().then_some(0));
