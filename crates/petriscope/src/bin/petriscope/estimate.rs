@@ -7,7 +7,7 @@ use petriscope::{EstimatePlot, EstimateWriter, LogReader, PlaceWriter, TimeForm}
 use umpl_filter::{Distribution, Estimate, Estimator, EventGraph, Forecast};
 
 use crate::answers::{Answers, Findings};
-use crate::files::{Output, label, open, read_graph, write_file};
+use crate::files::{Output, check_inputs, label, open, read_graph, write_file};
 use crate::log_options::{self, LogOptions};
 use crate::method::Choice;
 use crate::plot::Plot;
@@ -72,10 +72,7 @@ fn deadline(text: &str) -> Result<(String, String), &'static str> {
 
 impl Args {
     pub(crate) fn execute(self) -> Result<()> {
-        ensure!(
-            self.graph != *"-" || self.log != *"-",
-            "only one file can come from standard input"
-        );
+        check_inputs(&[&self.graph, &self.log])?;
         self.output.check_apart(&[
             self.places.as_deref(),
             self.answers.losses.as_deref(),

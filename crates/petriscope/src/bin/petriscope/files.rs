@@ -29,6 +29,15 @@ pub(crate) fn open(path: &Path) -> Result<Box<dyn Read>> {
     })
 }
 
+/// Refuses to read two files from standard input.
+pub(crate) fn check_inputs(inputs: &[&Path]) -> Result<()> {
+    ensure!(
+        inputs.iter().filter(|path| **path == "-").count() < 2,
+        "only one file can come from standard input"
+    );
+    Ok(())
+}
+
 pub(crate) fn read_model(path: &Path) -> Result<Model> {
     Model::read(open(path)?).with_context(|| label(path))
 }

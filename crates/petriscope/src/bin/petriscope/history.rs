@@ -9,7 +9,7 @@ use petriscope::{LogReader, list};
 use umpl_filter::{Distribution, EventGraph, Fit};
 
 use crate::columns::line_among;
-use crate::files::{label, open, read_graph};
+use crate::files::{check_inputs, label, open, read_graph};
 use crate::log_options::{self, LogOptions};
 use crate::note;
 
@@ -57,10 +57,7 @@ impl Source {
     }
 
     pub(crate) fn read(&self) -> Result<History> {
-        ensure!(
-            self.files().iter().filter(|path| **path == "-").count() < 2,
-            "only one file can come from standard input"
-        );
+        check_inputs(&self.files())?;
         let structure = self.structure.as_deref().map(read_graph).transpose()?;
         let file = open(&self.log)?;
         self.parse(file, structure).with_context(|| self.label())
