@@ -68,3 +68,6 @@ pub use max_plus::{
 };
 pub use maxplus_core::{Matrix, MaxPlus, Semiring};
 pub use paving::{Paving, pave, pave_within};
+
+#[doc(no_inline)]
+pub use nalgebra;

@@ -83,3 +83,6 @@ pub use semiring::Semiring;
 pub use sparse::SparseMatrix;
 pub use spectral::{Circuit, CriticalGraph, CycleTime, Digraph, Spectrum};
 pub use weight::Weight;
+
+#[doc(no_inline)]
+pub use nalgebra;

@@ -51,6 +51,7 @@ mod kernel_density;
 pub mod kernels;
 pub mod literal;
 mod particles;
+mod random;
 mod region;
 mod resampling;
 mod sampling;
@@ -62,5 +63,9 @@ pub use distribution::Distribution;
 pub use error::Error;
 pub use kernel_density::{Grid, KernelDensity};
 pub use particles::{MAX_VALUES, Particles};
+pub use random::rng;
 pub use region::{Predicate, Region};
 pub use resampling::{Resampler, Scheme};
+
+#[doc(no_inline)]
+pub use {nalgebra, rand};

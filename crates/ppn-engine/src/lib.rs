@@ -98,10 +98,13 @@ pub use net::{
     Arc, Arcs, Incidence, Kind, Memory, Net, NetBuilder, Place, PlaceId, Servers, Transition,
     TransitionBuilder,
 };
-pub use particle_density::{Density, Distribution, Region};
+pub use particle_density::{Density, Distribution, Region, rng};
 pub use reading::{Sensor, Surprise};
 pub use region::region;
 pub use run::{Reason, Run, Step};
 pub use site::{Part, Site};
 pub use state_space::{Caveat, Deadlock, Reach, Search, StateSpace};
 pub use study::{Ending, Estimate, Study, Summary};
+
+#[doc(no_inline)]
+pub use {nalgebra, rand};

@@ -70,5 +70,8 @@ pub use forecast::Forecast;
 pub use maxplus_core::{Class, ClassDelay, EventGraph, HoldUp};
 pub use moment::MomentFilter;
 pub use particle::ParticleFilter;
-pub use particle_density::Distribution;
+pub use particle_density::{Distribution, rng};
 pub use simulator::Simulator;
+
+#[doc(no_inline)]
+pub use rand;
