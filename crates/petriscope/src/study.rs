@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 
 use indexmap::IndexMap;
-use ppn_engine::{Ending, Estimate, Net, Place, Summary, Transition};
+use ppn_engine::{Ending, Mean, Net, Place, Summary, Transition};
 use serde::Serialize;
 
 use crate::text::rounded;
@@ -39,7 +39,7 @@ struct Figure {
 }
 
 impl Figure {
-    fn of(estimate: impl Into<Option<Estimate>>) -> Self {
+    fn of(estimate: impl Into<Option<Mean>>) -> Self {
         let estimate = estimate.into();
         let (lower, upper) = estimate.and_then(|estimate| estimate.interval).unzip();
         let mean = estimate.map(|estimate| estimate.mean);
@@ -60,7 +60,7 @@ impl Figure {
 impl<'a> StudyReport<'a> {
     /// Gathers the report. `summary` must be of a study of `net`.
     pub fn new(net: &'a Net, summary: &Summary) -> Self {
-        let by_name = |names: &[&'a str], figure: fn(&Summary, usize) -> Option<Estimate>| {
+        let by_name = |names: &[&'a str], figure: fn(&Summary, usize) -> Option<Mean>| {
             let figures = (0..).map(|index| Figure::of(figure(summary, index)));
             names.iter().copied().zip(figures).collect()
         };

@@ -22,15 +22,14 @@ use crate::{Error, Fault, Part, Site, Tick};
 /// form. Any other dynamics, and all closures, move particles.
 ///
 /// ```
-/// use particle_density::Distribution;
-/// use ppn_engine::{Dynamics, Point};
+/// use ppn_engine::{Distribution, Dynamics, Point};
 ///
 /// let noise = Distribution::normal(0.0, 0.1)?;
 /// let from_text = Dynamics::new().draw("w", noise.clone()).next("x", "x + sqrt(dt) * w");
 /// let from_closure = Dynamics::new()
 ///     .draw("w", noise)
 ///     .next("x", |p: &Point| p.variables[0] + p.tick.dt.sqrt() * p.draws[0]);
-/// # Ok::<(), particle_density::Error>(())
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]

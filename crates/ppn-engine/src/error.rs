@@ -1,51 +1,63 @@
 //! What can go wrong in building and running a net.
 
-use crate::{ExpressionError, Site, UnknownName};
+use crate::{ExpressionError, NotEventGraph, Site, UnknownName};
 
 /// A net that cannot be built, or a run that cannot go on.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The description of the net is wrong.
-    #[error("{site}: {fault}")]
+    #[error("{site}: {cause}")]
     Build {
         /// Where.
         site: Box<Site>,
         /// What.
-        fault: Fault,
+        cause: Fault,
     },
     /// A run met a value that it cannot go on from.
-    #[error("step {step}: {site}: {fault}")]
+    #[error("step {step}: {site}: {cause}")]
     Step {
         /// The number of the marking that the step started from.
         step: u64,
         /// Where.
         site: Box<Site>,
         /// What.
-        fault: Fault,
+        cause: Fault,
     },
     /// A run of a [`Study`](crate::Study) failed.
-    #[error("run {run}: {error}")]
+    #[error("run {run}: {cause}")]
     Run {
         /// Its number.
         run: u64,
         /// Why.
-        error: Box<Error>,
+        cause: Box<Error>,
     },
     /// A [`Study`](crate::Study) that cannot be made.
-    #[error("a study needs {0}")]
-    Study(&'static str),
+    #[error("a study needs {expected}")]
+    Study {
+        /// What it lacks, in words.
+        expected: &'static str,
+    },
     /// A run was asked for too few or too many particles.
-    #[error("the number of particles must be from 2 to {max} for this net, not {asked}")]
+    #[error("the number of particles must be from 2 to {limit} for this net, not {found}")]
     Particles {
         /// The number asked for.
-        asked: usize,
+        found: usize,
         /// The most that this net can be run with.
-        max: usize,
+        limit: usize,
     },
     /// A run was asked about a node that its net lacks.
     #[error(transparent)]
     Unknown(#[from] UnknownName),
+    /// The text of a [condition](crate::Net::condition) is wrong.
+    #[error(transparent)]
+    Expression(#[from] ExpressionError),
+    /// The text of a [`region`](crate::region()) is wrong.
+    #[error(transparent)]
+    Region(#[from] Fault),
+    /// The net has no [event graph](crate::Net::event_graph).
+    #[error(transparent)]
+    NotEventGraph(#[from] NotEventGraph),
 }
 
 /// What is wrong at a [`Site`].
@@ -56,14 +68,20 @@ pub enum Fault {
     #[error(transparent)]
     Unknown(#[from] UnknownName),
     /// A name that is given twice.
-    #[error("`{0}` is given twice")]
-    Duplicate(String),
+    #[error("`{name}` is given twice")]
+    Duplicate {
+        /// The name.
+        name: String,
+    },
     /// A name of no characters.
     #[error("a name cannot be empty")]
     EmptyName,
     /// A variable or draw that would hide the clock from expressions.
-    #[error("`{0}` is the clock's name in expressions; choose another")]
-    Reserved(String),
+    #[error("`{name}` is the clock's name in expressions; choose another")]
+    Reserved {
+        /// The name.
+        name: String,
+    },
     /// A number outside its range.
     #[error("expected {expected}, found {found}")]
     Range {
@@ -87,31 +105,37 @@ pub enum Fault {
     #[error("it would have no effect, since the transition has no arc to a numerical place")]
     IdleDensity,
     /// Something that the continuous clock cannot run.
-    #[error("{0} needs the stepped clock, and this net's is continuous")]
-    NeedsSteps(&'static str),
+    #[error("{feature} needs the stepped clock, and this net's is continuous")]
+    NeedsSteps {
+        /// What it is, in words.
+        feature: &'static str,
+    },
     /// Infinitely many servers, and no input arc to limit how many are busy.
     #[error("with no symbolic input, infinitely many delays would run at once")]
     AllServers,
     /// More delays of one transition than a run keeps.
-    #[error("more than {most} of its delays would run at once")]
+    #[error("more than {limit} of its delays would run at once")]
     Crowd {
         /// The most that can.
-        most: u64,
+        limit: u64,
     },
     /// Firings that never let time pass.
     #[error(
-        "it is in a loop that takes no time: {firings} firings followed at time {time}; give a \
+        "it is in a loop that takes no time: {limit} firings followed at time {time}; give a \
          transition of the loop a delay"
     )]
     Standstill {
         /// The time at which the run stands.
         time: f64,
         /// How many firings were allowed at one instant.
-        firings: u64,
+        limit: u64,
     },
     /// A transition that cannot take its readings.
-    #[error("a reading {0}")]
-    Reading(&'static str),
+    #[error("a reading {cause}")]
+    Reading {
+        /// Why not, in words.
+        cause: &'static str,
+    },
     /// A term of dynamics that depends on itself, or on one that does.
     #[error("it rests on terms that are defined by each other")]
     Circular,
@@ -145,10 +169,13 @@ pub enum Fault {
     OutsideDomain,
     /// A state with no finite mass that must be mixed with another.
     #[error(
-        "`{0}` is homogeneous or an unbounded region, so it cannot be mixed with another \
+        "`{place}` is homogeneous or an unbounded region, so it cannot be mixed with another \
          density; give the net a bounded `domain`"
     )]
-    Unbounded(String),
+    Unbounded {
+        /// The place that holds it.
+        place: String,
+    },
     /// A [`Condition`](crate::Condition) put to a run of another net.
     #[error("it was made for another net")]
     OtherNet,
@@ -162,7 +189,7 @@ impl Fault {
     pub(crate) fn at(self, site: Site) -> Error {
         Error::Build {
             site: Box::new(site),
-            fault: self,
+            cause: self,
         }
     }
 
@@ -171,7 +198,7 @@ impl Fault {
         Error::Step {
             step,
             site: Box::new(site),
-            fault: self,
+            cause: self,
         }
     }
 }

@@ -6,7 +6,7 @@ use maxplus_core::EventGraph;
 use particle_density::Distribution;
 
 use crate::clock::count;
-use crate::{Kind, Net, Place, Servers, Transition};
+use crate::{Error, Kind, Net, Place, Servers, Transition};
 
 /// The most values that a random delay can take once it is rounded to steps.
 const MAX_STEPS: f64 = 100_000.0;
@@ -35,11 +35,21 @@ pub enum NotEventGraph {
         transitions: [String; 2],
     },
     /// A place has something that an event graph cannot express.
-    #[error("place `{0}` {1}")]
-    Place(String, &'static str),
+    #[error("place `{place}` {cause}")]
+    Place {
+        /// The place.
+        place: String,
+        /// What it has, in words.
+        cause: &'static str,
+    },
     /// A transition has something that an event graph cannot express.
-    #[error("transition `{0}` {1}")]
-    Transition(String, &'static str),
+    #[error("transition `{transition}` {cause}")]
+    Transition {
+        /// The transition.
+        transition: String,
+        /// What it has, in words.
+        cause: &'static str,
+    },
     /// The graph is not live.
     #[error(transparent)]
     Graph(#[from] maxplus_core::Error),
@@ -61,8 +71,8 @@ impl Net {
     /// graph can be slower than the net. The cycle time at mean delays bounds both from below.
     ///
     /// # Errors
-    /// The first node or cycle that stands in the way.
-    pub fn event_graph(&self) -> Result<EventGraph<Distribution>, NotEventGraph> {
+    /// [`Error::NotEventGraph`], with the first node or cycle that stands in the way.
+    pub fn event_graph(&self) -> Result<EventGraph<Distribution>, Error> {
         let transitions = self.transitions();
         let mut names: Vec<_> = transitions.iter().map(|t| t.name().to_owned()).collect();
         let mut taken: HashSet<_> = names.iter().cloned().collect();
@@ -70,7 +80,10 @@ impl Net {
         // For each transition, the event that its inputs lead to, and their delay.
         let mut entries = Vec::new();
         for (index, transition) in transitions.iter().enumerate() {
-            let refuse = |cause| NotEventGraph::Transition(transition.name().into(), cause);
+            let refuse = |cause| NotEventGraph::Transition {
+                transition: transition.name().into(),
+                cause,
+            };
             check(transition).map_err(refuse)?;
             let duration = self.duration(transition).map_err(refuse)?;
             let (least, most) = duration.support();
@@ -98,7 +111,10 @@ impl Net {
         };
         for (place, ends) in self.symbolic_places().iter().zip(self.ends()?) {
             self.link_place(place, ends, &mut link)
-                .map_err(|cause| NotEventGraph::Place(place.name().into(), cause))?;
+                .map_err(|cause| NotEventGraph::Place {
+                    place: place.name().into(),
+                    cause,
+                })?;
         }
 
         let mut graph = EventGraph::builder();
@@ -108,7 +124,7 @@ impl Net {
         for (from, to, tokens, delay) in links {
             graph = graph.place(&names[from], &names[to], tokens, delay);
         }
-        Ok(graph.build()?)
+        Ok(graph.build().map_err(NotEventGraph::Graph)?)
     }
 
     fn link_place(

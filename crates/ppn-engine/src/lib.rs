@@ -4,7 +4,6 @@
 //!
 //! ```
 //! use ppn_engine::{Distribution, Dynamics, Net, Run, Transition};
-//! use rand::SeedableRng;
 //!
 //! let wearing = Dynamics::new()
 //!     .draw("loss", Distribution::normal(1.0, 0.3)?)
@@ -20,7 +19,7 @@
 //!     .transition(withdraw)
 //!     .build()?;
 //!
-//! let rng = &mut rand_pcg::Pcg64Dxsm::seed_from_u64(1);
+//! let rng = &mut ppn_engine::rng(1);
 //! let mut run = Run::new(&net, 10_000, rng)?;
 //! while run.firing(rng)?.is_empty() {
 //!     run.step(rng)?;
@@ -91,20 +90,21 @@ pub use error::{Error, Fault};
 pub use event_graph::NotEventGraph;
 pub use expression::ExpressionError;
 pub use guard::{Condition, Guard};
-pub use life::{Forecast, Life};
+pub use life::{Life, RemainingLife};
 pub use marking::Marking;
+pub use maxplus_core::EventGraph;
 pub use names::UnknownName;
 pub use net::{
     Arc, Arcs, Incidence, Kind, Memory, Net, NetBuilder, Place, PlaceId, Servers, Transition,
     TransitionBuilder,
 };
-pub use particle_density::{Density, Distribution, Region, rng};
+pub use particle_density::{Density, Distribution, Particles, Region, rng};
 pub use reading::{Sensor, Surprise};
 pub use region::region;
 pub use run::{Reason, Run, Step};
 pub use site::{Part, Site};
 pub use state_space::{Caveat, Deadlock, Reach, Search, StateSpace};
-pub use study::{Ending, Estimate, Study, Summary};
+pub use study::{Ending, Mean, Study, Summary};
 
 #[doc(no_inline)]
-pub use {nalgebra, rand};
+pub use {maxplus_core, nalgebra, particle_density, rand, rand_pcg};

@@ -128,14 +128,18 @@ impl<'a> Declared<'a> {
         } else if self.0.insert(name) {
             Ok(())
         } else {
-            Err(Fault::Duplicate(name.to_owned()))
+            Err(Fault::Duplicate {
+                name: name.to_owned(),
+            })
         }
     }
 
     /// Adds a variable or a draw, which stands bare in expressions.
     pub(crate) fn add_column(&mut self, name: &'a str) -> Result<(), Fault> {
         if CLOCK_NAMES.contains(&name) {
-            return Err(Fault::Reserved(name.to_owned()));
+            return Err(Fault::Reserved {
+                name: name.to_owned(),
+            });
         }
         self.add(name)
     }

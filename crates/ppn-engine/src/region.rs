@@ -28,6 +28,7 @@ const NEGLIGIBLE: f64 = 1e-9;
 ///
 /// # Errors
 /// If the condition is malformed, names anything but `variables`, or has limits that nothing meets.
+/// The fault lies at no site of a net, and `?` makes it an [`Error::Region`](crate::Error::Region).
 pub fn region(condition: &str, variables: &[impl AsRef<str>]) -> Result<Region, Fault> {
     let columns: Vec<_> = variables
         .iter()

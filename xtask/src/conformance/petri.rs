@@ -34,7 +34,7 @@ pub(super) fn check(dir: &Path) -> Result<()> {
     }
     let (file, limit) = LARGE;
     let net = read(dir, file)?;
-    let reach = Search::new().limit(limit).explore(&net)?;
+    let reach = Search::new().budget(limit).explore(&net)?;
     ensure!(
         matches!(reach, Reach::Partial(_)),
         "{file}: the search must stop at its limit"

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use petriscope::Model;
-use ppn_engine::{Ending, Estimate, Net, Study};
+use ppn_engine::{Ending, Mean, Net, Study};
 
 /// How many half-widths of its 95% interval an estimate may miss by: four standard errors.
 const HALF_WIDTHS: f64 = 2.0;
@@ -50,7 +50,7 @@ pub(super) fn read(dir: &Path, name: &str) -> Result<Net> {
     }
 }
 
-fn compare(what: &str, estimate: Option<Estimate>, answer: f64) -> Result<()> {
+fn compare(what: &str, estimate: Option<Mean>, answer: f64) -> Result<()> {
     let known = estimate.and_then(|estimate| Some((estimate.mean, estimate.interval?.1)));
     let (mean, upper) = known.with_context(|| format!("{what}: no estimate"))?;
     let half = upper - mean;

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use ppn_engine::Forecast;
+use ppn_engine::RemainingLife;
 
 use crate::table::Table;
 
@@ -27,7 +27,12 @@ impl<W: Write> LifeTable<W> {
     ///
     /// # Errors
     /// If the output cannot be written.
-    pub fn line(&mut self, unit: &str, time: f64, forecast: Option<Forecast<3>>) -> io::Result<()> {
+    pub fn line(
+        &mut self,
+        unit: &str,
+        time: f64,
+        forecast: Option<RemainingLife<3>>,
+    ) -> io::Result<()> {
         self.table.text(unit)?;
         self.table.number(Some(time))?;
         for level in 0..3 {

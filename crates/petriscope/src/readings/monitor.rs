@@ -1,6 +1,6 @@
 //! The run of a net for one unit.
 
-use ppn_engine::{Error, Forecast, Life, Net, Run, Sensor, Study, Surprise};
+use ppn_engine::{Error, Life, Net, RemainingLife, Run, Sensor, Study, Surprise};
 use rand_pcg::Pcg64Dxsm;
 
 use super::Unit;
@@ -85,7 +85,7 @@ impl<'net> Monitor<'net> {
     ///
     /// # Errors
     /// As [`Life::forecast`].
-    pub fn forecast(&self, life: &Life<'_>) -> Result<Option<Forecast<3>>, Error> {
+    pub fn forecast(&self, life: &Life<'_>) -> Result<Option<RemainingLife<3>>, Error> {
         let marking = self.run.marking();
         let [_, mut rng] = Study::streams(self.key, marking.tick().t.to_bits());
         life.forecast(marking, LEVELS, &mut rng)

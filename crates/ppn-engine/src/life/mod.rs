@@ -36,7 +36,6 @@ const SCOUTS: usize = 128;
 ///
 /// ```
 /// use ppn_engine::{Distribution, Dynamics, Life, Net, Run};
-/// use rand::SeedableRng;
 ///
 /// let net = Net::builder()
 ///     .variables(["wear"])
@@ -44,7 +43,7 @@ const SCOUTS: usize = 128;
 ///     .dynamic_place("health", Distribution::uniform(0.0, 2.0)?, "wearing")
 ///     .build()?;
 ///
-/// let rng = &mut rand_pcg::Pcg64Dxsm::seed_from_u64(1);
+/// let rng = &mut ppn_engine::rng(1);
 /// let run = Run::new(&net, 10_000, rng)?;
 /// let life = Life::new(&net, "health", "wear >= 10")?.within(4.25)?;
 /// let forecast = life.forecast(run.marking(), [0.5], rng)?.unwrap();
@@ -68,7 +67,7 @@ pub struct Life<'net> {
 /// The remaining life in one marking.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Forecast<const N: usize> {
+pub struct RemainingLife<const N: usize> {
     /// The time left at each level: 0 if the limit holds already, and infinite if it is not reached.
     pub quantiles: [f64; N],
     /// The probability of meeting the limit [`within`](Life::within) the given time.
@@ -108,7 +107,7 @@ impl<'net> Life<'net> {
         Ok(life)
     }
 
-    /// Sets the time for [`Forecast::risk`], 0 by default.
+    /// Sets the time for [`RemainingLife::risk`], 0 by default.
     ///
     /// # Errors
     /// [`Error::Build`] unless it is from 0 to 10⁷ steps.
@@ -129,7 +128,7 @@ impl<'net> Life<'net> {
         marking: &Marking<'_>,
         levels: [f64; N],
         rng: &mut impl Rng,
-    ) -> Result<Option<Forecast<N>>, Error> {
+    ) -> Result<Option<RemainingLife<N>>, Error> {
         let at = |fault: Fault| fault.in_step(marking.tick.k, Site::Condition);
         if !std::sync::Arc::ptr_eq(&self.net.names, &marking.net().names) {
             return Err(at(Fault::OtherNet));
@@ -164,7 +163,7 @@ impl<'net> Life<'net> {
             }
             *times.select_nth_unstable_by(rank - 1, f64::total_cmp).1
         };
-        Ok(Some(Forecast {
+        Ok(Some(RemainingLife {
             quantiles: ranks.map(&mut quantile),
             risk: failed as f64 / n as f64,
         }))

@@ -46,7 +46,7 @@ impl NetBuilder {
         }
     }
 
-    /// Names the coordinates of the state variable, which every density is over.
+    /// Names the variables, which every density is over.
     pub fn variables(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.variables = names.into_iter().map(Into::into).collect();
         self
@@ -138,9 +138,10 @@ impl NetBuilder {
         let mut numerical = Vec::new();
         for (mut place, dynamics) in self.numerical {
             if self.is_continuous && dynamics.is_some() {
-                return Err(
-                    Fault::NeedsSteps("a place with dynamics").at(place.site(Part::Dynamics))
-                );
+                return Err(Fault::NeedsSteps {
+                    feature: "a place with dynamics",
+                }
+                .at(place.site(Part::Dynamics)));
             }
             check_initial(&place.initial, dynamics.is_some(), domain.as_ref(), &names)
                 .map_err(|fault| fault.at(place.site(Part::Density)))?;

@@ -24,7 +24,7 @@ use crate::clock::{Clock, count};
 use crate::dynamics::Motion;
 use crate::names::Names;
 use crate::run::Plan;
-use crate::{Condition, ExpressionError, Guard, Part, Site};
+use crate::{Condition, Error, Guard, Part, Site};
 
 /// A checked Plausible Petri net (Chiachío et al., Definition 6).
 ///
@@ -50,7 +50,7 @@ impl Net {
         NetBuilder::new()
     }
 
-    /// The names of the coordinates of the state variable.
+    /// The names of the variables, which every density is over.
     pub fn variables(&self) -> &[String] {
         self.names.variables()
     }
@@ -112,10 +112,10 @@ impl Net {
     /// Readies an expression or a closure to test this net's markings, as a guard would.
     ///
     /// # Errors
-    /// If the expression is malformed, names something that the net lacks, or reads the time in a
-    /// way that the net's clock cannot follow.
-    pub fn condition(&self, guard: impl Into<Guard>) -> Result<Condition, ExpressionError> {
-        Condition::new(guard.into(), &self.names)
+    /// [`Error::Expression`] if it is malformed, names something that the net lacks, or reads the
+    /// time in a way that the net's clock cannot follow.
+    pub fn condition(&self, guard: impl Into<Guard>) -> Result<Condition, Error> {
+        Ok(Condition::new(guard.into(), &self.names)?)
     }
 
     /// Whether a place changes even in a step that fires nothing.

@@ -214,7 +214,12 @@ impl TransitionBuilder {
         let mut seen = HashSet::new();
         for (role, place, weight) in &self.arcs {
             if !seen.insert((role, place)) {
-                return Err(at(role.part(place), Fault::Duplicate(place.clone())));
+                return Err(at(
+                    role.part(place),
+                    Fault::Duplicate {
+                        name: place.clone(),
+                    },
+                ));
             }
             transition
                 .connect(*role, place, *weight, names)

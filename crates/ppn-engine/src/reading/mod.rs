@@ -28,13 +28,19 @@ impl Sensor {
         names: &Names,
     ) -> Result<Self, Fault> {
         if names.is_continuous {
-            return Err(Fault::NeedsSteps("a reading"));
+            return Err(Fault::NeedsSteps {
+                feature: "a reading",
+            });
         } else if column.trim().is_empty() {
             return Err(Fault::EmptyName);
         } else if transition.numerical().inputs.is_empty() {
-            return Err(Fault::Reading("needs a numerical input place to update"));
+            return Err(Fault::Reading {
+                cause: "needs a numerical input place to update",
+            });
         } else if !transition.is_immediate() {
-            return Err(Fault::Reading("fires as it arrives, so it takes no delay"));
+            return Err(Fault::Reading {
+                cause: "fires as it arrives, so it takes no delay",
+            });
         }
         let scope = Scope {
             columns: names.variables(),

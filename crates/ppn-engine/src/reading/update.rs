@@ -75,7 +75,9 @@ impl Evidence {
             }
         }
         if weights.iter().all(|&weight| weight == 0.0) {
-            return Err(Fault::Reading("is of a value that is NaN or infinite"));
+            return Err(Fault::Reading {
+                cause: "is of a value that is NaN or infinite",
+            });
         }
         columns.push(predicted);
         Ok(Particles::weighted(columns, &weights)?)
@@ -165,9 +167,9 @@ impl Sensor {
         let (expected, sd) = (mean + centre(noise), variance.sqrt().hypot(spread(noise)));
         let score = (value - expected) / sd;
         if sd > 0.0 && score.powi(2).is_infinite() {
-            return Err(Fault::Reading(
-                "is too far from its prediction to be weighed",
-            ));
+            return Err(Fault::Reading {
+                cause: "is too far from its prediction to be weighed",
+            });
         }
         let closed = line
             .filter(|_| matches!(noise, Distribution::Normal(_)))
@@ -239,7 +241,9 @@ impl Sensor {
         };
         let density = prior.conjunction(&read, count, rng)?.density;
         if density.is_empty() {
-            return Err(Fault::Reading("is of a value that its place rules out"));
+            return Err(Fault::Reading {
+                cause: "is of a value that its place rules out",
+            });
         }
         Ok(Outcome {
             density,

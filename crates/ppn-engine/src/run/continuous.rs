@@ -136,7 +136,7 @@ impl Race {
     fn standstill(&self, marking: &Marking<'_>, transition: usize) -> Error {
         let fault = Fault::Standstill {
             time: marking.tick.t,
-            firings: self.max_burst,
+            limit: self.max_burst,
         };
         let site = marking.net().transition_site(transition, Part::Delay);
         fault.in_step(self.burst_start, site)

@@ -98,7 +98,7 @@ impl Flow {
             }
             .map_err(|fault| {
                 let part = match &fault {
-                    Fault::Unbounded(place) => Part::Input(place.clone()),
+                    Fault::Unbounded { place } => Part::Input(place.clone()),
                     _ => Part::Density,
                 };
                 fault.in_step(k, net.transition_site(index, part))
@@ -254,9 +254,9 @@ impl Marking<'_> {
                 !density.is_empty() && !has_moments(density)
             };
             match inputs.iter().map(|arc| arc.place).find(is_unbounded) {
-                Some(place) if error == Improper => {
-                    Fault::Unbounded(self.net().numerical_places()[place].name().to_owned())
-                }
+                Some(place) if error == Improper => Fault::Unbounded {
+                    place: self.net().numerical_places()[place].name().to_owned(),
+                },
                 _ => error.into(),
             }
         })?;

@@ -46,7 +46,6 @@ impl Run<'_> {
     ///
     /// ```
     /// use ppn_engine::{Distribution, Dynamics, Net, Run, Transition};
-    /// use rand::SeedableRng;
     ///
     /// let unit = Distribution::normal(0.0, 1.0)?;
     /// let gauge = Transition::builder("gauge").input("health", 1);
@@ -57,7 +56,7 @@ impl Run<'_> {
     ///     .transition(gauge.reading("depth", "wear", unit))
     ///     .build()?;
     ///
-    /// let rng = &mut rand_pcg::Pcg64Dxsm::seed_from_u64(1);
+    /// let rng = &mut ppn_engine::rng(1);
     /// let mut run = Run::new(&net, 10_000, rng)?;
     /// let time = run.inspect(2.5, [("depth", 7.0)], rng)?;
     /// while run.marking().tick().t < time {
@@ -80,7 +79,9 @@ impl Run<'_> {
         let (net, now) = (self.marking.net(), self.marking.tick);
         let at = |fault: crate::Fault| fault.in_step(now.k, Site::Inspection);
         if net.is_continuous() {
-            return Err(at(crate::Fault::NeedsSteps("an inspection")));
+            return Err(at(crate::Fault::NeedsSteps {
+                feature: "an inspection",
+            }));
         }
         let time = net.clock.rounded(time);
         let is_ahead = match &self.phase {

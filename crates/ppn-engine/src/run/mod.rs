@@ -107,11 +107,11 @@ impl<'net> Run<'net> {
     /// than [`MAX_VALUES`] values. [`Error::Step`] if a place's region cannot be sampled.
     pub fn new(net: &'net Net, particles: usize, rng: &mut impl Rng) -> Result<Self, Error> {
         let places = net.numerical_places().len();
-        let max = MAX_VALUES / places.saturating_mul(net.variables().len()).max(1);
-        if !(2..=max).contains(&particles) {
+        let limit = MAX_VALUES / places.saturating_mul(net.variables().len()).max(1);
+        if !(2..=limit).contains(&particles) {
             return Err(Error::Particles {
-                asked: particles,
-                max,
+                found: particles,
+                limit,
             });
         }
         let marking = Marking::initial(net, particles, rng)?;

@@ -24,7 +24,8 @@ impl Run<'_> {
         enabling.figures.resize(transitions, Vec::new());
     }
 
-    /// Why the transition with this index is among those that are [firing](Self::firing).
+    /// Why the transition with this index is among those that are [firing](Self::firing). It is
+    /// empty if the net has no such transition.
     pub fn reason(&self, transition: usize) -> Reason {
         let enabling = match &self.chooser {
             Chooser::Stepped(rounds) => &rounds.enabling,

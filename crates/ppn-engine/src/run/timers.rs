@@ -78,7 +78,7 @@ impl Timer {
         };
         let busy = transition.busy_servers(is_enabled, tokens);
         if busy > MAX_BUSY {
-            return Err(Fault::Crowd { most: MAX_BUSY });
+            return Err(Fault::Crowd { limit: MAX_BUSY });
         }
         while (crowd.by_start.len() as u64) < busy {
             crowd.start(start(&mut self.paused));

@@ -27,10 +27,10 @@ use crate::{Error, Net};
 /// out. Whatever else could hold a transition back is a [`Caveat`].
 ///
 /// An edge costs O(log places) for each place that it changes, and a marking typically 25 to 100 bytes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Search {
-    limit: usize,
+    budget: usize,
     is_timed: bool,
 }
 
@@ -41,20 +41,20 @@ impl Default for Search {
 }
 
 impl Search {
-    /// The most markings of a search that is given no [`limit`](Self::limit).
-    pub const DEFAULT_LIMIT: usize = 10_000_000;
+    /// The most markings of a search that is given no [`budget`](Self::budget).
+    pub const DEFAULT_BUDGET: usize = 10_000_000;
 
     /// A search that heeds the net's clock.
     pub fn new() -> Self {
         Self {
-            limit: Self::DEFAULT_LIMIT,
+            budget: Self::DEFAULT_BUDGET,
             is_timed: true,
         }
     }
 
     /// Stops on finding more than this many markings, or than 2³².
-    pub fn limit(mut self, markings: usize) -> Self {
-        self.limit = markings;
+    pub fn budget(mut self, markings: usize) -> Self {
+        self.budget = markings;
         self
     }
 
@@ -80,7 +80,7 @@ impl Search {
 pub enum Reach {
     /// It found every marking.
     Complete(StateSpace),
-    /// It stopped at its limit, so every count and bound may be larger.
+    /// It spent its budget, so every count and bound may be larger.
     Partial(StateSpace),
 }
 

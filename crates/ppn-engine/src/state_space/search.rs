@@ -42,7 +42,7 @@ pub(super) fn explore(net: &Net, search: Search) -> Result<Reach, Error> {
     let mut marking = 0;
     let is_complete = 'search: loop {
         if marking == store.len() {
-            break store.len() <= search.limit;
+            break store.len() <= search.budget;
         }
         store.view(marking, |place, bit| {
             tokens[place] ^= bit;
@@ -77,7 +77,7 @@ pub(super) fn explore(net: &Net, search: Search) -> Result<Reach, Error> {
             fired[index] = true;
             match store.insert() {
                 Ok(false) => {}
-                Ok(true) if store.len() <= search.limit => origins.push(marking, index),
+                Ok(true) if store.len() <= search.budget => origins.push(marking, index),
                 Ok(true) | Err(Full) => break 'search false,
             }
         }

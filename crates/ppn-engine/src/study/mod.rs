@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Dxsm;
 
-pub use self::moments::Estimate;
+pub use self::moments::Mean;
 pub use self::summary::{Ending, Summary};
 use crate::{Condition, Error, Net};
 
@@ -118,23 +118,27 @@ impl<'net> Study<'net> {
     /// [`Error::Run`] for the first run that fails, [`Error::Particles`] as for one
     /// [`Run`](crate::Run), and [`Error::Study`] for an empty range or a horizon that is no time.
     pub fn run(&self, runs: Range<u64>) -> Result<Summary, Error> {
-        self.run_watched(runs, |_| {})
+        self.run_with_progress(runs, |_| {})
     }
 
     /// As [`run`](Self::run), and tells `progress` how many more runs are done, from any thread.
     ///
     /// # Errors
     /// As [`run`](Self::run).
-    pub fn run_watched(
+    pub fn run_with_progress(
         &self,
         runs: Range<u64>,
         progress: impl Fn(u64) + Sync,
     ) -> Result<Summary, Error> {
         if runs.is_empty() {
-            return Err(Error::Study("at least one run"));
+            return Err(Error::Study {
+                expected: "at least one run",
+            });
         }
         if self.horizon.is_some_and(|t| !(0.0..f64::MAX).contains(&t)) {
-            return Err(Error::Study("a finite horizon of zero or more"));
+            return Err(Error::Study {
+                expected: "a finite horizon of zero or more",
+            });
         }
         let work = Work {
             study: self,
@@ -180,7 +184,7 @@ impl Work<'_> {
                     Error::Particles { .. } => error,
                     _ => Error::Run {
                         run,
-                        error: Box::new(error),
+                        cause: Box::new(error),
                     },
                 }
             })?;

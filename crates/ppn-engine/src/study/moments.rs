@@ -5,7 +5,7 @@ use particle_density::Distribution;
 /// A mean over the runs of a study.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Estimate {
+pub struct Mean {
     /// The estimate.
     pub mean: f64,
     /// Its 95% confidence interval, unless a single run stands behind it.
@@ -15,7 +15,7 @@ pub struct Estimate {
 /// The 97.5% point of the standard normal law.
 const Z: f64 = 1.959_963_984_540_054;
 
-impl Estimate {
+impl Mean {
     /// Student's interval for a mean of `runs` values that cannot be negative, whose squared
     /// deviations sum to `squares`.
     fn student(mean: f64, squares: f64, runs: u64) -> Self {
@@ -91,8 +91,8 @@ impl Times {
         Union { share, pairs, gap }
     }
 
-    pub(super) fn estimate(self) -> Estimate {
-        Estimate::student(self.mean, self.squares, self.runs)
+    pub(super) fn estimate(self) -> Mean {
+        Mean::student(self.mean, self.squares, self.runs)
     }
 }
 
@@ -121,10 +121,10 @@ impl Amounts {
     }
 
     /// The total amount over the total time, with the delta method's interval, if any time passed.
-    pub(super) fn per(self, times: Times) -> Option<Estimate> {
+    pub(super) fn per(self, times: Times) -> Option<Mean> {
         let ratio = self.mean / times.mean;
         let residue = self.squares - 2.0 * ratio * self.products + ratio * ratio * times.squares;
         (times.mean > 0.0)
-            .then(|| Estimate::student(ratio, residue / times.mean / times.mean, times.runs))
+            .then(|| Mean::student(ratio, residue / times.mean / times.mean, times.runs))
     }
 }

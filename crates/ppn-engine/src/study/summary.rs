@@ -1,6 +1,6 @@
 //! What a study found.
 
-use super::moments::{Amounts, Estimate, Times};
+use super::moments::{Amounts, Mean, Times};
 use super::observation::Observation;
 use crate::Net;
 
@@ -65,7 +65,7 @@ impl Summary {
     ///
     /// A censored run counts with the time at which it was cut off. So unless there is
     /// [none](Self::count), this is below the mean time until the condition or a deadlock.
-    pub fn end_time(&self) -> Estimate {
+    pub fn end_time(&self) -> Mean {
         let mut all = Times::default();
         for times in self.endings {
             all.absorb(times);
@@ -79,27 +79,27 @@ impl Summary {
     }
 
     /// The probability that a run ends in this way.
-    pub fn share(&self, ending: Ending) -> Estimate {
-        Estimate::share(self.count(ending), self.runs())
+    pub fn share(&self, ending: Ending) -> Mean {
+        Mean::share(self.count(ending), self.runs())
     }
 
     /// The end time of the runs that ended in this way, if any did.
-    pub fn time(&self, ending: Ending) -> Option<Estimate> {
+    pub fn time(&self, ending: Ending) -> Option<Mean> {
         (self.count(ending) > 0).then(|| self.endings[ending as usize].estimate())
     }
 
     /// The tokens of the symbolic place with this index, averaged over time.
-    pub fn mean_tokens(&self, place: usize) -> Option<Estimate> {
+    pub fn mean_tokens(&self, place: usize) -> Option<Mean> {
         self.tokens.get(place)?.per(self.watched)
     }
 
     /// The share of the time in which the symbolic place with this index held a token.
-    pub fn occupancy(&self, place: usize) -> Option<Estimate> {
+    pub fn occupancy(&self, place: usize) -> Option<Mean> {
         Some(self.marked.get(place)?.per(self.watched)?.at_most_one())
     }
 
     /// The firings per unit of time of the transition with this index.
-    pub fn throughput(&self, transition: usize) -> Option<Estimate> {
+    pub fn throughput(&self, transition: usize) -> Option<Mean> {
         self.fired.get(transition)?.per(self.watched)
     }
 

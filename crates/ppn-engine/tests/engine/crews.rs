@@ -1,6 +1,6 @@
 //! Many like delays that wait for one crew, against the same net with each delay drawn singly.
 
-use ppn_engine::{Distribution, Estimate, Net, Transition};
+use ppn_engine::{Distribution, Mean, Net, Transition};
 
 use crate::fixtures::study;
 
@@ -47,7 +47,7 @@ fn drawing_only_the_first_of_like_delays_changes_no_average() {
             let rates = [0, 1, 2, 5, 29].map(|transition| summary.throughput(transition));
             tokens.chain(rates).flatten().collect::<Vec<_>>()
         });
-        let error = |estimate: &Estimate| (estimate.interval.unwrap().1 - estimate.mean) / 2.0;
+        let error = |estimate: &Mean| (estimate.interval.unwrap().1 - estimate.mean) / 2.0;
         for (a, b) in together.iter().zip(&singly) {
             let tolerance = 4.5 * error(a).hypot(error(b));
             assert!((a.mean - b.mean).abs() <= tolerance, "{a:?} and {b:?}");

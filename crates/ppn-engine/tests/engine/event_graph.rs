@@ -2,7 +2,7 @@
 
 use maxplus_core::{EventGraph, MaxPlus};
 use ppn_engine::{Distribution, Net, NetBuilder, Run, Servers, Transition, TransitionBuilder};
-use rand::{RngExt, SeedableRng};
+use rand::RngExt;
 use rand_pcg::Pcg64Dxsm;
 
 /// A ring with chords. Places that lead back hold tokens, so it is live.
@@ -69,7 +69,7 @@ fn cycle_time(graph: &EventGraph<Distribution>) -> f64 {
 
 #[test]
 fn with_constant_delays_a_run_keeps_the_graphs_times_and_its_cycle_time() {
-    let rng = &mut Pcg64Dxsm::seed_from_u64(1);
+    let rng = &mut ppn_engine::rng(1);
     for case in 0..120 {
         let is_continuous = case % 2 == 0;
         let clock = Net::builder().step_length(0.5);
@@ -98,7 +98,7 @@ fn with_constant_delays_a_run_keeps_the_graphs_times_and_its_cycle_time() {
 
 #[test]
 fn with_random_delays_a_run_has_the_graphs_throughput() {
-    let rng = &mut Pcg64Dxsm::seed_from_u64(2);
+    let rng = &mut ppn_engine::rng(2);
     for case in 0..8 {
         let clock = [Net::builder(), Net::builder().continuous()][case % 2].clone();
         let net = random_net(clock, rng, |transition, rng| {

@@ -47,7 +47,7 @@ fn steps_in_agreement(net: &Net, expected: impl Iterator<Item = (f64, f64)>, dra
     for (mean, variance) in expected {
         match run.step(&mut rng) {
             Err(Error::Step {
-                fault: Fault::Density(Uninformed),
+                cause: Fault::Density(Uninformed),
                 ..
             }) => break,
             outcome => outcome.unwrap(),

@@ -1,9 +1,9 @@
 //! What the tests share.
 
 use particle_density::{Density, Distribution};
-use ppn_engine::{Estimate, Net, Run, Study};
+use ppn_engine::{Mean, Net, Run, Study};
 use proptest::test_runner::{Config, RngSeed};
-use rand::{Rng, SeedableRng};
+use rand::Rng;
 use rand_pcg::Pcg64Dxsm;
 
 /// The standard errors by which an estimate may miss. Chance exceeds it once in 1.7 million.
@@ -24,7 +24,7 @@ pub(crate) fn config(cases: u32) -> Config {
 /// Set `SEED` to check that no test depends on the default one.
 pub(crate) fn rng() -> Pcg64Dxsm {
     let seed = std::env::var("SEED").map_or(1, |seed| seed.parse().unwrap());
-    Pcg64Dxsm::seed_from_u64(seed)
+    ppn_engine::rng(seed)
 }
 
 pub(crate) fn normal(mean: f64, variance: f64) -> Density {
@@ -98,8 +98,8 @@ pub(crate) fn study(net: &Net) -> Study<'_> {
 
 /// For an estimate whose interval is about four standard errors wide, and tells something.
 #[track_caller]
-pub(crate) fn assert_close(estimate: impl Into<Option<Estimate>>, truth: f64) {
-    let Estimate { mean, interval, .. } = estimate.into().unwrap();
+pub(crate) fn assert_close(estimate: impl Into<Option<Mean>>, truth: f64) {
+    let Mean { mean, interval, .. } = estimate.into().unwrap();
     let error = (interval.unwrap().1 - mean) / 2.0;
     assert!(
         (mean - truth).abs() <= SIGMAS * error + 1e-6 && error <= 0.2 * truth + 1e-6,

@@ -1,7 +1,7 @@
 //! Remaining life, against laws of first passage.
 
 use particle_density::{Distribution, distribution::standard_normal_cdf as phi};
-use ppn_engine::{Dynamics, Error, Forecast, Life, Net, Point};
+use ppn_engine::{Dynamics, Error, Life, Net, Point, RemainingLife};
 
 use crate::fixtures::{PARTICLES, SIGMAS, rng, run};
 
@@ -9,7 +9,7 @@ const LEVELS: [f64; 3] = [0.05, 0.5, 0.95];
 const NEVER: f64 = f64::INFINITY;
 
 /// `x` starts at `start` and moves to `next`, with a constant `u` from [0, 1] and a normal draw `w`.
-fn forecast(start: f64, next: &str, limit: &str, within: f64) -> Result<Forecast<3>, Error> {
+fn forecast(start: f64, next: &str, limit: &str, within: f64) -> Result<RemainingLife<3>, Error> {
     let laws = [
         Distribution::constant(start),
         Distribution::uniform(0.0, 1.0),

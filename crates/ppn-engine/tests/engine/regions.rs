@@ -38,7 +38,7 @@ fn a_declared_region_without_a_point_is_an_error() {
     assert!(matches!(
         error,
         Error::Step {
-            fault: Fault::Density(NoPoint),
+            cause: Fault::Density(NoPoint),
             ..
         }
     ));

@@ -6,7 +6,7 @@ use ppn_engine::{
     Caveat, Distribution, Marking, Net, NetBuilder, Reach, Search, StateSpace, Transition,
     TransitionBuilder,
 };
-use rand::{RngExt, SeedableRng};
+use rand::RngExt;
 use rand_pcg::Pcg64Dxsm;
 
 fn complete(search: Search, net: NetBuilder) -> StateSpace {
@@ -108,7 +108,7 @@ fn random_net(rng: &mut Pcg64Dxsm) -> Net {
 
 #[test]
 fn random_nets_agree_with_a_plain_search() {
-    let rng = &mut Pcg64Dxsm::seed_from_u64(7);
+    let rng = &mut ppn_engine::rng(7);
     let (mut total, mut with_deadlock) = (0, 0);
     for _ in 0..200 {
         let net = random_net(rng);
@@ -172,10 +172,10 @@ fn independent_rings_multiply() {
 fn a_limit_that_is_just_enough_gives_a_full_count() {
     let net = Net::builder().symbolic_place("p", 9);
     let net = net.transition(Transition::builder("t").input("p", 1));
-    assert_eq!(complete(Search::new().limit(10), net.clone()).states, 10);
+    assert_eq!(complete(Search::new().budget(10), net.clone()).states, 10);
     for limit in [0, 9] {
         let reach = Search::new()
-            .limit(limit)
+            .budget(limit)
             .explore(&net.clone().build().unwrap());
         assert!(matches!(reach, Ok(Reach::Partial(space)) if space.states > limit as u64));
     }

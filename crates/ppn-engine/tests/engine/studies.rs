@@ -1,6 +1,6 @@
 //! Studies against closed forms.
 
-use ppn_engine::{Distribution, Dynamics, Ending, Estimate, Memory, Net, NetBuilder, Servers};
+use ppn_engine::{Distribution, Dynamics, Ending, Mean, Memory, Net, NetBuilder, Servers};
 use ppn_engine::{Study, Summary, Transition, TransitionBuilder};
 
 use crate::fixtures::{assert_close, assert_share, study};
@@ -198,7 +198,7 @@ fn intervals_cover_the_truth_nineteen_times_in_twenty() {
     let net = net.build().unwrap();
     let studies = (0..3000).map(|i| study(&net).run(30 * i..30 * (i + 1)).unwrap());
     let studies: Vec<_> = studies.collect();
-    let assert_covers = |figure: fn(&Summary) -> Option<Estimate>, truth: f64| {
+    let assert_covers = |figure: fn(&Summary) -> Option<Mean>, truth: f64| {
         let intervals = studies.iter().map(|s| figure(s).unwrap().interval.unwrap());
         let hits = intervals.filter(|(lower, upper)| (lower..upper).contains(&&truth));
         assert_share(hits.count(), studies.len(), 0.95);

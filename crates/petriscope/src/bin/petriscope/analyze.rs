@@ -43,7 +43,7 @@ pub(crate) struct Args {
     #[arg(long)]
     untimed: bool,
     /// Stop the search of a net on finding more than N markings
-    #[arg(long, value_name = "N", value_parser = crate::count::<usize>, default_value_t = Search::DEFAULT_LIMIT)]
+    #[arg(long, value_name = "N", value_parser = crate::count::<usize>, default_value_t = Search::DEFAULT_BUDGET)]
     limit: usize,
     #[command(flatten)]
     seed: Seed,
@@ -60,7 +60,7 @@ impl Args {
     }
 
     fn net(&self, net: &Net) -> Result<()> {
-        let search = Search::new().limit(self.limit);
+        let search = Search::new().budget(self.limit);
         let search = if self.untimed {
             search.untimed()
         } else {

@@ -101,7 +101,7 @@ impl Args {
 
 fn blame(option: &str, error: Error) -> anyhow::Error {
     match error {
-        Error::Build { fault, .. } => anyhow!("{option}: {fault}"),
+        Error::Build { cause, .. } => anyhow!("{option}: {cause}"),
         unknown => anyhow!("--place: {unknown}"),
     }
 }

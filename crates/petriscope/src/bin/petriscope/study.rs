@@ -40,7 +40,7 @@ impl Args {
             .with_finish(ProgressFinish::AndClear);
         bar.enable_steady_tick(Duration::from_millis(200));
         Ok(Some(
-            study.run_watched(self.first_run..end, |done| bar.inc(done))?,
+            study.run_with_progress(self.first_run..end, |done| bar.inc(done))?,
         ))
     }
 

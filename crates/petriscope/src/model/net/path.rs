@@ -17,7 +17,7 @@ pub(super) fn transition(index: usize) -> String {
 /// A fault that the net's validation found, at its path in the file.
 pub(super) fn locate(error: ppn_engine::Error) -> Error {
     match error {
-        ppn_engine::Error::Build { site, fault } => Error::model(of_site(&site), fault),
+        ppn_engine::Error::Build { site, cause } => Error::model(of_site(&site), cause),
         other => Error::model(ROOT, other),
     }
 }
