@@ -1,27 +1,24 @@
-use std::process::Command;
+//! Everything that a change must pass, apart from checks on outside data.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 
-const STEPS: [&str; 7] = [
+use crate::process::{cargo, finish};
+
+pub(crate) const STEPS: [&str; 9] = [
     "fmt --all --check",
     "fmt --check --manifest-path benches/peers/Cargo.toml",
-    "clippy --workspace --all-targets --locked -- -D warnings",
     "clippy --workspace --all-targets --all-features --locked -- -D warnings",
+    "clippy --manifest-path benches/peers/Cargo.toml --target-dir target/peers --locked -- -D warnings",
     "doc --workspace --all-features --no-deps --locked",
     "test --workspace --all-features",
     "xtask reproduce",
+    "xtask manual",
+    "xtask package",
 ];
 
 pub(crate) fn run() -> Result<()> {
-    for step in STEPS {
+    STEPS.iter().try_for_each(|step| {
         eprintln!("$ cargo {step}");
-        let mut cargo = Command::new(env!("CARGO"));
-        cargo
-            .args(step.split(' '))
-            .env("RUSTDOCFLAGS", "-D warnings")
-            .current_dir(crate::workspace());
-        let status = cargo.status().context("cannot start cargo")?;
-        ensure!(status.success(), "`cargo {step}` failed");
-    }
-    Ok(())
+        finish(cargo(step).env("RUSTDOCFLAGS", "-D warnings"))
+    })
 }

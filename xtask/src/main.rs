@@ -2,8 +2,12 @@
 
 mod ci;
 mod conformance;
+mod manual;
+mod markdown;
 mod models;
+mod package;
 mod peers;
+mod process;
 mod reproduce;
 mod statistics;
 
@@ -22,8 +26,19 @@ enum Task {
         #[arg(long)]
         docs: bool,
     },
-    /// Run the tests, rustfmt, clippy, rustdoc and the reproduction
+    /// Run rustfmt, clippy, rustdoc and the tests, then `reproduce`, `manual` and `package`
     Ci,
+    /// Run the commands in the docs and in the tool's help, and follow the docs' links
+    Manual {
+        /// Only the pages whose path holds this text
+        #[arg(default_value = "", hide_default_value = true)]
+        page: String,
+        /// Rewrite what the commands print, instead of comparing it
+        #[arg(long)]
+        refresh: bool,
+    },
+    /// Check each feature, and try each crate's package from outside the checkout
+    Package,
     /// Check results on other people's data
     Conformance {
         /// The folder of data sets that docs/conformance.md describes
@@ -49,6 +64,8 @@ fn main() -> Result<()> {
         Task::Reproduce { docs: true } => reproduce::run("docs/reproduction"),
         Task::Reproduce { docs: false } => reproduce::run("target/reproduce"),
         Task::Ci => ci::run(),
+        Task::Manual { page, refresh } => manual::run(&page, refresh),
+        Task::Package => package::run(),
         Task::Conformance { dir } => conformance::run(&dir),
         Task::Peers { name, json } => peers::run(name.as_deref(), json),
     }

@@ -17,13 +17,8 @@ const ENVIRONMENT: [(&str, &str); 7] = [
 
 pub(crate) fn run(name: Option<&str>, json: bool) -> Result<()> {
     let cargo = |action| {
-        let mut cargo = Command::new(env!("CARGO"));
-        cargo
-            .args([action, "--quiet", "--release"])
-            .args(["--manifest-path", "benches/peers/Cargo.toml"])
-            .args(["--target-dir", "target/peers"])
-            .current_dir(crate::workspace());
-        cargo
+        let place = "--manifest-path benches/peers/Cargo.toml --target-dir target/peers";
+        crate::process::cargo(&format!("{action} --quiet --release {place}"))
     };
     // The compiler is better off without those settings, so the build is a step of its own.
     finish(&mut cargo("build"))?;
