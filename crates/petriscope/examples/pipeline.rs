@@ -3,7 +3,7 @@
 //!
 //! `make` writes a page of random words, `scan` counts the words of a watch list in it, and `sum`
 //! takes its checksum. The watch list grows late in the run. The model of this program is
-//! `petriscope example pipeline`, and `docs/guide.md` works through a recording.
+//! `petriscope example pipeline`, and `docs/line-guide.md` works through a recording.
 //!
 //! ```text
 //! cargo run --release -p petriscope --example pipeline > log.csv

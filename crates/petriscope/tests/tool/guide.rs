@@ -1,4 +1,4 @@
-//! The workflow of `docs/guide.md`, checked against the stamps that it hides.
+//! The workflow of `docs/line-guide.md`, checked against the stamps that it hides.
 
 use crate::answers::table;
 use crate::harness::{Folder, Outcome, example};

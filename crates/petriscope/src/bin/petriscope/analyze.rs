@@ -22,6 +22,7 @@ const ROWS_PER_TOKEN: u64 = 150;
 const AFTER_HELP: &str = "\
 Examples:
   petriscope example flow-line | petriscope analyze -
+  petriscope example repairable-system | petriscope export - > net.pnml
   petriscope analyze net.pnml --untimed --json";
 
 /// Find an event graph's cycle time, bottleneck and slacks, or a net's markings and deadlocks

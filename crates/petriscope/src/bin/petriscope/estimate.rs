@@ -24,7 +24,7 @@ Examples:
   petriscope estimate line.json log.csv --places places.csv --plot chart.svg
   petriscope estimate line.json log.csv --losses losses.csv --incidents incidents.csv
   petriscope estimate line.json log.csv --forecast 5 --deadline m12=420
-  petriscope estimate line.json stamps.csv --long part,machine,time --where shift=early";
+  printf 'part,machine,time\\n7,m12,95\\n' | petriscope estimate line.json - --long part,machine,time";
 
 /// Work out when the unseen events of a log happened, and what comes next
 #[derive(clap::Args)]

@@ -7,7 +7,7 @@ use crate::files::{Output, label, read_model};
 
 const AFTER_HELP: &str = "\
 Example:
-  petriscope export net.json --output net.pnml";
+  petriscope example repairable-system | petriscope export - --output net.pnml";
 
 /// Write a symbolic net as PNML, for other tools
 #[derive(clap::Args)]

@@ -17,7 +17,7 @@ Examples:
   petriscope example flow-line > line.json
   petriscope simulate line.json --rows 2000 > log.csv
   petriscope fit log.csv --structure line.json > fitted.json
-  petriscope fit trains.csv --events A,B,C,D --class service > trains.json";
+  petriscope example pipeline-log | petriscope fit - --events make,made,scan,scanned";
 
 /// Learn a model from a log: a line through its events, or the delays of a given graph
 #[derive(clap::Args)]

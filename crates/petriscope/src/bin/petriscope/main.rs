@@ -29,9 +29,16 @@ use std::str::FromStr;
 use clap::Parser;
 use maxplus_core::EventGraph;
 
+const HELP: &str = "\
+Examples:
+  petriscope example flow-line > line.json
+  petriscope example flow-line-log | petriscope estimate line.json -
+  petriscope example expert-system | petriscope run - --steps 25
+  petriscope estimate --help";
+
 /// Estimation and reasoning for discrete event systems under uncertainty.
 #[derive(Parser)]
-#[command(name = "petriscope", version)]
+#[command(name = "petriscope", version, after_help = HELP)]
 enum Command {
     Example(example::Args),
     Run(run::Args),
