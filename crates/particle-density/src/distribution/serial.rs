@@ -10,92 +10,152 @@ use serde::{
 use super::{Distribution, parameters::Check};
 use crate::Error;
 
+// The doc comments of these types are the descriptions in the JSON Schema.
 #[derive(Deserialize, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(inline))]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 enum Form {
+    /// One value only. A bare number means the same.
     Constant {
+        /// The value.
         value: f64,
     },
+    /// Every value in a range is as likely.
     Uniform {
+        /// The least value.
         min: f64,
+        /// The greatest value.
         max: f64,
     },
+    /// A density that rises and falls in straight lines.
     Triangular {
+        /// The least value.
         min: f64,
+        /// The likeliest value.
         mode: f64,
+        /// The greatest value.
         max: f64,
     },
+    /// A beta law from three guesses, with less weight on the extremes than `triangular`.
     Pert {
+        /// The least value.
         min: f64,
+        /// The likeliest value.
         mode: f64,
+        /// The greatest value.
         max: f64,
     },
+    /// A normal law, by its `mean` and either `sd` or `variance`.
+    #[cfg_attr(feature = "schemars", schemars(transform = either("sd", "variance")))]
     Normal {
+        /// The mean.
         mean: f64,
+        /// The standard deviation.
         sd: Option<f64>,
+        /// The square of the standard deviation.
         #[serde(skip_serializing)]
         variance: Option<f64>,
     },
+    /// A normal law that is cut off at `min`, `max` or both.
+    #[cfg_attr(feature = "schemars", schemars(transform = either("sd", "variance")))]
     TruncatedNormal {
+        /// The mean before the cut.
         mean: f64,
+        /// The standard deviation before the cut.
         sd: Option<f64>,
+        /// The variance before the cut.
         #[serde(skip_serializing)]
         variance: Option<f64>,
+        /// The least value; none by default.
         #[serde(skip_serializing_if = "Option::is_none")]
         min: Option<f64>,
+        /// The greatest value; none by default.
         #[serde(skip_serializing_if = "Option::is_none")]
         max: Option<f64>,
     },
+    /// A positive value whose logarithm is normal.
     Lognormal {
+        /// The median of the value itself.
         median: f64,
+        /// The standard deviation of its natural logarithm.
         sigma: f64,
     },
+    /// A gamma law, whose mean is `shape` × `scale`.
     Gamma {
+        /// The shape: the higher, the closer to a normal law.
         shape: f64,
+        /// The scale, which is the reciprocal of the rate.
         scale: f64,
     },
+    /// A wait with no memory, by either its `rate` or its `mean`.
+    #[cfg_attr(feature = "schemars", schemars(transform = either("rate", "mean")))]
     Exponential {
+        /// Occurrences per unit of time.
         rate: Option<f64>,
+        /// The mean, which is the reciprocal of the rate.
         #[serde(skip_serializing)]
         mean: Option<f64>,
     },
+    /// A Weibull law, as of a lifetime.
     Weibull {
+        /// The shape: above 1, the hazard rises with age.
         shape: f64,
+        /// The value that 63% of draws fall short of.
         scale: f64,
     },
+    /// A beta law, stretched over a range.
     Beta {
+        /// The shape that draws the mass towards `max`.
         alpha: f64,
+        /// The shape that draws the mass towards `min`.
         beta: f64,
+        /// The least value; 0 by default.
         min: Option<f64>,
+        /// The greatest value; 1 by default.
         max: Option<f64>,
     },
+    /// Student's law, which has heavy tails.
     StudentT {
+        /// The degrees of freedom. A mean needs more than 1, and a variance more than 2.
         dof: f64,
+        /// The centre; 0 by default.
         location: Option<f64>,
+        /// The scale; 1 by default.
         scale: Option<f64>,
     },
+    /// A choice among given values.
     Empirical {
+        /// The only values that occur.
         values: Vec<f64>,
+        /// The weight of each value; equal by default.
         weights: Option<Vec<f64>>,
     },
+    /// A law that meets these quantiles, with a piece of a normal law between each two.
     Quantiles(Vec<Quantile>),
+    /// A choice among laws, by weight.
     Mixture(Vec<Part>),
 }
 
 #[derive(Deserialize, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(inline))]
 #[serde(deny_unknown_fields, expecting = "an object with `p` and `value`")]
 struct Quantile {
+    /// The probability of at most `value`. A 0 or a 1 sets a hard bound.
     p: f64,
+    /// The quantile.
     value: f64,
 }
 
 #[derive(Deserialize, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(inline))]
 #[serde(
     deny_unknown_fields,
     expecting = "an object with a `density` and perhaps a `weight`"
 )]
 struct Part {
+    /// The weight of this part against the others; 1 by default.
     weight: Option<f64>,
+    /// The law of this part.
     density: Distribution,
 }
 
@@ -259,6 +319,32 @@ impl<'de> Deserialize<'de> for Distribution {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         // `#[serde(untagged)]` would lose both the path and the cause of an error.
         deserializer.deserialize_any(NumberOrForm)
+    }
+}
+
+/// Describes the keys that are read. The ranges of the parameters are left to the constructors.
+#[cfg(feature = "schemars")]
+impl schemars::JsonSchema for Distribution {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Distribution".into()
+    }
+
+    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({"anyOf": [{"type": "number"}, generator.subschema_for::<Form>()]})
+    }
+}
+
+/// Makes the schema of a variant of [`Form`] require exactly one of two parameters.
+#[cfg(feature = "schemars")]
+fn either(first: &str, second: &str) -> impl FnMut(&mut schemars::Schema) {
+    let choices = [first, second].map(|key| schemars::json_schema!({"required": [key]}));
+    move |variant| {
+        let laws = variant
+            .get_mut("properties")
+            .and_then(|laws| laws.as_object_mut());
+        for parameters in laws.into_iter().flat_map(|laws| laws.values_mut()) {
+            parameters["oneOf"] = choices.iter().cloned().collect();
+        }
     }
 }
 

@@ -1,11 +1,19 @@
 //! A JSON object whose keys are the user's names.
 
-use std::{fmt, marker::PhantomData};
+use std::{collections::BTreeMap, fmt, marker::PhantomData};
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, Visitor};
 
 /// Entries in the file's order. A repeated key is an error, where a map would keep the last.
+#[derive(JsonSchema)]
+#[schemars(
+    inline,
+    with = "BTreeMap<String, T>",
+    bound = "T: JsonSchema",
+    description = ""
+)]
 pub(super) struct Entries<T>(pub(super) IndexMap<String, T>);
 
 impl<T> Default for Entries<T> {

@@ -4,63 +4,87 @@ use std::collections::HashSet;
 
 use maxplus_core::{Class, ClassDelay, EventGraph, HoldUp};
 use particle_density::Distribution;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::entries::Entries;
 use super::whole::Whole;
 use crate::Error;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(
     deny_unknown_fields,
     expecting = "an event graph: an object with `events` and `places`"
 )]
+#[schemars(inline)]
 pub(super) struct GraphFile {
+    /// The names of the events, in any order.
+    #[schemars(length(min = 1))]
     events: Vec<String>,
+    /// The names of events whose times come from outside. No place may lead to one.
     #[serde(default)]
     inputs: Vec<String>,
+    /// For an event, the time of each of its firings before row 1; by default they hold nothing up.
     #[serde(default)]
     initial: Entries<f64>,
+    /// The kinds of row, such as fast and stopping trains, each with its share of the rows.
     classes: Option<Entries<f64>>,
+    /// What waits for what: to(k) = max over places of (delay + from(k − tokens)).
     places: Vec<PlaceFile>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(
     deny_unknown_fields,
     expecting = "a place: an object with `from`, `to` and `delay`"
 )]
+#[schemars(inline, extend("anyOf" = [{"required": ["delay"]}, {"required": ["by_class"]}]))]
 struct PlaceFile {
+    /// The event or input that is waited for.
     from: String,
+    /// The event that waits.
     to: String,
+    /// How many rows back the place reaches; 0 by default. Every cycle needs a token.
     #[serde(default)]
     tokens: Whole<u32>,
+    /// The wait: a number, or a distribution that is drawn afresh in every row.
     delay: Option<Distribution>,
+    /// How the delay moves with each factor that the delays of a row share.
     loadings: Option<Vec<f64>>,
+    /// Time that is lost now and then, on top of the delay.
     hold_up: Option<HoldUpFile>,
+    /// For a class, the keys that it has instead of those of the place.
     #[serde(default)]
     by_class: Entries<ClassFile>,
 }
 
 /// What one class has in the place of a place's own keys.
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(
     deny_unknown_fields,
     expecting = "an object with any of `delay`, `loadings` and `hold_up`"
 )]
+#[schemars(inline)]
 struct ClassFile {
+    /// The wait in rows of this class.
     delay: Option<Distribution>,
+    /// How the delay moves with each shared factor in rows of this class.
     loadings: Option<Vec<f64>>,
+    /// Time that is lost now and then in rows of this class.
     hold_up: Option<HoldUpFile>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(
     deny_unknown_fields,
     expecting = "a hold-up: an object with `probability` and `extra`"
 )]
+#[schemars(rename = "HoldUp")]
 struct HoldUpFile {
+    /// The probability that a row is held up here.
+    #[schemars(range(min = 0, max = 1))]
     probability: f64,
+    /// The time that it then loses.
     extra: Distribution,
 }
 

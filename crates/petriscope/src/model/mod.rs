@@ -5,6 +5,7 @@ mod graph;
 mod graph_writer;
 mod net;
 mod pnml;
+mod schema;
 mod whole;
 
 use std::io::Read;
@@ -12,6 +13,7 @@ use std::io::Read;
 use maxplus_core::EventGraph;
 use particle_density::Distribution;
 use ppn_engine::Net;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use self::pnml::write_pnml;
@@ -37,15 +39,23 @@ pub enum Model {
     Net(Net),
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(
     deny_unknown_fields,
     expecting = "a model: an object with `format` and `event_graph` or `plausible_net`"
 )]
+#[schemars(title = "petriscope model", extend("oneOf" = [{"required": ["event_graph"]}, {"required": ["plausible_net"]}]))]
 struct ModelFile {
+    /// The path or address of this schema, for editors. The tool ignores it.
+    #[serde(rename = "$schema")]
+    _schema: Option<String>,
+    /// The version of the file format.
     #[serde(rename = "format")]
+    #[schemars(with = "u8", range(min = 1, max = 1))]
     _format: Format,
+    /// A timed event graph with random delays.
     event_graph: Option<graph::GraphFile>,
+    /// A Plausible Petri net, or a plain or stochastic one.
     plausible_net: Option<net::NetFile>,
 }
 

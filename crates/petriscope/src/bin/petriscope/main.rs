@@ -18,6 +18,7 @@ mod method;
 mod plot;
 mod remarks;
 mod run;
+mod schema;
 mod simulate;
 mod study;
 mod units;
@@ -50,6 +51,7 @@ enum Command {
     Analyze(analyze::Args),
     Draw(draw::Args),
     Export(export::Args),
+    Schema(schema::Args),
 }
 
 /// The seed of every command that draws random numbers.
@@ -99,6 +101,7 @@ fn main() -> ExitCode {
         Command::Analyze(args) => args.execute(),
         Command::Draw(args) => args.execute(),
         Command::Export(args) => args.execute(),
+        Command::Schema(args) => args.execute(),
     };
     match outcome {
         Err(error) if !is_closed_pipe(&error) => {

@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use nalgebra::DMatrix;
 use particle_density::{Density, Distribution, Error::Improper, Region};
 use rand::SeedableRng;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{
@@ -23,46 +24,68 @@ const OTHER_KEYS: &str =
     "`independent`, `multivariate_normal`, `mixture`, `box`, `region`, `reading`";
 
 /// `"empty"`, `"homogeneous"`, a number, or an object whose one key says which form it has.
+#[derive(JsonSchema)]
+#[schemars(rename = "Density", rename_all = "snake_case", deny_unknown_fields)]
 pub(super) enum DensityFile {
+    /// No information.
     Empty,
+    /// Complete ignorance: uniform on the `domain`, if there is one.
     Homogeneous,
-    Scalar(Distribution),
+    /// One law for each variable, in order.
     Independent(Vec<Distribution>),
+    /// A joint normal law of all the variables.
     MultivariateNormal(NormalFile),
+    /// A disjunction of densities, by weight.
     Mixture(Vec<TermFile>),
+    /// The indicator of a box: for a variable, its range.
     Box(BoxFile),
+    /// The indicator of a condition, such as `x^2 + y^2 < 1`.
     Region(String),
+    /// The likelihood of a sensor's reading. The transition fires when one arrives.
     Reading(ReadingFile),
+    /// The law of the only variable.
+    #[schemars(untagged)]
+    Scalar(Distribution),
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(
     deny_unknown_fields,
     expecting = "an object with `column`, `of` and `noise`"
 )]
+#[schemars(inline)]
 pub(super) struct ReadingFile {
+    /// The heading of the column that holds the readings.
     pub(super) column: String,
+    /// What the sensor measures: an expression of the variables.
     pub(super) of: String,
+    /// The law of the error that is added to it.
     pub(super) noise: Distribution,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(
     deny_unknown_fields,
     expecting = "an object with `mean` and `covariance`"
 )]
+#[schemars(inline)]
 pub(super) struct NormalFile {
+    /// The mean of each variable, in order.
     mean: Vec<f64>,
+    /// The covariance matrix, row by row.
     covariance: Vec<Vec<f64>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(
     deny_unknown_fields,
     expecting = "an object with a `density` and perhaps a `weight`"
 )]
+#[schemars(inline)]
 pub(super) struct TermFile {
+    /// The density of this term.
     density: DensityFile,
+    /// The weight of this term against the others; 1 by default.
     weight: Option<f64>,
 }
 

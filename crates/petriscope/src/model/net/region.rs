@@ -1,19 +1,24 @@
 //! The file form of a box: a region or the domain.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::Error;
 use crate::model::entries::Entries;
 
 /// Limits on some of the variables, as in `{"x": {"min": 0, "max": 5}}`.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(transparent)]
+#[schemars(inline)]
 pub(super) struct BoxFile(Entries<Side>);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "an object with `min`, `max` or both")]
+#[schemars(rename = "Range")]
 struct Side {
+    /// The least value; none by default.
     min: Option<f64>,
+    /// The greatest value; none by default.
     max: Option<f64>,
 }
 
