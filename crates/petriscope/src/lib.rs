@@ -16,36 +16,29 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod analysis;
 mod canvas;
-mod diagnosis;
 mod diagram;
 mod error;
-mod estimates;
 mod examples;
 mod log;
 mod model;
-mod net_analysis;
 mod plot;
 mod readings;
-mod study;
 mod table;
 mod text;
 mod time;
-mod trace;
 
-pub use analysis::GraphReport;
-pub use diagnosis::{IncidentWriter, write_losses};
 pub use diagram::Diagram;
 pub use error::Error;
-pub use estimates::{EstimateWriter, PlaceWriter};
 pub use examples::Example;
 pub use log::{LogLayout, LogReader, LogWriter, LongColumns, Row, RowFilter};
 pub use model::{Model, write_graph, write_pnml};
-pub use net_analysis::NetReport;
 pub use plot::{EstimatePlot, LifePlot, Timeline};
-pub use readings::{Headings, Inspection, LifeTable, Monitor, Readings, Unit};
-pub use study::StudyReport;
-pub use text::list;
+pub use readings::{Headings, Inspection, Monitor, Readings, Unit};
+pub use table::{
+    EstimateWriter, IncidentWriter, LifeWriter, PlaceWriter, TraceWriter, write_losses,
+};
+// The tool words its reports as the library words its errors and drawings.
+#[doc(hidden)]
+pub use text::{is_constant, list, mean_delay, printable, rounded};
 pub use time::{DateOrder, TimeForm};
-pub use trace::Trace;

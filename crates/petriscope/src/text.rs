@@ -12,7 +12,6 @@ pub(crate) fn decoded(input: impl Read) -> impl Read {
 }
 
 /// Names in quotes for a message, cut short if they are many or long.
-#[doc(hidden)]
 pub fn list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     let quote = |name: &str| {
         let shown = name.trim().chars().take(40);
@@ -43,7 +42,7 @@ pub(crate) fn counted(count: u64, noun: &str) -> String {
 
 /// A computed number for people to read. A short decimal is shown whole. Any other is cut to this
 /// many significant digits, or to two decimals if that keeps more.
-pub(crate) fn rounded(value: f64, digits: usize) -> String {
+pub fn rounded(value: f64, digits: usize) -> String {
     let near = |digits: usize| format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
     if value.abs() >= 1e-4 && near(12) == near(15) {
         return exact(near(12));
@@ -66,13 +65,14 @@ pub(crate) fn exact(value: f64) -> String {
     }
 }
 
-pub(crate) fn is_constant(delay: &Distribution) -> bool {
+/// Whether the delay has only one value.
+pub fn is_constant(delay: &Distribution) -> bool {
     let (least, most) = delay.support();
     least == most
 }
 
 /// A constant delay in full, or the mean of a random one, [`rounded`].
-pub(crate) fn mean_delay(delay: &Distribution, digits: usize) -> String {
+pub fn mean_delay(delay: &Distribution, digits: usize) -> String {
     if is_constant(delay) {
         exact(delay.mean())
     } else {
@@ -85,9 +85,14 @@ pub(crate) fn is_unfit_for_xml(letter: char) -> bool {
     letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}')
 }
 
+/// The text with no such character, so that it also keeps to its line in a terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(is_unfit_for_xml, "�")
+}
+
 /// The text with no such character, and nothing that reads as an entity.
 pub(crate) fn escaped(text: &str) -> String {
-    text.replace(is_unfit_for_xml, "�").replace('&', "&amp;")
+    printable(text).replace('&', "&amp;")
 }
 
 /// The text as the content of an XML element.

@@ -74,7 +74,7 @@ fn score(net: &Net, unit: &Unit) -> Result<Vec<(f64, bool)>> {
             monitor.advance()?;
         }
         let [lower, median, upper] = monitor.forecast(&life)?.context("no forecast")?.quantiles;
-        let truth = end - monitor.run.marking().tick().t;
+        let truth = end - monitor.run().marking().tick().t;
         scores.push((median - truth, (lower..=upper).contains(&truth)));
     }
     Ok(scores)

@@ -91,7 +91,7 @@ fn line() -> Result<EventGraph<Distribution>> {
 /// Stamps to the millisecond, with a blank cell for each event that has no sensor.
 fn write_log(line: &EventGraph<Distribution>, path: &Path) -> Result<()> {
     let (mut simulator, mut rng) = (Simulator::new(line)?, Pcg64Dxsm::seed_from_u64(0));
-    let mut log = LogWriter::new(File::create(path)?, line, Some("part"))?;
+    let mut log = LogWriter::new(File::create(path)?, line).with_ids("part");
     let mut release = 0.0;
     for (row, gap) in super::uniform(ROWS, 30.0..120.0, 1).iter().enumerate() {
         release += gap;

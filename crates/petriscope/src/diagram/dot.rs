@@ -1,15 +1,15 @@
-use std::io::{self, BufWriter, Write};
+use std::fmt;
 
 use super::{Diagram, Shape, Tip, colours};
 use crate::text::escaped;
 
 impl Diagram {
-    /// Writes the drawing in the DOT language, at any size.
-    ///
-    /// # Errors
-    /// Those of `output`.
-    pub fn write_dot(&self, output: impl Write) -> io::Result<()> {
-        let mut dot = BufWriter::new(output);
+    /// The drawing in the DOT language, at any size.
+    pub fn dot(&self) -> String {
+        fmt::from_fn(|dot| self.write_dot(dot)).to_string()
+    }
+
+    fn write_dot(&self, dot: &mut fmt::Formatter<'_>) -> fmt::Result {
         let caption: Vec<_> = self.caption.iter().map(|line| text(line)).collect();
         let (ink, paper) = colours(false);
         let font = "fontname=\"Helvetica\"";
@@ -56,8 +56,7 @@ impl Diagram {
                 "  n{upper} -> n{lower} [label=\"{label}\"{back}{tip}{mark}];"
             )?;
         }
-        writeln!(dot, "}}")?;
-        dot.flush()
+        writeln!(dot, "}}")
     }
 }
 

@@ -45,8 +45,10 @@ impl Diagram {
             edges: edges.collect(),
         };
         for &place in steady.critical_places() {
-            diagram.edges[place].marked = true;
-            diagram.nodes[diagram.edges[place].from].marked = true;
+            if let Some(edge) = diagram.edges.get_mut(place) {
+                edge.marked = true;
+                diagram.nodes[edge.from].marked = true;
+            }
         }
         diagram
     }

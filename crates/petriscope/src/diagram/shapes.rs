@@ -1,7 +1,9 @@
 //! The shapes of a drawing, as SVG 1.1 elements.
 
+use std::fmt::{self, Display};
+
 use super::{Node, Shape, Tip, colours};
-use crate::canvas::{Canvas, LINE, MARGIN, Point, text_size};
+use crate::canvas::{Canvas, LINE, MARGIN, Point, Tenths, text_size};
 
 /// The length of an arrowhead.
 pub(super) const HEAD: f64 = 8.0;
@@ -34,12 +36,11 @@ impl Canvas {
         };
         let stroke = stroke(node.marked);
         for inset in [0.0, DOUBLE].into_iter().take(1 + usize::from(node.double)) {
-            let radius = f64::max(radius - inset, 0.0);
-            let style = format!(r#"rx="{radius}" fill="{fill}" {stroke}"#);
+            let radius = Tenths(f64::max(radius - inset, 0.0));
             self.rect(
                 centre,
                 size.add(Point::new(inset, inset).scale(-2.0)),
-                &style,
+                format_args!(r#"rx="{radius}" fill="{fill}" {stroke}"#),
             );
         }
         if !node.label.is_empty() {
@@ -61,7 +62,7 @@ impl Canvas {
             self.write(
                 start,
                 note,
-                &format!(r#"fill="{ink}" text-anchor="start"{slant}"#),
+                format_args!(r#"fill="{ink}" text-anchor="start"{slant}"#),
             );
         }
     }
@@ -74,7 +75,11 @@ impl Canvas {
 
     pub(super) fn text(&mut self, centre: Point, text: &str, marked: bool) {
         self.cover(centre, text_size(text));
-        self.write(centre, text, &format!(r#"fill="{}""#, colours(marked).0));
+        self.write(
+            centre,
+            text,
+            format_args!(r#"fill="{}""#, colours(marked).0),
+        );
     }
 
     /// A line through the points that is vertical at each of them.
@@ -92,38 +97,36 @@ impl Canvas {
         for &point in points {
             self.cover(point, Point::default());
         }
-        let points: Vec<_> = points.iter().copied().map(pair).collect();
-        let (start, points, stroke) = (pair(start), points.join(" "), stroke(marked));
-        self.push(format!(
+        let points = fmt::from_fn(|f| points.iter().try_for_each(|point| write!(f, " {point}")));
+        let stroke = stroke(marked);
+        self.push(format_args!(
             r#"<path d="M{start}C{points}" fill="none" {stroke}/>"#
         ));
     }
 
     /// The end of an edge, which points `degrees` clockwise from the right.
     pub(super) fn tip(&mut self, tip: Tip, at: Point, degrees: i32, marked: bool) {
-        let (at, ink) = (pair(at), colours(marked).0);
-        let place = format!(r#"transform="translate({at}) rotate({degrees})""#);
-        let (arrow, r) = (format!("l-{HEAD} 4v-8z"), HEAD / 2.0);
-        let round = |fill| {
-            let stroke = stroke(marked);
-            format!(r#"<circle cx="-{r}" r="{r}" {place} fill="{fill}" {stroke}/>"#)
-        };
-        self.push(match tip {
-            Tip::Arrow => format!(r#"<path d="M0 0{arrow}" {place} fill="{ink}"/>"#),
-            Tip::TwoArrows => {
-                format!(r#"<path d="M0 0{arrow}M-7 0{arrow}" {place} fill="{ink}"/>"#)
-            }
-            Tip::Ring => round("white"),
-            Tip::Dot => round(ink),
-        });
+        let ink = colours(marked).0;
+        let (arrow, r) = (Point::new(-HEAD, HEAD / 2.0), Tenths(HEAD / 2.0));
+        let arrow = format_args!("l{arrow}v-{}z", Tenths(HEAD));
+        let place = format_args!(r#"transform="translate({at}) rotate({degrees})""#);
+        match tip {
+            Tip::Arrow => self.push(format_args!(
+                r#"<path d="M0 0{arrow}" {place} fill="{ink}"/>"#
+            )),
+            Tip::TwoArrows => self.push(format_args!(
+                r#"<path d="M0 0{arrow}M-7 0{arrow}" {place} fill="{ink}"/>"#
+            )),
+            Tip::Ring | Tip::Dot => self.push(format_args!(
+                r#"<circle cx="-{r}" r="{r}" {place} fill="{}" {}/>"#,
+                if tip == Tip::Ring { "white" } else { ink },
+                stroke(marked)
+            )),
+        }
     }
 }
 
-fn pair(point: Point) -> String {
-    format!("{:.1} {:.1}", point.x, point.y)
-}
-
-fn stroke(marked: bool) -> String {
-    let width = if marked { 2.4 } else { 1.2 };
-    format!(r#"stroke="{}" stroke-width="{width}""#, colours(marked).0)
+fn stroke(marked: bool) -> impl Display {
+    let (ink, width) = (colours(marked).0, if marked { "2.4" } else { "1.2" });
+    fmt::from_fn(move |f| write!(f, r#"stroke="{ink}" stroke-width="{width}""#))
 }

@@ -13,6 +13,7 @@ use super::names::Names;
 use super::reader::{Outline, Row};
 use super::records::Records;
 use super::times::Times;
+use crate::table::unguarded;
 use crate::text::{counted, list};
 use crate::time::{DAY, Kind, shifted};
 use crate::{Error, TimeForm};
@@ -171,7 +172,7 @@ impl Long {
                     let (count, first) = blanks[missing];
                     blanks[missing] = (count + 1, if count == 0 { records.line } else { first });
                     if missing == 2 {
-                        self.ids.number(&id);
+                        self.ids.number(unguarded(&id));
                     }
                     continue;
                 }
@@ -190,9 +191,10 @@ impl Long {
             self.stamps.push(Stamp {
                 time,
                 line: records.line,
-                id: self.ids.number(&id),
-                event: labels.number(&label),
-                class: class.and_then(|class| self.classes.number(class).try_into().ok()),
+                id: self.ids.number(unguarded(&id)),
+                event: labels.number(unguarded(&label)),
+                class: class
+                    .and_then(|class| self.classes.number(unguarded(class)).try_into().ok()),
                 form: form.try_into().unwrap_or(0),
             });
         }

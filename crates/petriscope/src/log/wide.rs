@@ -6,6 +6,7 @@ use super::midnight::Midnights;
 use super::reader::{Outline, Row};
 use super::records::Records;
 use super::times::Times;
+use crate::table::unguarded;
 use crate::text::counted;
 use crate::{Error, TimeForm};
 
@@ -131,7 +132,7 @@ impl<'a> Wide<'a> {
             self.midnights
                 .place(&mut self.times.form, events, &mut self.stamps, self.line);
         }
-        let cell = |column| self.records.cell(column);
+        let cell = |column| unguarded(self.records.cell(column));
         Ok(Some(Row {
             line: self.line,
             id: self.id.map_or("", cell),

@@ -1,33 +1,40 @@
-use std::io::{self, Write};
+use std::io::Write;
 
 use maxplus_core::EventGraph;
 
-use crate::TimeForm;
 use crate::table::Table;
+use crate::{Error, TimeForm};
 
 /// Writes a log that [`LogReader`](crate::LogReader) reads back exactly: the id if there is one,
 /// the inputs, then the events.
+#[derive(Debug)]
 pub struct LogWriter<W: Write> {
     table: Table<W>,
-    has_id: bool,
+    has_ids: bool,
     columns: Vec<usize>,
 }
 
 impl<W: Write> LogWriter<W> {
-    /// Writes the header.
-    ///
-    /// # Errors
-    /// If `output` cannot be written.
-    pub fn new<D>(output: W, graph: &EventGraph<D>, id_name: Option<&str>) -> io::Result<Self> {
+    /// For rows of `graph`.
+    pub fn new<D>(output: W, graph: &EventGraph<D>) -> Self {
         let events = graph.events();
         let mut columns: Vec<_> = (0..events.len()).collect();
         columns.sort_by_key(|&event| !events[event].is_input());
         let names = columns.iter().map(|&event| events[event].name());
-        Ok(Self {
-            table: Table::new(output, id_name.into_iter().chain(names))?,
-            has_id: id_name.is_some(),
+        Self {
+            table: Table::new(output, names),
+            has_ids: false,
             columns,
-        })
+        }
+    }
+
+    /// With a first column of ids under this heading, if it has no row yet.
+    #[must_use]
+    pub fn with_ids(mut self, heading: &str) -> Self {
+        let former = ..usize::from(self.has_ids);
+        let put = |header: &mut Vec<_>| drop(header.splice(former, [heading.into()]));
+        self.has_ids |= self.table.amend(put).is_some();
+        self
     }
 
     /// Writes the times of the rows from here on in the form of another log, not as plain numbers.
@@ -40,21 +47,21 @@ impl<W: Write> LogWriter<W> {
     ///
     /// # Errors
     /// If the output cannot be written.
-    pub fn row(&mut self, id: &str, times: &[Option<f64>]) -> io::Result<()> {
-        if self.has_id {
-            self.table.text(id)?;
+    pub fn row(&mut self, id: &str, times: &[Option<f64>]) -> Result<(), Error> {
+        if self.has_ids {
+            self.table.text(id);
         }
         for &event in &self.columns {
             self.table.time(times.get(event).copied().flatten());
         }
-        self.table.end_row()
+        self.table.end_line()
     }
 
     /// Flushes the output.
     ///
     /// # Errors
     /// If the output cannot be written.
-    pub fn finish(self) -> io::Result<()> {
+    pub fn finish(self) -> Result<(), Error> {
         self.table.finish()
     }
 }

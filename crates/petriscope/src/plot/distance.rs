@@ -12,7 +12,7 @@ use crate::canvas::Point;
 
 /// A pause this many times as long as a row, and as the time between rows, is cut out.
 const PAUSE: f64 = 8.0;
-const MOST_CUTS: usize = 7;
+const MAX_CUTS: usize = 7;
 /// The width of a cut.
 const CUT: f64 = 14.0;
 
@@ -21,7 +21,7 @@ const CUT: f64 = 14.0;
 const LONG_WAIT: f64 = 3.0;
 
 /// A row, at the levels that are shown.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Journey {
     /// From 1.
     pub(super) number: u64,
@@ -140,7 +140,7 @@ impl Axis {
                     _ => pieces.push(span),
                 }
             }
-            if pieces.len() <= MOST_CUTS + 1 {
+            if pieces.len() <= MAX_CUTS + 1 {
                 break pieces;
             }
             pause *= 1.5;

@@ -39,6 +39,7 @@ const WINDOW: usize = 24;
 /// assert!(plot.svg("90% interval").contains(">08:04<"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[derive(Clone, Debug)]
 pub struct EstimatePlot {
     levels: Levels,
     events: usize,

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::canvas::Point;
+use crate::canvas::{Point, Tenths};
 
 // Okabe and Ito's colours, which stay apart under colour blindness.
 pub(super) const BLUE: &str = "#0072b2";
@@ -15,6 +15,9 @@ pub(super) const PALE: &str = "#e3e8eb";
 
 /// A point this near to the line between its neighbours is left out.
 const UNSEEN: f64 = 0.1;
+
+/// A line is simplified so many points at a time, since a square wave costs their square.
+const STRETCH: usize = 128;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Look {
@@ -66,9 +69,8 @@ impl Path {
         self.data.is_empty()
     }
 
-    fn step(&mut self, command: char, Point { x, y }: Point) {
-        let [x, y] = [x, y].map(|value| (value * 10.0).round() / 10.0 + 0.0);
-        let _ = write!(self.data, "{command}{x} {y}");
+    fn step(&mut self, command: char, to: Point) {
+        let _ = write!(self.data, "{command}{to}");
     }
 
     /// A line, or the outline of an area.
@@ -76,7 +78,9 @@ impl Path {
         let points: Vec<_> = points.into_iter().collect();
         if let [first, _, ..] = points[..] {
             self.step('M', first);
-            self.simplified(&points);
+            for start in (0..points.len() - 1).step_by(STRETCH) {
+                self.simplified(&points[start..points.len().min(start + STRETCH + 1)]);
+            }
         }
     }
 
@@ -84,14 +88,14 @@ impl Path {
     fn simplified(&mut self, points: &[Point]) {
         let (first, last) = (points[0], points[points.len() - 1]);
         let (dx, dy) = (last.x - first.x, last.y - first.y);
-        let distance = |index: usize| {
+        let square = |index: usize| {
             let (x, y) = (points[index].x - first.x, points[index].y - first.y);
             let along = ((x * dx + y * dy) / (dx * dx + dy * dy).max(1e-12)).clamp(0.0, 1.0);
-            ((x - along * dx).hypot(y - along * dy), index)
+            ((x - along * dx).powi(2) + (y - along * dy).powi(2), index)
         };
-        let inner = (1..points.len() - 1).map(distance);
+        let inner = (1..points.len() - 1).map(square);
         match inner.max_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((far, index)) if far > UNSEEN => {
+            Some((far, index)) if far > UNSEEN * UNSEEN => {
                 self.simplified(&points[..=index]);
                 self.simplified(&points[index..]);
             }
@@ -107,7 +111,8 @@ impl Path {
 
     pub(super) fn rectangle(&mut self, [left, right]: [f64; 2], [top, bottom]: [f64; 2]) {
         self.step('M', Point::new(left, top));
-        let _ = write!(self.data, "V{bottom:.1}H{right:.1}V{top:.1}");
+        let [bottom, right, top] = [bottom, right, top].map(Tenths);
+        let _ = write!(self.data, "V{bottom}H{right}V{top}");
     }
 
     /// The ink's mark. An arrow points right.

@@ -7,8 +7,9 @@ use maxplus_core::EventGraph;
 use super::names::{NAME, abbreviated};
 
 /// The most events that a chart shows.
-const MOST: usize = 40;
+const MAX_LEVELS: usize = 40;
 
+#[derive(Clone, Debug)]
 pub(super) struct Levels {
     /// The events that are shown, from the top down.
     pub(super) events: Vec<usize>,
@@ -107,10 +108,10 @@ fn order<D>(graph: &EventGraph<D>) -> Vec<usize> {
 
 /// Events evenly along the order, each of which gives way to a stamped one nearby.
 fn chosen(order: &[usize], stamped: impl Fn(usize) -> bool) -> Vec<usize> {
-    if order.len() <= MOST {
+    if order.len() <= MAX_LEVELS {
         return order.into();
     }
-    let rank = |slot: usize| slot * (order.len() - 1) / (MOST - 1);
+    let rank = |slot: usize| slot * (order.len() - 1) / (MAX_LEVELS - 1);
     let choose = |slot: usize| {
         let own = rank(slot);
         let first = slot
@@ -121,5 +122,5 @@ fn chosen(order: &[usize], stamped: impl Fn(usize) -> bool) -> Vec<usize> {
             .min_by_key(|&near| (!stamped(order[near]), near.abs_diff(own)))
             .unwrap_or(own)]
     };
-    (0..MOST).map(choose).collect()
+    (0..MAX_LEVELS).map(choose).collect()
 }

@@ -30,6 +30,7 @@ const UNIT: usize = 22;
 const BAND: &str = "5% to 95%";
 const EDGE: Ink = Ink::new("edge", GREY, Look::Dashed);
 
+#[derive(Clone, Debug)]
 struct History {
     unit: String,
     forecasts: Vec<(f64, Option<[f64; 3]>)>,
@@ -45,7 +46,7 @@ struct History {
 /// plot.unit("pump", vec![(0.0, Some([80.0, 120.0, f64::INFINITY])), (50.0, Some([40.0, 55.0, 75.0]))]);
 /// assert!(plot.svg("wear >= 10").contains(">inf<"));
 /// ```
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub struct LifePlot {
     /// The most urgent first.
     kept: Vec<History>,
@@ -56,9 +57,11 @@ impl LifePlot {
     /// Adds a unit: the times of its forecasts, each with the 5%, 50% and 95% quantiles if any.
     pub fn unit(&mut self, name: &str, forecasts: Vec<(f64, Option<[f64; 3]>)>) {
         self.units += 1;
+        let latest = forecasts.last().and_then(|last| last.1);
         self.kept.push(History {
             unit: name.into(),
-            latest: forecasts.last().and_then(|last| last.1),
+            // NaN has no rank.
+            latest: latest.filter(|lives| !lives.iter().any(|life| life.is_nan())),
             forecasts,
         });
         self.kept.sort_by(|a, b| {

@@ -27,7 +27,7 @@ const SHADES: [(f64, &str); 7] = [
     (8.0, "#8e0f22"),
 ];
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Mean {
     sum: f64,
     count: u64,
@@ -45,7 +45,7 @@ impl Mean {
 }
 
 /// Some rows that follow each other.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 struct Bin {
     /// When the last of them starts.
     start: Option<f64>,
@@ -73,6 +73,7 @@ fn merged(bins: &[Bin], count: usize) -> Vec<Bin> {
     bins.chunks(count).map(merge).collect()
 }
 
+#[derive(Clone, Debug)]
 pub(super) struct Overview {
     bins: Vec<Bin>,
     /// The rows in a bin: a power of ten, so that round rows end one.

@@ -20,9 +20,11 @@ const TRANSITIONS: usize = 24;
 const RARE: u64 = 12;
 
 impl Timeline {
-    /// The SVG document for these runs of `net`, which are the first of so many `units`.
+    /// The SVG document for these runs of `net`, which are the first of so many `units`. It leaves
+    /// out any run of a net of another size, and those after it.
     pub fn svg(net: &Net, runs: &[Self], units: usize) -> String {
-        let runs = &runs[..runs.len().min(Self::UNITS)];
+        let shown = runs.iter().take(Self::MAX_UNITS);
+        let runs = &runs[..shown.take_while(|run| run.fits(net)).count()];
         let mut figure = Figure::default();
         let ends = runs.iter().filter_map(|run| run.slices.last());
         let span = Span::of(ends.map(|slice| slice.last).chain([0.0]));

@@ -20,7 +20,7 @@ const LONG: f64 = 0.02;
 const LEVELS: [f64; 5] = [0.05, 0.25, 0.5, 0.75, 0.95];
 
 /// The tokens of a place within a slice.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Tokens {
     pub(super) range: Span,
     /// Their integral over time, up to the slice's last marking.
@@ -29,7 +29,7 @@ pub(super) struct Tokens {
 }
 
 /// The markings from one time to another.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(super) struct Slice {
     pub(super) first: f64,
     pub(super) last: f64,
@@ -78,7 +78,7 @@ impl Slice {
 /// assert!(Timeline::svg(&net, &[timeline], 1).contains(">x in p3<"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Timeline {
     pub(super) unit: String,
     pub(super) slices: Vec<Slice>,
@@ -104,7 +104,7 @@ pub(super) fn curves(net: &Net) -> impl Iterator<Item = (usize, usize)> + use<> 
 
 impl Timeline {
     /// The most units that one plot shows.
-    pub const UNITS: usize = super::ink::SERIES.len();
+    pub const MAX_UNITS: usize = super::ink::SERIES.len();
 
     /// For a run of `net`. The `unit` names it in the legend, and can be empty.
     pub fn new(net: &Net, unit: &str) -> Self {
@@ -148,8 +148,10 @@ impl Timeline {
             self.keep_instant();
         }
         self.instant.firings.fill(0);
-        for &transition in fired.iter().filter(|&&transition| transition < NODES) {
-            self.instant.firings[transition] += 1;
+        for &transition in fired {
+            if let Some(count) = self.instant.firings.get_mut(transition) {
+                *count += 1;
+            }
         }
         if !net.is_continuous() {
             self.keep_instant();
@@ -162,6 +164,13 @@ impl Timeline {
             let scatter = tick.k.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 16;
             self.due = tick.k + 1 + scatter % (1 + tick.k / 64);
         }
+    }
+
+    /// Whether it has the shape of a run of this net.
+    pub(super) fn fits(&self, net: &Net) -> bool {
+        let shape = |of: &Slice| [of.tokens.len(), of.firings.len(), of.means.len()];
+        shape(&self.instant) == shape(&Self::new(net, "").instant)
+            && (self.samples.iter()).all(|sample| sample.1.len() == self.instant.means.len())
     }
 
     /// Takes the quantiles of a marking that must be shown, such as the last.

@@ -1,6 +1,5 @@
 //! Readings: CSV with a line per unit and time, and a column for each thing that a net reads.
 
-mod life_table;
 mod monitor;
 
 use std::io::Read;
@@ -8,7 +7,7 @@ use std::io::Read;
 use indexmap::IndexMap;
 use ppn_engine::Net;
 
-pub use self::{life_table::LifeTable, monitor::Monitor};
+pub use self::monitor::Monitor;
 use crate::Error;
 use crate::log::{Sheet, cell::is_summary};
 use crate::table::unguarded;

@@ -1,10 +1,9 @@
 //! The run of a net for one unit.
 
-use ppn_engine::{Error, Life, Net, RemainingLife, Run, Sensor, Study, Surprise};
+use ppn_engine::{Error, Life, Net, RemainingLife, Run, Study, Surprise};
 use rand_pcg::Pcg64Dxsm;
 
 use super::Unit;
-use crate::text::{list, rounded};
 
 /// The levels of a forecast.
 const LEVELS: [f64; 3] = [0.05, 0.5, 0.95];
@@ -14,12 +13,9 @@ const LEVELS: [f64; 3] = [0.05, 0.5, 0.95];
 /// Its random numbers depend on the seed and the unit's name alone, so its results do not change
 /// with the other units, nor with the forecasts that are asked of it.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Monitor<'net> {
-    /// The run, which has been told of every inspection.
-    pub run: Run<'net>,
-    /// The random numbers to step it with.
-    pub rng: Pcg64Dxsm,
+    run: Run<'net>,
+    rng: Pcg64Dxsm,
     /// The times of the inspections that are to come, the next one last.
     times: Vec<f64>,
     key: u64,
@@ -62,6 +58,40 @@ impl<'net> Monitor<'net> {
         })
     }
 
+    /// Keeps the reasons for firings from now on, as [`Run::keep_reasons`] does.
+    pub fn keep_reasons(&mut self) {
+        self.run.keep_reasons();
+    }
+
+    /// The run, which has been told of every inspection.
+    pub fn run(&self) -> &Run<'net> {
+        &self.run
+    }
+
+    /// Makes a step end at `time`, as [`Run::inspect`] does with no readings.
+    ///
+    /// # Errors
+    /// As that.
+    pub fn stop_at(&mut self, time: f64) -> Result<f64, Error> {
+        self.run.inspect(time, [], &mut self.rng)
+    }
+
+    /// The transitions that fire from the present marking.
+    ///
+    /// # Errors
+    /// As [`Run::firing`].
+    pub fn firing(&mut self) -> Result<&[usize], Error> {
+        self.run.firing(&mut self.rng)
+    }
+
+    /// Takes one step.
+    ///
+    /// # Errors
+    /// As [`Run::step`].
+    pub fn step(&mut self) -> Result<(), Error> {
+        self.run.step(&mut self.rng).map(drop)
+    }
+
     /// The time of the last inspection that [`advance`](Self::advance) has yet to reach.
     pub fn last_time(&self) -> Option<f64> {
         self.times.first().copied()
@@ -76,7 +106,7 @@ impl<'net> Monitor<'net> {
             return Ok(false);
         };
         while self.run.marking().tick().t < time {
-            self.run.step(&mut self.rng)?;
+            self.step()?;
         }
         Ok(true)
     }
@@ -91,30 +121,8 @@ impl<'net> Monitor<'net> {
         life.forecast(marking, LEVELS, &mut rng)
     }
 
-    /// Takes a sentence on each reading so far that was wild or only approximated.
-    pub fn take_remarks(&mut self) -> Vec<String> {
-        let net = self.run.marking().net();
-        let remark = |surprise: Surprise| {
-            let sensor = net.transitions()[surprise.transition].sensor();
-            let column = list(sensor.map(Sensor::column));
-            let [time, value, expected, sd] = [
-                surprise.time,
-                surprise.value,
-                surprise.expected,
-                surprise.sd,
-            ]
-            .map(|x| rounded(x, 3));
-            let fate = match (surprise.is_wild, surprise.is_approximated) {
-                (true, false) => "it is wild but is applied, so check it and the unit",
-                (true, true) => {
-                    "it is wild but is applied, by a linear approximation, so check it and the unit"
-                }
-                _ => "the particles hardly reach it, so it is applied by a linear approximation",
-            };
-            format!(
-                "at time {time}, {column} reads {value} where {expected} ± {sd} was expected; {fate}"
-            )
-        };
-        self.run.take_surprises().into_iter().map(remark).collect()
+    /// Takes the readings so far that were wild or only approximated.
+    pub fn take_surprises(&mut self) -> Vec<Surprise> {
+        self.run.take_surprises()
     }
 }

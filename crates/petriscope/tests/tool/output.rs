@@ -84,3 +84,63 @@ fn a_closed_pipe_ends_every_command_quietly() {
         );
     }
 }
+
+#[test]
+fn any_one_result_can_go_to_standard_output() {
+    let folder = Folder::with(&[("line.json", example("rail-line")), ("log.csv", "A\n0\n")]);
+    let run = |flags| folder.run(&format!("estimate line.json log.csv {flags}"));
+    run("--places -").assert_refused("standard output goes to");
+    assert!(
+        run("--places - --output out.csv")
+            .csv
+            .starts_with("row,id,from,to,")
+    );
+    assert!(!folder.path("-").exists());
+}
+
+#[test]
+fn a_state_that_cannot_be_saved_is_refused_before_the_work() {
+    let folder = Folder::with(&[("line.json", example("rail-line")), ("log.csv", "A\n0\n")]);
+    let outcome = folder.run("estimate line.json log.csv --save none/state");
+    outcome.assert_refused("cannot write none/state");
+    assert_eq!(outcome.csv, "");
+}
+
+#[test]
+fn standard_input_serves_one_file() {
+    for line in [
+        "simulate - --rows 1 --inputs -",
+        "estimate - -",
+        "fit - --structure -",
+        "run - --data -",
+        "life - - --place p --limit x>1",
+    ] {
+        Folder::with(&[]).run(line).assert_refused("only one file");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_command_leaves_no_draft() {
+    use std::io::Write;
+    use std::process::{Command, Stdio};
+
+    let folder = Folder::with(&[("line.json", example("rail-line"))]);
+    let mut command = folder.command("estimate line.json - --online --output out.csv".split(' '));
+    let mut tool = command.stdin(Stdio::piped()).spawn().unwrap();
+    // More than the pipe holds, so the tool is at work once it is written. It then waits for more.
+    let log = format!(
+        "note,A\n{}",
+        format!("{},0\n", "x".repeat(10_000)).repeat(300)
+    );
+    let mut input = tool.stdin.take().unwrap();
+    input.write_all(log.as_bytes()).unwrap();
+    let files = || fs::read_dir(folder.path("")).unwrap().count();
+    assert_eq!(files(), 2);
+    let kill = format!("kill {}", tool.id());
+    Command::new("sh").args(["-c", &kill]).status().unwrap();
+    // Under `nohup` signals are left as they are.
+    if tool.wait().unwrap().code() == Some(130) {
+        assert_eq!(files(), 1);
+    }
+}

@@ -401,17 +401,6 @@ fn a_broken_net_gets_its_path_and_cause() {
 }
 
 #[test]
-fn the_net_in_the_docs_runs() {
-    let page = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/nets.md");
-    let page = std::fs::read_to_string(page).unwrap();
-    let net = page
-        .split("```")
-        .find_map(|block| block.strip_prefix("json"))
-        .unwrap();
-    assert_eq!(run(net, &[]).column("replaced").pop().unwrap(), "1");
-}
-
-#[test]
 fn a_place_holds_any_law() {
     for (law, mean) in [
         (r#"{"pert": {"min": 2, "mode": 3, "max": 10}}"#, 4.0),

@@ -3,15 +3,25 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use maxplus_core::SteadyState;
-use petriscope::{GraphReport, Model, NetReport};
+use petriscope::Model;
 use ppn_engine::{Net, Reach, Search};
 use umpl_filter::{Distribution, EventGraph, ExpectedCycleTime};
 
-use crate::files::{Output, label, read_model, steady_state};
-use crate::{Seed, note};
+use crate::files::{label, read_model};
+use crate::flags::{Seed, brief, count};
+use crate::note;
+use crate::output::Output;
+use crate::pace::steady_state;
+use crate::report::{Format, GraphReport, NetReport};
 
 /// Delays that are drawn by default, which takes a fraction of a second.
 const DRAWS: u64 = 30_000_000;
+
+/// The most that `--rows` can ask for, which takes a quarter of an hour.
+const MAX_DRAWS: u64 = 100_000_000_000;
+
+/// A search numbers its markings in 32 bits.
+const MAX_MARKINGS: u64 = u32::MAX as u64;
 
 const FEWEST_ROWS: u64 = 3000;
 const MOST_ROWS: u64 = 300_000;
@@ -29,23 +39,22 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub(crate) struct Args {
-    /// The model file or PNML, or - for standard input
+    /// The event graph or net, as a model file or PNML, or - for standard input
     model: PathBuf,
-    /// Print every figure in full, as JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    format: Format,
     /// Leave out the slacks, which take long on a large, tangled graph
     #[arg(long)]
     no_slack: bool,
     /// Rows to simulate for the expected cycle time; 0 leaves it out [default: up to 300000, fewer in a large graph]
-    #[arg(long, value_name = "K", value_parser = crate::count::<u64>)]
+    #[arg(long, value_name = "K", value_parser = count(0..=MAX_DRAWS))]
     rows: Option<u64>,
     /// Ignore a net's delays and priorities
     #[arg(long)]
     untimed: bool,
     /// Stop the search of a net on finding more than N markings
-    #[arg(long, value_name = "N", value_parser = crate::count::<usize>, default_value_t = Search::DEFAULT_BUDGET)]
-    limit: usize,
+    #[arg(long, value_name = "N", value_parser = count(0..=MAX_MARKINGS), default_value_t = Search::DEFAULT_BUDGET as u64)]
+    limit: u64,
     #[command(flatten)]
     seed: Seed,
     #[command(flatten)]
@@ -61,7 +70,7 @@ impl Args {
     }
 
     fn net(&self, net: &Net) -> Result<()> {
-        let search = Search::new().budget(self.limit);
+        let search = Search::new().budget(self.limit.try_into()?);
         let search = if self.untimed {
             search.untimed()
         } else {
@@ -71,20 +80,16 @@ impl Args {
             let reach = search.explore(net).with_context(|| label(&self.model))?;
             if matches!(reach, Reach::Partial(_)) {
                 note(format_args!(
-                    "note: the search stopped at its limit of {} markings, so the counts are \
+                    "the search stopped at its limit of {} markings, so the counts are \
                      incomplete; --limit raises it",
                     self.limit
                 ));
             }
             let mut report = NetReport::new(net, &reach);
             if !self.untimed {
-                report.add_cycle_time();
+                report = report.with_cycle_time();
             }
-            if self.json {
-                Ok(report.write_json(output)?)
-            } else {
-                Ok(report.write_text(output)?)
-            }
+            self.format.write(&report, output)
         })
     }
 
@@ -94,24 +99,29 @@ impl Args {
             !self.untimed,
             "--untimed is for nets, and {model} is an event graph"
         );
+        let most = MAX_DRAWS / graph.places().len().max(1) as u64;
+        ensure!(
+            self.rows.is_none_or(|rows| rows <= most),
+            "--rows: the limit is {most} for this graph, since rows × places is at most {}",
+            brief(MAX_DRAWS)
+        );
         let steady = steady_state(graph, &self.model)?;
         self.output.write(&[&self.model], |output| {
             let mut report = GraphReport::new(graph, &steady);
             if let Some(expected) = self.expected(graph, &steady) {
-                report.set_expected(expected);
+                report = report.with_expected(expected);
             }
-            if !self.json {
-                // The answer need not wait for the slacks.
-                report.write_summary(&mut *output)?;
+            let slacks = || {
+                let found =
+                    (!self.no_slack).then(|| slacks(&steady).with_context(|| model.clone()));
+                found.unwrap_or(Ok(Vec::new()))
+            };
+            if self.format.json {
+                return self.format.write(&report.with_slacks(&slacks()?), output);
             }
-            if !self.no_slack {
-                report.set_slacks(&slacks(&steady).with_context(|| label(&self.model))?);
-            }
-            if self.json {
-                Ok(report.write_json(output)?)
-            } else {
-                Ok(report.write_slacks(output)?)
-            }
+            // The answer need not wait for the slacks.
+            self.format.write(&report, output)?;
+            Ok(report.with_slacks(&slacks()?).write_slacks(output)?)
         })
     }
 
@@ -138,13 +148,13 @@ impl Args {
         let needed = (ROWS_PER_TOKEN * longest).max(FEWEST_ROWS);
         if rows < needed {
             note(format_args!(
-                "note: the expected cycle time of this graph needs --rows {needed} or more"
+                "the expected cycle time of this graph needs --rows {needed} or more"
             ));
             return None;
         }
         let simulated = ExpectedCycleTime::simulate(graph, rows, &mut self.seed.rng());
         simulated
-            .inspect_err(|error| note(format_args!("note: no expected cycle time: {error}")))
+            .inspect_err(|error| note(format_args!("no expected cycle time: {error}")))
             .ok()
     }
 }
@@ -156,7 +166,7 @@ fn slacks(steady: &SteadyState) -> Result<Vec<f64>, maxplus_core::Error> {
         if Instant::now() >= next_note {
             let percent = 100.0 * done as f64 / total as f64;
             note(format_args!(
-                "note: {percent:.1}% of the slacks are found; --no-slack leaves them out"
+                "{percent:.1}% of the slacks are found; --no-slack leaves them out"
             ));
             next_note = Instant::now() + Duration::from_secs(10);
         }

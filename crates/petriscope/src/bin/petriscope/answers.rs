@@ -1,86 +1,68 @@
 //! The tables of losses and incidents that `estimate` can write.
 
 use std::collections::VecDeque;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use petriscope::{IncidentWriter, Row, TimeForm, write_losses};
+use petriscope::{IncidentWriter, Row, TimeForm};
 use umpl_filter::{Diagnosis, Distribution, Estimate, EventGraph};
 
-use crate::files::write_file;
+use crate::flags::number;
+use crate::output::Sink;
 
 #[derive(clap::Args)]
 pub(crate) struct Answers {
     /// Also write the time that each place cost in all, and the queues that it caused
     #[arg(long, value_name = "FILE")]
-    pub(crate) losses: Option<PathBuf>,
+    losses: Option<PathBuf>,
     /// Also write where and when a row lost far more time than the model allows
     #[arg(long, value_name = "FILE")]
-    pub(crate) incidents: Option<PathBuf>,
+    incidents: Option<PathBuf>,
     /// The least surprise of an incident, 2 or more. By default it rises from 3.7 as the log grows
-    #[arg(long, value_name = "Z", requires = "incidents", value_parser = surprise)]
+    #[arg(long, value_name = "Z", requires = "incidents")]
+    #[arg(value_parser = number(|z| z >= 2.0, "a finite number of standard deviations, 2 or more"))]
     surprise: Option<f64>,
 }
 
-fn surprise(text: &str) -> Result<f64, &'static str> {
-    let number = text.parse().ok().filter(|&number| number >= 2.0);
-    number.ok_or("expected a number of standard deviations, 2 or more")
-}
-
 impl Answers {
-    /// Lets `produce` feed the rows to the tables, if any is wanted. They appear only if it succeeds.
-    pub(crate) fn write(
-        &self,
-        graph: &EventGraph<Distribution>,
-        is_resumed: bool,
-        inputs: &[&Path],
-        produce: impl FnOnce(Option<&mut Findings>) -> Result<()>,
-    ) -> Result<()> {
-        if self.losses.is_none() && self.incidents.is_none() {
-            return produce(None);
-        }
-        let mut diagnosis = Diagnosis::new(graph)?;
-        if is_resumed {
-            diagnosis = diagnosis.midway();
-        }
-        if let Some(surprise) = self.surprise {
-            diagnosis = diagnosis.with_least_surprise(surprise);
-        }
-        write_if_named(self.losses.as_deref(), inputs, |losses| {
-            write_if_named(self.incidents.as_deref(), inputs, |incidents| {
-                let mut findings = Findings {
-                    diagnosis,
-                    incidents: IncidentWriter::new(incidents, graph)?,
-                    waiting: VecDeque::new(),
-                };
-                produce(Some(&mut findings))?;
-                findings.incidents.finish()?;
-                Ok(write_losses(graph, &findings.diagnosis, losses)?)
-            })
-        })
+    pub(crate) fn losses(&self) -> Option<&Path> {
+        self.losses.as_deref()
     }
-}
 
-fn write_if_named(
-    path: Option<&Path>,
-    inputs: &[&Path],
-    produce: impl FnOnce(&mut dyn Write) -> Result<()>,
-) -> Result<()> {
-    match path {
-        Some(path) => write_file(path, inputs, produce),
-        None => produce(&mut std::io::sink()),
+    pub(crate) fn incidents(&self) -> Option<&Path> {
+        self.incidents.as_deref()
+    }
+
+    /// The diagnosis, if either table is wanted.
+    pub(crate) fn diagnosis(&self, graph: &EventGraph<Distribution>) -> Result<Option<Diagnosis>> {
+        if self.losses.is_none() && self.incidents.is_none() {
+            return Ok(None);
+        }
+        let diagnosis = Diagnosis::new(graph)?;
+        let least = self.surprise.into_iter();
+        Ok(Some(least.fold(diagnosis, Diagnosis::with_least_surprise)))
     }
 }
 
 pub(crate) struct Findings<'a> {
-    diagnosis: Diagnosis,
-    incidents: IncidentWriter<&'a mut dyn Write>,
+    diagnosis: &'a mut Diagnosis,
+    incidents: Option<IncidentWriter<&'a mut Sink>>,
     /// The rows whose estimates can still be revised.
     waiting: VecDeque<(Vec<Option<f64>>, TimeForm)>,
 }
 
-impl Findings<'_> {
+impl<'a> Findings<'a> {
+    pub(crate) fn new(
+        diagnosis: &'a mut Diagnosis,
+        incidents: Option<IncidentWriter<&'a mut Sink>>,
+    ) -> Self {
+        Self {
+            diagnosis,
+            incidents,
+            waiting: VecDeque::new(),
+        }
+    }
+
     pub(crate) fn stamps(&mut self, row: &Row) {
         self.waiting.push_back((row.stamps.to_vec(), *row.form));
     }
@@ -91,6 +73,15 @@ impl Findings<'_> {
             return Ok(());
         };
         let found = self.diagnosis.step(&stamps, estimate)?;
-        Ok(self.incidents.row(id, form, found)?)
+        if let Some(incidents) = &mut self.incidents {
+            incidents.set_form(form);
+            incidents.row(id, found)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn finish(self) -> Result<()> {
+        self.incidents.map(IncidentWriter::finish).transpose()?;
+        Ok(())
     }
 }

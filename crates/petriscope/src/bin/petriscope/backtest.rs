@@ -1,13 +1,13 @@
-use std::io::Write;
-
 use anyhow::{Context, Result, ensure};
 use petriscope::list;
-use umpl_filter::{Backtest, Score};
+use umpl_filter::Backtest;
 
-use crate::files::Output;
 use crate::fit::{summary, tell_left_out};
+use crate::flags::{Online, number};
 use crate::history::{History, Source};
 use crate::note;
+use crate::output::Output;
+use crate::report::{BacktestReport, Errors, Format};
 
 /// About the most hidden times that are estimated to rank the sensors, over all of them.
 const RANKING_BUDGET: usize = 500_000;
@@ -32,50 +32,27 @@ pub(crate) struct Args {
     #[arg(long, value_name = "A,C", value_delimiter = ',', required = true)]
     observe: Vec<String>,
     /// The share of the rows to fit on
-    #[arg(long, value_name = "SHARE", default_value_t = 0.5, value_parser = share)]
+    #[arg(long, value_name = "SHARE", default_value_t = 0.5)]
+    #[arg(value_parser = number(|share| share > 0.0 && share < 1.0, "a number between 0 and 1"))]
     train: f64,
-    /// Use only each row and the rows before it
-    #[arg(long)]
-    online: bool,
-    /// Print every figure in full, as JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    rows: Online,
+    #[command(flatten)]
+    format: Format,
     #[command(flatten)]
     output: Output,
 }
 
-fn share(text: &str) -> Result<f64, &'static str> {
-    let share = text
-        .parse()
-        .ok()
-        .filter(|&share| share > 0.0 && share < 1.0);
-    share.ok_or("expected a number between 0 and 1, such as 0.5")
-}
-
-/// All that the command prints.
-struct Report<'a> {
-    learnt: String,
-    observed: Vec<&'a str>,
-    /// The rows that are fitted on, those that are scored, and the times in those.
-    sizes: [usize; 3],
-    methods: [(&'a str, Score); 3],
-    sensors: Vec<(&'a str, Score)>,
-}
-
 impl Args {
     pub(crate) fn execute(self) -> Result<()> {
-        self.output.write(&self.source.files(), |output| {
+        self.output.write(&self.source.files()?, |output| {
             let history = self.source.read()?;
             let report = self.test(&history).with_context(|| self.source.label())?;
-            if self.json {
-                report.write_json(output)
-            } else {
-                report.write_text(output)
-            }
+            self.format.write(&report, output)
         })
     }
 
-    fn test<'a>(&self, history: &'a History) -> Result<Report<'a>> {
+    fn test<'a>(&self, history: &'a History) -> Result<BacktestReport<'a>> {
         let name = |event: usize| &*history.events[event];
         let mut shown = Vec::new();
         for wanted in self.observe.iter().map(|name| name.trim()) {
@@ -103,119 +80,37 @@ impl Args {
         tell_left_out(fit.left_out);
 
         let backtest = Backtest::new(&fit.graph, earlier, later, &shown)?;
-        let ((times, rows), (model, outliers)) = (backtest.size(), backtest.model(self.online)?);
+        let ((times, rows), (model, outliers)) =
+            (backtest.size(), backtest.model(self.rows.online)?);
         if rows < later.len() {
             let count = later.len() - rows;
             note(format_args!(
-                "note: {count} of the later rows are not scored: they lack an observed stamp, or all hidden ones"
+                "{count} of the later rows are not scored: they lack an observed stamp, or all hidden ones"
             ));
         }
         if outliers > 0 {
             note(format_args!(
-                "note: {outliers} of the observed stamps were set aside as outliers"
+                "{outliers} of the observed stamps were set aside as outliers"
             ));
         }
         let ranked = (RANKING_BUDGET / history.events.len().pow(2)).max(50);
         if ranked < rows {
             note(format_args!(
-                "note: the sensors are ranked on the first {ranked} of the scored rows"
+                "the sensors are ranked on the first {ranked} of the scored rows"
             ));
         }
-        let sensors = backtest.shortened(ranked).sensors(self.online)?;
-        Ok(Report {
+        let sensors = backtest.shortened(ranked).sensors(self.rows.online)?;
+        let sensor = |(event, score)| Errors::new(score, Some(name(event)));
+        Ok(BacktestReport {
             learnt: summary(&fit),
+            fitted_rows: earlier.len(),
+            scored_rows: rows,
+            scored_times: times,
             observed: shown.into_iter().map(name).collect(),
-            sizes: [earlier.len(), rows, times],
-            methods: [
-                ("model", model),
-                ("interpolation", backtest.interpolation()),
-                ("forward", backtest.forward()),
-            ],
-            sensors: sensors
-                .into_iter()
-                .map(|(event, score)| (name(event), score))
-                .collect(),
+            model: Errors::new(model, None),
+            interpolation: Errors::new(backtest.interpolation(), None),
+            forward: Errors::new(backtest.forward(), None),
+            sensors: sensors.into_iter().map(sensor).collect(),
         })
-    }
-}
-
-impl Report<'_> {
-    fn write_text(&self, output: &mut dyn Write) -> Result<()> {
-        let [fitted, rows, times] = self.sizes;
-        writeln!(
-            output,
-            "Fitted on  the first {fitted} rows: {}",
-            self.learnt
-        )?;
-        writeln!(output, "Observed   {}", self.observed.join(", "))?;
-        writeln!(
-            output,
-            "Scored     {times} hidden times in {rows} later rows"
-        )?;
-        // Three digits of the model's error, and as many decimals for all.
-        let rmse = self.methods[0].1.rmse;
-        let decimals = (1..12).find(|&count| rmse * 10.0_f64.powi(count) >= 100.0);
-        let decimals = usize::try_from(decimals.unwrap_or(1))?;
-        let names = self.methods.iter().chain(&self.sensors);
-        let width = names
-            .map(|(name, _)| name.chars().count())
-            .fold(0, usize::max);
-        for (title, lines) in [
-            ("method", &self.methods[..]),
-            ("extra sensor", &self.sensors),
-        ] {
-            let coverage = if title == "method" {
-                "  90% coverage"
-            } else {
-                ""
-            };
-            writeln!(
-                output,
-                "\n{title:width$}  {:>10}  mean error  median error{coverage}",
-                "RMSE"
-            )?;
-            for (
-                name,
-                Score {
-                    rmse,
-                    mean,
-                    median,
-                    coverage,
-                    ..
-                },
-            ) in lines
-            {
-                write!(
-                    output,
-                    "{name:width$}  {rmse:10.decimals$}  {mean:10.decimals$}  {median:12.decimals$}"
-                )?;
-                match coverage {
-                    Some(share) => writeln!(output, "  {:11.1}%", 100.0 * share)?,
-                    None => writeln!(output)?,
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn write_json(&self, output: &mut dyn Write) -> Result<()> {
-        let figures = |score: &Score| serde_json::json!({"rmse": score.rmse, "mean_error": score.mean, "median_error": score.median});
-        let sensor = |(name, score): &(&str, Score)| {
-            let mut figures = figures(score);
-            figures["event"] = (*name).into();
-            figures
-        };
-        let mut report = serde_json::json!({
-            "fitted_rows": self.sizes[0],
-            "scored_rows": self.sizes[1],
-            "scored_times": self.sizes[2],
-            "observed": self.observed,
-            "sensors": self.sensors.iter().map(sensor).collect::<Vec<_>>(),
-        });
-        for (name, score) in &self.methods {
-            report[name] = figures(score);
-            report[name]["coverage"] = score.coverage.into();
-        }
-        Ok(writeln!(output, "{report:#}")?)
     }
 }

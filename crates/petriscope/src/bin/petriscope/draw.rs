@@ -3,7 +3,9 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, bail};
 use petriscope::{Diagram, Model};
 
-use crate::files::{Output, label, read_model, steady_state};
+use crate::files::{label, read_model};
+use crate::output::Output;
+use crate::pace::steady_state;
 
 const AFTER_HELP: &str = "\
 Example:
@@ -13,7 +15,7 @@ Example:
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub(crate) struct Args {
-    /// The model file or PNML, or - for standard input
+    /// The event graph or net, as a model file or PNML, or - for standard input
     model: PathBuf,
     /// Write Graphviz's DOT language instead, as for an output named .dot or .gv
     #[arg(long)]
@@ -42,12 +44,11 @@ impl Args {
             }
             Model::Net(net) => Diagram::of_net(&net),
         };
-        self.output.write(&[&self.model], |output| {
-            if dot {
-                return Ok(diagram.write_dot(output)?);
-            }
-            let way_out = |error| anyhow!("{model}: {error}; use --dot and Graphviz");
-            Ok(output.write_all(diagram.svg().map_err(way_out)?.as_bytes())?)
-        })
+        let output = self.output.open(&[&self.model], &[])?;
+        if dot {
+            return output.finish_with(diagram.dot());
+        }
+        let way_out = |error| anyhow!("{model}: {error}; use --dot and Graphviz");
+        output.finish_with(diagram.svg().map_err(way_out)?)
     }
 }

@@ -1,17 +1,22 @@
 use std::collections::VecDeque;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use petriscope::{EstimatePlot, EstimateWriter, LogReader, PlaceWriter, TimeForm};
-use umpl_filter::{Distribution, Estimate, Estimator, EventGraph, Forecast};
+use petriscope::{
+    EstimatePlot, EstimateWriter, IncidentWriter, LogReader, PlaceWriter, TimeForm, write_losses,
+};
+use umpl_filter::{Diagnosis, Distribution, Estimate, Estimator, EventGraph, Forecast};
 
 use crate::answers::{Answers, Findings};
-use crate::files::{Output, check_inputs, label, open, read_graph, write_file};
-use crate::log_options::{self, LogOptions};
+use crate::files::{inputs, label, open, read_graph};
+use crate::flags::{Plot, count};
+use crate::log_options::LogOptions;
 use crate::method::Choice;
-use crate::plot::Plot;
+use crate::note;
+use crate::output::{Output, Sink};
 use crate::remarks::{self, Remarks};
+
+const MAX_FORECASTS: u64 = u32::MAX as u64;
 
 const AFTER_HELP: &str = "\
 The result is CSV with a line for each row and event:
@@ -30,15 +35,15 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub(crate) struct Args {
-    /// The model file, or - for standard input
+    /// The event graph, as a model file, or - for standard input
     graph: PathBuf,
     /// CSV with a row per firing and a column per event or input, or - for standard input
     log: PathBuf,
     #[command(flatten)]
     choice: Choice,
     /// Add K rows that have not happened yet
-    #[arg(long, value_name = "K", default_value_t = 0, value_parser = crate::count::<u32>)]
-    forecast: u32,
+    #[arg(long, value_name = "K", default_value_t = 0, value_parser = count(0..=MAX_FORECASTS))]
+    forecast: u64,
     /// Add a column `late`: the probability that EVENT comes after TIME, from the log's last row
     /// on. TIME is written as the log's times are
     #[arg(long, value_name = "EVENT=TIME", value_parser = deadline)]
@@ -72,14 +77,7 @@ fn deadline(text: &str) -> Result<(String, String), &'static str> {
 
 impl Args {
     pub(crate) fn execute(self) -> Result<()> {
-        check_inputs(&[&self.graph, &self.log])?;
-        self.output.check_apart(&[
-            self.places.as_deref(),
-            self.answers.losses.as_deref(),
-            self.answers.incidents.as_deref(),
-            self.save.as_deref(),
-            self.plot.path(),
-        ])?;
+        let sources = inputs(&self.graph, Some(&self.log))?;
         let graph = read_graph(&self.graph)?;
         let mut layout = self.options.layout();
         let estimator = self.estimator(&graph, &mut layout.after)?;
@@ -87,45 +85,66 @@ impl Args {
         let log = log.with_context(|| label(&self.log))?;
         let deadlines = self.deadlines(&graph, &log.form())?;
         remarks::on_columns(&log, &graph);
-
-        let mut inputs = vec![&*self.graph, &self.log];
-        inputs.extend(self.resume.as_deref());
-        let mut state = None;
+        let mut diagnosis = self.answers.diagnosis(&graph)?;
+        if self.resume.is_some() {
+            diagnosis = diagnosis.map(Diagnosis::midway);
+        }
         let stamped = |event| log.column_of(event).is_some();
         let mut plot = self.plot.path().map(|_| EstimatePlot::new(&graph, stamped));
-        self.plot.write(&self.output, &inputs, |output| {
-            let run = |places: Option<&mut dyn Write>, findings: Option<&mut Findings>| {
-                let mut tables = Tables {
-                    events: if self.deadline.is_empty() {
-                        EstimateWriter::new(output as &mut dyn Write, &graph)?
-                    } else {
-                        EstimateWriter::with_deadlines(output as &mut dyn Write, &graph)?
-                    },
-                    places: places
-                        .map(|file| PlaceWriter::new(file as &mut dyn Write, &graph))
-                        .transpose()?,
-                    remarks: Remarks::new(&graph),
-                    plot: plot.as_mut(),
-                    findings,
-                    deadlines,
-                    log_notes: Vec::new(),
-                };
-                state = self.run(estimator, log, &graph, &mut tables)?;
-                tables.finish()
-            };
-            let is_resumed = self.resume.is_some();
-            self.answers
-                .write(&graph, is_resumed, &inputs, |findings| match &self.places {
-                    Some(path) => write_file(path, &inputs, |file| run(Some(file), findings)),
-                    None => run(None, findings),
-                })?;
-            Ok(plot.map(|plot| plot.svg(self.choice.interval_name())))
-        })?;
+
+        let mut files = self.files(&sources)?;
+        let events = EstimateWriter::new(&mut files.events, &graph);
+        let incidents = files.incidents.as_mut();
+        let incidents = incidents.map(|file| IncidentWriter::new(file, &graph));
+        let tables = Tables {
+            events: if self.deadline.is_empty() {
+                events
+            } else {
+                events.with_risks()
+            },
+            places: (files.places.as_mut()).map(|file| PlaceWriter::new(file, &graph)),
+            remarks: Remarks::new(&graph),
+            plot: plot.as_mut(),
+            findings: (diagnosis.as_mut()).map(|diagnosis| Findings::new(diagnosis, incidents)),
+            deadlines,
+        };
+        let state = self.run(estimator, log, &graph, tables)?;
+
+        if let Some((file, diagnosis)) = files.losses.as_mut().zip(diagnosis) {
+            write_losses(&graph, &diagnosis, file)?;
+        }
+        if let Some((file, plot)) = files.plot.zip(plot) {
+            file.finish_with(plot.svg(self.choice.interval_name()))?;
+        }
+        let tables = [
+            Some(files.events),
+            files.places,
+            files.losses,
+            files.incidents,
+        ];
+        tables.into_iter().flatten().try_for_each(Sink::finish)?;
         // Last, and only once the tables are whole, since it may replace the state resumed from.
-        if let Some((path, state)) = self.save.as_deref().zip(state) {
-            write_file(path, &inputs[..2], |file| Ok(file.write_all(&state)?))?;
+        if let Some((file, state)) = files.state.zip(state) {
+            file.finish_with(state)?;
         }
         Ok(())
+    }
+
+    /// Begins every result, so that a file that cannot be written is refused before the work.
+    fn files(&self, sources: &[&Path]) -> Result<Files> {
+        let (places, state) = (self.places.as_deref(), self.save.as_deref());
+        let (losses, incidents) = (self.answers.losses(), self.answers.incidents());
+        let all = [places, losses, incidents, self.plot.path(), state];
+        let mut inputs = sources.to_vec();
+        inputs.extend(self.resume.as_deref());
+        Ok(Files {
+            events: self.output.open(&inputs, &all)?,
+            places: Sink::optional(places, &inputs)?,
+            losses: Sink::optional(losses, &inputs)?,
+            incidents: Sink::optional(incidents, &inputs)?,
+            plot: Sink::optional(self.plot.path(), &inputs)?,
+            state: Sink::optional(state, sources)?,
+        })
     }
 
     /// The deadline of each event.
@@ -160,12 +179,18 @@ impl Args {
         if self.places.is_some() {
             self.choice.check_probabilistic("--places")?;
         }
-        if self.answers.losses.is_some() {
+        if self.answers.losses().is_some() {
             self.choice.check_probabilistic("--losses")?;
         }
-        let follows_places = self.places.is_some() || self.answers.losses.is_some();
+        let follows_places = self.places.is_some() || self.answers.losses().is_some();
         let built = self.choice.build(graph, follows_places);
-        let mut estimator = built.with_context(|| label(&self.graph))?;
+        let mut estimator = built.map_err(|error| {
+            let culprit = match error {
+                umpl_filter::Error::ParticleCount { .. } => "--particles".into(),
+                _ => label(&self.graph),
+            };
+            anyhow::Error::from(error).context(culprit)
+        })?;
         if let Some(path) = &self.resume {
             let saved = std::fs::read(path).with_context(|| label(path))?;
             let (earlier, state) = TimeForm::restore(&saved);
@@ -181,19 +206,20 @@ impl Args {
         mut estimator: Box<dyn Estimator>,
         mut log: LogReader,
         graph: &EventGraph<Distribution>,
-        tables: &mut Tables,
+        mut tables: Tables,
     ) -> Result<Option<Vec<u8>>> {
         let deadlines = |form: &TimeForm| self.deadlines(graph, form);
-        follow(&mut *estimator, &mut log, &self.log, tables, deadlines)?;
+        follow(&mut *estimator, &mut log, &self.log, &mut tables, deadlines)?;
         let state = self.save.is_some().then(|| estimator.save()).transpose()?;
         let mut forecast = Forecast::new(estimator, graph);
         for _ in 0..self.forecast {
-            let estimate = forecast.step(None)?.clone();
+            let estimate = forecast.step(None).context("--forecast")?.clone();
             tables.row("", &estimate, |event, time| {
                 forecast.probability_after(event, time)
             })?;
         }
-        tables.log_notes = log.notes();
+        log.notes().iter().for_each(note);
+        tables.finish()?;
         Ok(state.map(|state| log.form().save(&state)))
     }
 }
@@ -258,18 +284,26 @@ fn write_oldest(
     tables.row(&id, revised, |_, _| None)
 }
 
-/// Everything that the command writes about a row.
-struct Tables<'a, 'files> {
-    events: EstimateWriter<&'a mut dyn Write>,
-    places: Option<PlaceWriter<&'a mut dyn Write>>,
-    remarks: Remarks<'a>,
-    plot: Option<&'a mut EstimatePlot>,
-    findings: Option<&'a mut Findings<'files>>,
-    deadlines: Vec<Option<f64>>,
-    log_notes: Vec<String>,
+struct Files {
+    events: Sink,
+    places: Option<Sink>,
+    losses: Option<Sink>,
+    incidents: Option<Sink>,
+    plot: Option<Sink>,
+    state: Option<Sink>,
 }
 
-impl Tables<'_, '_> {
+/// Everything that the command writes about a row.
+struct Tables<'a> {
+    events: EstimateWriter<&'a mut Sink>,
+    places: Option<PlaceWriter<&'a mut Sink>>,
+    remarks: Remarks<'a>,
+    plot: Option<&'a mut EstimatePlot>,
+    findings: Option<Findings<'a>>,
+    deadlines: Vec<Option<f64>>,
+}
+
+impl Tables<'_> {
     fn row(
         &mut self,
         id: &str,
@@ -293,7 +327,7 @@ impl Tables<'_, '_> {
     fn finish(self) -> Result<()> {
         self.events.finish()?;
         self.places.map(PlaceWriter::finish).transpose()?;
-        log_options::report(&self.log_notes);
+        self.findings.map(Findings::finish).transpose()?;
         self.remarks.tell();
         Ok(())
     }

@@ -1,7 +1,7 @@
 use anyhow::{Context, Result};
 use petriscope::Example;
 
-use crate::files::Output;
+use crate::output::Output;
 
 /// List the bundled models and logs, or print one
 #[derive(clap::Args)]

@@ -1,9 +1,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use petriscope::{Error, Model, write_pnml};
+use petriscope::{Error, write_pnml};
 
-use crate::files::{Output, label, read_model};
+use crate::files::{label, read_net};
+use crate::output::Output;
 
 const AFTER_HELP: &str = "\
 Example:
@@ -13,7 +14,7 @@ Example:
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub(crate) struct Args {
-    /// The net, as JSON or PNML, or - for standard input
+    /// The net, as a model file or PNML, or - for standard input
     net: PathBuf,
     #[command(flatten)]
     output: Output,
@@ -24,9 +25,7 @@ impl Args {
         if let Some(kind @ ("json" | "svg" | "dot" | "csv")) = self.output.extension().as_deref() {
             bail!("`export` writes PNML, not .{kind}; name the file .pnml");
         }
-        let Model::Net(net) = read_model(&self.net)? else {
-            bail!("{} is an event graph, not a net", label(&self.net));
-        };
+        let net = read_net(&self.net)?;
         self.output
             .write(&[&self.net], |output| match write_pnml(&net, output) {
                 Err(Error::Io(error)) => Err(error.into()),

@@ -1,10 +1,10 @@
-use anyhow::{Context, Result};
-use petriscope::write_graph;
+use anyhow::{Context, Result, bail};
+use petriscope::{list, write_graph};
 use umpl_filter::{Fit, LeftOut};
 
-use crate::files::Output;
 use crate::history::Source;
 use crate::note;
+use crate::output::Output;
 
 /// A place that binds in less than this share of the rows is named.
 const RARE: f64 = 0.05;
@@ -31,14 +31,20 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn execute(self) -> Result<()> {
-        self.output.write(&self.source.files(), |output| {
+        self.output.write(&self.source.files()?, |output| {
             let history = self.source.read()?;
+            let mut names = history.events.iter();
+            if let Some(name) = names.find(|name| name.contains(char::is_control)) {
+                bail!(
+                    "{}: the name {} holds a control character, which no event of a model can; \
+                     remove it",
+                    self.source.label(),
+                    list([&**name])
+                );
+            }
             let rows = history.rows.len();
             let fit = history.fit(rows).with_context(|| self.source.label())?;
-            note(format_args!(
-                "note: learnt from {rows} rows: {}",
-                summary(&fit)
-            ));
+            note(format_args!("learnt from {rows} rows: {}", summary(&fit)));
             tell_rare_places(&fit);
             tell_left_out(fit.left_out);
             Ok(write_graph(&fit.graph, output)?)
@@ -88,8 +94,8 @@ fn tell_rare_places(fit: &Fit) {
         let named = named.collect::<Vec<_>>().join(", ");
         match rare.count() {
             _ if named.is_empty() => {}
-            0 => note(format_args!("note: {what}: {named}")),
-            more => note(format_args!("note: {what}: {named} and {more} more")),
+            0 => note(format_args!("{what}: {named}")),
+            more => note(format_args!("{what}: {named} and {more} more")),
         }
     };
     tell(true, "these places rarely bind, so their delays are rough");
@@ -116,6 +122,6 @@ pub(crate) fn tell_left_out(left_out: LeftOut) {
         ),
     ];
     for (count, what) in counts.into_iter().filter(|&(count, _)| count > 0) {
-        note(format_args!("note: left out {count} of the {what}"));
+        note(format_args!("left out {count} of the {what}"));
     }
 }

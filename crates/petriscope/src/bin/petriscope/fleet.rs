@@ -4,15 +4,15 @@ use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context, Result, bail, ensure};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use petriscope::{Headings, Monitor, Readings, Unit, list};
-use ppn_engine::{Net, Run};
+use anyhow::{Context, Result, ensure};
+use petriscope::{Headings, Monitor, Readings, Unit, list, rounded};
+use ppn_engine::{Net, Run, Sensor, Surprise};
 use rayon::prelude::*;
 
-use crate::files::{Output, label, open};
-use crate::plot::Plot;
-use crate::{Seed, note};
+use crate::files::{label, open};
+use crate::output::Sink;
+use crate::run::blame;
+use crate::{note, progress, tell};
 
 /// The units for each thread whose results are held at a time.
 const BATCH: usize = 16;
@@ -46,12 +46,8 @@ impl<'net> Fleet<'net> {
         [model, path]: [&Path; 2],
         columns: &Columns,
         particles: usize,
-        seed: &Seed,
+        seed: u64,
     ) -> Result<Self> {
-        ensure!(
-            model != "-" || path != "-",
-            "the net and the readings cannot both come from standard input"
-        );
         let headings = Headings {
             unit: &columns.unit_column,
             time: &columns.time_column,
@@ -63,26 +59,24 @@ impl<'net> Fleet<'net> {
         if !readings.missing.is_empty() {
             let missing = list(readings.missing.iter().map(String::as_str));
             note(format_args!(
-                "note: {} has no column {missing}, which the net reads",
+                "{} has no column {missing}, which the net reads",
                 label(path)
             ));
         }
         if let Some(line) = readings.totals.first() {
             note(format_args!(
-                "note: {}: left out the rows of totals, such as line {line}",
+                "{}: left out the rows of totals, such as line {line}",
                 label(path)
             ));
         }
         // A fault that every unit would meet is told once.
-        match Run::new(net, particles, &mut seed.rng()) {
-            Err(error @ ppn_engine::Error::Particles { .. }) => bail!("--particles: {error}"),
-            run => run.context(label(model))?,
-        };
+        let trial = Run::new(net, particles, &mut particle_density::rng(seed));
+        trial.map_err(|error| blame(error, label(model)))?;
         Ok(Self {
             net,
             units: readings.units,
             particles,
-            seed: seed.seed,
+            seed,
         })
     }
 
@@ -91,24 +85,24 @@ impl<'net> Fleet<'net> {
     }
 
     /// Has `work` write a table for each unit, each beginning with `header`, and joins them in order.
-    /// Then `svg` gives the plot, if one is wanted.
+    /// Then `svg` gives the `plot`, if one is wanted.
     ///
     /// A unit that breaks off is an error only at the end, so that the other units' lines are kept.
     pub(crate) fn write(
         &self,
-        inputs: [&Path; 2],
-        output: &Output,
+        mut output: Sink,
         header: &[u8],
         work: impl Fn(&str, &mut Monitor<'net>, &mut dyn Write) -> Result<()> + Sync,
-        (plot, svg): (&Plot, impl FnOnce() -> String),
+        plot: Option<Sink>,
+        svg: impl FnOnce() -> String,
     ) -> Result<()> {
-        let (mut failed, units) = (0, self.units.len());
-        plot.write(output, &inputs, |output| {
-            failed = self.join(header, output, work)?;
-            // With no result at all, an older file is better left as it is.
-            ensure!(failed < units, "no unit could be followed to its end");
-            Ok(plot.path().map(|_| svg()))
-        })?;
+        let (failed, units) = (self.join(header, &mut output, work)?, self.units.len());
+        // With no result at all, an older file is better left as it is.
+        ensure!(failed < units, "no unit could be followed to its end");
+        if let Some(plot) = plot {
+            plot.finish_with(svg())?;
+        }
+        output.finish()?;
         ensure!(
             failed == 0,
             "{failed} of {units} units broke off early; the others are complete"
@@ -123,40 +117,34 @@ impl<'net> Fleet<'net> {
         output: &mut dyn Write,
         work: impl Fn(&str, &mut Monitor<'net>, &mut dyn Write) -> Result<()> + Sync,
     ) -> Result<usize> {
-        let style =
-            ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} units, {eta} left")?;
-        let bar = ProgressBar::new(self.units.len() as u64)
-            .with_style(style)
-            .with_finish(ProgressFinish::AndClear);
+        let bar = progress::bar(self.units.len() as u64, "units")?;
         let follow = |unit: &Unit| {
-            let (mut table, mut remarks) = (tempfile::spooled_tempfile(IN_MEMORY), Vec::new());
-            let monitor = Monitor::new(self.net, unit, self.particles, self.seed);
-            let outcome = monitor
-                .map_err(anyhow::Error::from)
-                .and_then(|mut monitor| {
-                    let outcome = work(&unit.name, &mut monitor, &mut table);
-                    remarks = monitor.take_remarks();
-                    outcome
-                });
+            let (mut table, mut surprises) = (tempfile::spooled_tempfile(IN_MEMORY), Vec::new());
+            let mut run = || {
+                let mut monitor = Monitor::new(self.net, unit, self.particles, self.seed)?;
+                let outcome = work(&unit.name, &mut monitor, &mut table);
+                surprises = monitor.take_surprises();
+                outcome
+            };
+            let outcome = run();
             bar.inc(1);
-            (table, remarks, outcome)
+            (table, surprises, outcome)
         };
 
         output.write_all(header)?;
         let mut failed = 0;
         for batch in self.units.chunks(BATCH * rayon::current_num_threads()) {
             let results: Vec<_> = batch.par_iter().with_max_len(1).map(follow).collect();
-            for (unit, (mut table, remarks, outcome)) in batch.iter().zip(results) {
+            for (unit, (mut table, surprises, outcome)) in batch.iter().zip(results) {
                 table.seek(SeekFrom::Start(header.len() as u64))?;
                 failed += usize::from(outcome.is_err());
                 bar.suspend(|| {
                     io::copy(&mut table, output)?;
-                    report(unit, &remarks, outcome);
+                    report(self.net, unit, &surprises, outcome);
                     io::Result::Ok(())
                 })?;
             }
         }
-        output.flush()?;
         Ok(failed)
     }
 }
@@ -174,17 +162,36 @@ pub(crate) fn prefix(unit: &str) -> String {
     }
 }
 
-fn report(unit: &Unit, remarks: &[String], outcome: Result<()>) {
+fn report(net: &Net, unit: &Unit, surprises: &[Surprise], outcome: Result<()>) {
     let unit = prefix(&unit.name);
-    for remark in remarks.iter().take(MAX_REMARKS) {
-        note(format_args!("note: {unit}{remark}"));
-    }
-    if let more @ 1.. = remarks.len().saturating_sub(MAX_REMARKS) {
+    for surprise in surprises.iter().take(MAX_REMARKS) {
+        let sensor = net.transitions()[surprise.transition].sensor();
+        let column = list(sensor.map(Sensor::column));
+        let [time, value, expected, sd] = [
+            surprise.time,
+            surprise.value,
+            surprise.expected,
+            surprise.sd,
+        ]
+        .map(|x| rounded(x, 3));
+        let fate = match (surprise.is_wild, surprise.is_approximated) {
+            (true, false) => "it is wild but is applied, so check it and the unit",
+            (true, true) => {
+                "it is wild but is applied, by a linear approximation, so check it and the unit"
+            }
+            _ => "the particles hardly reach it, so it is applied by a linear approximation",
+        };
         note(format_args!(
-            "note: {unit}{more} more of its readings were surprising"
+            "{unit}at time {time}, {column} reads {value} where {expected} ± {sd} was expected; \
+             {fate}"
+        ));
+    }
+    if let more @ 1.. = surprises.len().saturating_sub(MAX_REMARKS) {
+        note(format_args!(
+            "{unit}{more} more of its readings were surprising"
         ));
     }
     if let Err(error) = outcome {
-        note(format_args!("error: {unit}{error:#}"));
+        tell("error", format_args!("{unit}{error:#}"));
     }
 }

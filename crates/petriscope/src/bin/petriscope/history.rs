@@ -1,5 +1,6 @@
 //! A whole log in memory, for the commands that learn from one.
 
+use std::collections::HashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -9,8 +10,8 @@ use petriscope::{LogReader, list};
 use umpl_filter::{Distribution, EventGraph, Fit};
 
 use crate::columns::line_among;
-use crate::files::{check_inputs, label, open, read_graph};
-use crate::log_options::{self, LogOptions};
+use crate::files::{inputs, label, open, read_graph};
+use crate::log_options::LogOptions;
 use crate::note;
 
 /// What to learn from, and what is known beforehand.
@@ -49,15 +50,11 @@ impl Source {
         label(&self.log)
     }
 
-    pub(crate) fn files(&self) -> Vec<&Path> {
-        [Some(&*self.log), self.structure.as_deref()]
-            .into_iter()
-            .flatten()
-            .collect()
+    pub(crate) fn files(&self) -> Result<Vec<&Path>> {
+        inputs(&self.log, self.structure.as_deref())
     }
 
     pub(crate) fn read(&self) -> Result<History> {
-        check_inputs(&self.files())?;
         let structure = self.structure.as_deref().map(read_graph).transpose()?;
         let file = open(&self.log)?;
         self.parse(file, structure).with_context(|| self.label())
@@ -104,7 +101,7 @@ impl Source {
                 labels.push(row.class.map(String::from));
             }
         }
-        log_options::report(&log.notes());
+        log.notes().iter().for_each(note);
         let mut ignored: Vec<_> = log.ignored().map(String::from).collect();
         if is_guessed {
             ignored.extend(history.keep(&line_among(&history.rows, history.events.len())));
@@ -114,13 +111,13 @@ impl Source {
                  or read a log with a line per stamp with --long ID,EVENT,TIME"
             );
             note(format_args!(
-                "note: the line is {}; --events sets another",
+                "the line is {}; --events sets another",
                 list(history.events.iter().map(|name| &**name))
             ));
         }
         if !ignored.is_empty() {
             note(format_args!(
-                "note: ignoring the columns {}",
+                "ignoring the columns {}",
                 list(ignored.iter().map(|name| &**name))
             ));
         }
@@ -140,7 +137,8 @@ impl History {
             .map(|&event| self.events[event].clone())
             .collect();
         let mut others = std::mem::replace(&mut self.events, names);
-        others.retain(|name| !self.events.contains(name));
+        let kept: HashSet<_> = self.events.iter().collect();
+        others.retain(|name| !kept.contains(name));
         others
     }
 
@@ -160,7 +158,7 @@ impl History {
         );
         if 4 * early > all {
             note(format_args!(
-                "note: {early} of {all} rows come before the row above at every event; rows are \
+                "{early} of {all} rows come before the row above at every event; rows are \
                  taken in the order of the file, so sort it by time, earliest first"
             ));
         }

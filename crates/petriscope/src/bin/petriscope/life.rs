@@ -2,14 +2,14 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use anyhow::{Context, Result, anyhow, bail};
-use petriscope::{LifePlot, LifeTable, Model, Monitor};
+use anyhow::{Context, Result, anyhow};
+use petriscope::{LifePlot, LifeWriter, Monitor};
 use ppn_engine::{Error, Life};
 
-use crate::files::{Output, label, read_model};
+use crate::files::{inputs, read_net};
+use crate::flags::{Particles, Plot, Seed, duration};
 use crate::fleet::{Columns, Fleet, locked};
-use crate::plot::Plot;
-use crate::{Seed, count};
+use crate::output::{Output, Sink};
 
 const AFTER_HELP: &str = "\
 After each reading it prints the 5%, 50% and 95% quantiles of the time until the limit first
@@ -24,9 +24,10 @@ Example:
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub(crate) struct Args {
-    /// The model file, or - for standard input
+    /// The net, as a model file, or - for standard input
     net: PathBuf,
-    /// The CSV file of readings, or - for standard input
+    /// The file of readings, or - for standard input
+    #[arg(value_name = "CSV")]
     readings: PathBuf,
     /// The numerical place that holds the unit's state
     #[arg(long, value_name = "P")]
@@ -35,11 +36,10 @@ pub(crate) struct Args {
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     limit: String,
     /// Add the probability that the limit is reached within this time
-    #[arg(long, value_name = "T", value_parser = crate::run::horizon, allow_negative_numbers = true)]
+    #[arg(long, value_name = "T", value_parser = duration())]
     within: Option<f64>,
-    /// Paths for each forecast, and particles for each density that has no closed form
-    #[arg(long, value_name = "N", value_parser = count::<usize>, default_value_t = 10_000)]
-    particles: usize,
+    #[command(flatten)]
+    particles: Particles,
     #[command(flatten)]
     columns: Columns,
     #[command(flatten)]
@@ -52,29 +52,27 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn execute(self) -> Result<()> {
-        let Model::Net(net) = read_model(&self.net)? else {
-            bail!(
-                "{} is an event graph, and `life` takes a net",
-                label(&self.net)
-            );
-        };
+        let inputs = inputs(&self.net, Some(&self.readings))?;
+        let net = read_net(&self.net)?;
         let life =
             Life::new(&net, &self.place, &self.limit).map_err(|error| blame("--limit", error))?;
         let life = life
             .within(self.within.unwrap_or(0.0))
             .map_err(|error| blame("--within", error))?;
-        let files = [&*self.net, &*self.readings];
-        let fleet = Fleet::read(&net, files, &self.columns, self.particles, &self.seed)?;
+        let output = self.output.open(&inputs, &[self.plot.path()])?;
+        let plot_file = Sink::optional(self.plot.path(), &inputs)?;
+        let (files, particles) = ([&*self.net, &self.readings], self.particles.count);
+        let fleet = Fleet::read(&net, files, &self.columns, particles, self.seed.seed)?;
 
         let mut header = Vec::new();
-        LifeTable::new(&mut header, self.within.is_some())?.finish()?;
+        self.writer(&mut header).finish()?;
         let plot = Mutex::new(LifePlot::default());
         let follow = |unit: &str, monitor: &mut Monitor<'_>, output: &mut dyn Write| {
-            let mut table = LifeTable::new(output, self.within.is_some())?;
+            let mut table = self.writer(output);
             let mut forecasts = Vec::new();
             let mut all = || -> Result<()> {
                 while monitor.advance()? {
-                    let time = monitor.run.marking().tick().t;
+                    let time = monitor.run().marking().tick().t;
                     let forecast = monitor
                         .forecast(&life)
                         .with_context(|| format!("the forecast at time {time}"))?;
@@ -95,7 +93,14 @@ impl Args {
             outcome.and_then(|()| Ok(table.finish()?))
         };
         let svg = || locked(&plot).svg(&self.limit);
-        fleet.write(files, &self.output, &header, follow, (&self.plot, svg))
+        fleet.write(output, &header, follow, plot_file, svg)
+    }
+
+    fn writer<W: Write>(&self, output: W) -> LifeWriter<W> {
+        match self.within {
+            Some(_) => LifeWriter::new(output).with_risks(),
+            None => LifeWriter::new(output),
+        }
     }
 }
 

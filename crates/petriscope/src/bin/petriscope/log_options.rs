@@ -3,8 +3,6 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use petriscope::{DateOrder, LogLayout, LongColumns, RowFilter};
 
-use crate::note;
-
 #[derive(clap::Args)]
 pub(crate) struct LogOptions {
     /// The log has a line per stamp, in these columns; + joins two, as in trip,stop,date+clock
@@ -53,12 +51,5 @@ impl LogOptions {
         layout.id.clone_from(&self.id);
         layout.dates = self.dates;
         layout
-    }
-}
-
-/// Tells a reader's notes, which are complete once its rows have been read.
-pub(crate) fn report(notes: &[String]) {
-    for sentence in notes {
-        note(format_args!("note: {sentence}"));
     }
 }

@@ -10,25 +10,30 @@ mod example;
 mod export;
 mod files;
 mod fit;
+mod flags;
 mod fleet;
 mod history;
 mod life;
 mod log_options;
 mod method;
-mod plot;
+mod output;
+mod pace;
+mod progress;
 mod remarks;
+mod report;
 mod run;
 mod schema;
 mod simulate;
 mod study;
-mod units;
+mod trace;
 
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
-use std::str::FromStr;
 
 use clap::Parser;
 use maxplus_core::EventGraph;
+use petriscope::printable;
 
 const HELP: &str = "\
 Examples:
@@ -40,6 +45,8 @@ Examples:
 /// Estimation and reasoning for discrete event systems under uncertainty.
 #[derive(Parser)]
 #[command(name = "petriscope", version, after_help = HELP)]
+// So that a flag says what it takes, where `-1` would be called an unknown flag.
+#[command(mut_subcommands(|command| command.allow_negative_numbers(true)))]
 enum Command {
     Example(example::Args),
     Run(run::Args),
@@ -54,30 +61,14 @@ enum Command {
     Schema(schema::Args),
 }
 
-/// The seed of every command that draws random numbers.
-#[derive(clap::Args)]
-struct Seed {
-    /// Seed of the random numbers; the same seed gives the same result
-    #[arg(long, default_value_t = 0)]
-    seed: u64,
+/// Writes to standard error, which may have been closed. A name in the message stays text.
+fn tell(kind: &str, message: impl Display) {
+    let lines: Vec<_> = message.to_string().lines().map(printable).collect();
+    let _ = writeln!(io::stderr(), "{kind}: {}", lines.join("\n"));
 }
 
-impl Seed {
-    fn rng(&self) -> rand_pcg::Pcg64Dxsm {
-        rand::SeedableRng::seed_from_u64(self.seed)
-    }
-}
-
-/// Reads `1e6` as well as `1000000`.
-fn count<T: FromStr>(text: &str) -> Result<T, &'static str> {
-    let digits = text.parse().map(|number: f64| number.to_string());
-    let count = digits.ok().and_then(|digits| digits.parse().ok());
-    count.ok_or("expected a count, such as 10000 or 1e6")
-}
-
-/// Tells the user something on standard error, which may have been closed.
-fn note(message: impl std::fmt::Display) {
-    let _ = writeln!(io::stderr(), "{message}");
+fn note(message: impl Display) {
+    tell("note", message);
 }
 
 fn quoted_names<D>(graph: &EventGraph<D>, events: impl IntoIterator<Item = usize>) -> String {
@@ -85,7 +76,10 @@ fn quoted_names<D>(graph: &EventGraph<D>, events: impl IntoIterator<Item = usize
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let cause = error.downcast_ref::<io::Error>();
+    let cause = match error.downcast_ref() {
+        Some(petriscope::Error::Io(cause)) => Some(cause),
+        _ => error.downcast_ref::<io::Error>(),
+    };
     cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }
 
@@ -105,7 +99,7 @@ fn main() -> ExitCode {
     };
     match outcome {
         Err(error) if !is_closed_pipe(&error) => {
-            note(format_args!("error: {error:#}"));
+            tell("error", format_args!("{error:#}"));
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,

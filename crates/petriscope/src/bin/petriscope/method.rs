@@ -6,19 +6,17 @@ use umpl_filter::{
     ParticleFilter,
 };
 
-use crate::Seed;
+use crate::flags::{Online, Particles, Seed};
 
 #[derive(clap::Args)]
 pub(crate) struct Choice {
     /// The estimator
     #[arg(long, value_name = "M", default_value = "moment")]
     method: Method,
-    /// Use only each row and the rows before it
-    #[arg(long)]
-    online: bool,
-    /// The number of particles, for --method particle
-    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = crate::count::<usize>)]
-    particles: usize,
+    #[command(flatten)]
+    rows: Online,
+    #[command(flatten)]
+    particles: Particles,
     #[command(flatten)]
     seed: Seed,
 }
@@ -61,16 +59,16 @@ impl Choice {
         &self,
         graph: &EventGraph<Distribution>,
         places: bool,
-    ) -> Result<Box<dyn Estimator>> {
+    ) -> Result<Box<dyn Estimator>, umpl_filter::Error> {
         if !graph.classes().is_empty() && !matches!(self.method, Method::Moment) {
             crate::note(
-                "note: this method uses only each place's law over all rows; --method moment also \
+                "this method uses only each place's law over all rows; --method moment also \
                  follows the classes and the correlations",
             );
         }
         Ok(match self.method {
             Method::Moment => {
-                let build = if self.online {
+                let build = if self.rows.online {
                     MomentFilter::new
                 } else {
                     MomentFilter::smoother
@@ -83,19 +81,19 @@ impl Choice {
                 })
             }
             Method::Particle => {
-                let build = if self.online {
+                let build = if self.rows.online {
                     ParticleFilter::new
                 } else {
                     ParticleFilter::smoother
                 };
-                let filter = build(graph, self.particles, &mut self.seed.rng())?;
+                let filter = build(graph, self.particles.count, &mut self.seed.rng())?;
                 Box::new(if places {
                     filter.with_places()?
                 } else {
                     filter
                 })
             }
-            Method::Enclosure if self.online => Box::new(Enclosure::new(graph)?),
+            Method::Enclosure if self.rows.online => Box::new(Enclosure::new(graph)?),
             Method::Enclosure => Box::new(Enclosure::smoother(graph)?),
             Method::Expectation => Box::new(ExpectationFilter::new(graph)?),
             Method::ExpectationExplicit => Box::new(ExpectationFilter::explicit(

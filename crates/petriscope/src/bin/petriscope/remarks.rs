@@ -17,7 +17,7 @@ pub(crate) fn on_columns(log: &LogReader, graph: &Graph) {
     if log.ignored().next().is_some() {
         let names = list(log.ignored());
         note(format_args!(
-            "note: ignoring the columns {names}, which name no event"
+            "ignoring the columns {names}, which name no event"
         ));
     }
     let is_absent = |&event: &usize| log.column_of(event).is_none();
@@ -29,14 +29,14 @@ pub(crate) fn on_columns(log: &LogReader, graph: &Graph) {
         if let Some((_, meant)) = meant {
             let meant = meant.name();
             note(format_args!(
-                "note: the column `{id}` is taken as the id; did you mean `{meant}`?"
+                "the column `{id}` is taken as the id; did you mean `{meant}`?"
             ));
         }
     }
     if graph.inputs().any(|input| is_absent(&input)) {
         let names = quoted_names(graph, graph.inputs().filter(is_absent));
         note(format_args!(
-            "note: the inputs {names} have no column, so they count only where a stamp needs them"
+            "the inputs {names} have no column, so they count only where a stamp needs them"
         ));
     }
 }
@@ -104,14 +104,14 @@ impl<'a> Remarks<'a> {
         let (all, unlikely) = self.surprises;
         if unlikely >= 10 && 5 * unlikely >= all {
             note(format_args!(
-                "note: {unlikely} of {all} stamps are far from what the model expects; check that \
+                "{unlikely} of {all} stamps are far from what the model expects; check that \
                  the log has its direction and its unit of time, and runs from the earliest row"
             ));
         }
         if self.untimed.contains(&true) {
             let blank = (0..self.untimed.len()).filter(|&event| self.untimed[event]);
             note(format_args!(
-                "note: estimates of {} are blank where they have no past and no later stamp in \
+                "estimates of {} are blank where they have no past and no later stamp in \
                  their row; `initial` times give them a past",
                 quoted_names(self.graph, blank)
             ));
@@ -123,7 +123,7 @@ impl<'a> Remarks<'a> {
         } = self.relaxed
         {
             note(format_args!(
-                "note: in {count} of the rows no state met every stamp, so the stamps were \
+                "in {count} of the rows no state met every stamp, so the stamps were \
                  relaxed, by at most {worst:.3e} (line {line})"
             ));
         }
@@ -134,7 +134,7 @@ impl<'a> Remarks<'a> {
         } = self.outliers
         {
             note(format_args!(
-                "note: {count} of the stamps do not fit the model and were set aside as outliers, \
+                "{count} of the stamps do not fit the model and were set aside as outliers, \
                  such as `{event}` on line {line}"
             ));
         }

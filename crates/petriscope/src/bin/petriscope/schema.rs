@@ -1,7 +1,7 @@
 use anyhow::Result;
 use petriscope::Model;
 
-use crate::files::Output;
+use crate::output::Output;
 
 /// Print the JSON Schema of model files, with which an editor completes and checks their keys
 #[derive(clap::Args)]

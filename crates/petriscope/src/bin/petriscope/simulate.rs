@@ -5,9 +5,11 @@ use anyhow::{Context, Result, bail, ensure};
 use petriscope::{LogLayout, LogReader, LogWriter};
 use umpl_filter::{EventGraph, Simulator};
 
-use crate::files::{Output, label, open, read_graph};
-use crate::log_options::{self, LogOptions};
-use crate::{Seed, count, note, quoted_names};
+use crate::files::{self, label, open, read_graph};
+use crate::flags::{Seed, count};
+use crate::log_options::LogOptions;
+use crate::output::Output;
+use crate::{note, quoted_names};
 
 const AFTER_HELP: &str = "\
 Example:
@@ -18,12 +20,12 @@ Example:
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub(crate) struct Args {
-    /// The model file, or - for standard input
+    /// The event graph, as a model file, or - for standard input
     graph: PathBuf,
     /// The number of rows: trains, parts, firings
-    #[arg(long, value_name = "K", value_parser = count::<u64>, allow_negative_numbers = true)]
+    #[arg(long, value_name = "K", value_parser = count(0..=u64::MAX))]
     rows: u64,
-    /// A log with a column for each input of the graph
+    /// A log with a column for each input of the graph, or - for standard input
     #[arg(long, value_name = "LOG")]
     inputs: Option<PathBuf>,
     #[command(flatten)]
@@ -36,6 +38,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn execute(self) -> Result<()> {
+        let files = files::inputs(&self.graph, self.inputs.as_deref())?;
         let (graph, model) = (read_graph(&self.graph)?, label(&self.graph));
         let mut simulator = Simulator::new(&graph).context(model.clone())?;
         let mut inputs = match (&self.inputs, graph.inputs().count()) {
@@ -53,9 +56,11 @@ impl Args {
         let mut rng = self.seed.rng();
         let mut untimed = vec![false; graph.events().len()];
         let source = self.inputs.as_deref().unwrap_or(&self.graph);
-        self.output.write(&[&self.graph, source], |output| {
-            let id_name = inputs.as_ref().and_then(|inputs| inputs.log.id_name());
-            let mut writer = LogWriter::new(output, &graph, id_name)?;
+        self.output.write(&files, |output| {
+            let mut writer = LogWriter::new(output, &graph);
+            if let Some(heading) = inputs.as_ref().and_then(|inputs| inputs.log.id_name()) {
+                writer = writer.with_ids(heading);
+            }
             for row in 1..=self.rows {
                 let (id, times) = match &mut inputs {
                     Some(inputs) => {
@@ -86,7 +91,7 @@ impl Args {
         if untimed.contains(&true) {
             let names = quoted_names(&graph, (0..untimed.len()).filter(|&event| untimed[event]));
             note(format_args!(
-                "note: cells of {names} are blank, as no input or initial time leads to them"
+                "cells of {names} are blank, as no input or initial time leads to them"
             ));
         }
         Ok(())
@@ -147,10 +152,10 @@ impl<'a> Inputs<'a> {
     }
 
     fn report(&self) {
-        log_options::report(&self.log.notes());
+        self.log.notes().iter().for_each(note);
         if self.skipped > 0 {
             note(format_args!(
-                "note: left out {} of the rows, which lack an input's time",
+                "left out {} of the rows, which lack an input's time",
                 self.skipped
             ));
         }

@@ -2,6 +2,7 @@
 //! horizontal coordinate assignment".
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use super::Bar;
 
@@ -39,7 +40,9 @@ pub(super) fn centres(bars: &[Bar], rows: &[Vec<usize>]) -> Vec<f64> {
         let others = bar.joins.iter().flatten().map(|&other| column[other]);
         joined[own].extend(others.filter(|&other| other != own));
     }
-    for &at in (0..ROUNDS).flat_map(|_| order.iter().chain(order.iter().rev())) {
+    // Most bars top no column.
+    let tops: Vec<_> = order.into_iter().filter(|&at| column[at] == at).collect();
+    for &at in (0..ROUNDS).flat_map(|_| tops.iter().chain(tops.iter().rev())) {
         let others = &mut joined[at];
         others.sort_by(|&a, &b| xs[a].total_cmp(&xs[b]));
         let median = match others.len() {
@@ -68,19 +71,22 @@ fn columns(bars: &[Bar], rows: &[Vec<usize>]) -> Vec<usize> {
                 wishes.extend(uppers.map(|&upper| (position[upper], at)));
             }
         }
-        wishes.sort_by_key(|&(from, to)| {
+        wishes.sort_by_cached_key(|&(from, to)| {
             // Bundles come after nodes.
             let bundle = &bars[pair[0][from].max(pair[1][to])];
             let slant = ((2 * from + 1) * pair[1].len()).abs_diff((2 * to + 1) * pair[0].len());
             let is_single = bundle.narrow == 0.0;
             (bundle.rows.len(), Reverse(bundle.path), is_single, slant)
         });
+        let mut straight = BTreeMap::from_iter(straight);
         for (from, to) in wishes {
-            let at = straight.partition_point(|other| other.0 < from);
-            let clears_left = straight[..at].last().is_none_or(|left| left.1 < to);
-            let right = straight.get(at);
-            if clears_left && right.is_none_or(|right| from < right.0 && to < right.1) {
-                straight.insert(at, (from, to));
+            let (left, right) = (
+                straight.range(..from).next_back(),
+                straight.range(from..).next(),
+            );
+            let clears_left = left.is_none_or(|left| *left.1 < to);
+            if clears_left && right.is_none_or(|right| from < *right.0 && to < *right.1) {
+                straight.insert(from, to);
                 column[pair[1][to]] = column[pair[0][from]];
             }
         }

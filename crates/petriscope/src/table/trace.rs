@@ -1,14 +1,15 @@
-//! The CSV of a run of a net: a line for each marking.
+//! The table of a run of a net: a line for each marking.
 
 use std::borrow::Cow;
-use std::io::{self, Write};
+use std::io::Write;
 use std::iter::repeat_n;
 
 use particle_density::Error::{Empty, Improper};
 use ppn_engine::{Marking, Net, Reason, Run, Transition};
 
-use crate::table::Table;
-use crate::text::rounded;
+use super::Table;
+use crate::Error;
+use crate::text::{list, rounded};
 
 /// The columns that come before the places'.
 const LEADING: [&str; 3] = ["step", "time", "fired"];
@@ -18,70 +19,75 @@ const LEADING: [&str; 3] = ["step", "time", "fired"];
 /// The columns are `step`, `time`, `fired`, the tokens of each symbolic place, and
 /// `PLACE.VARIABLE.mean` and `PLACE.VARIABLE.variance` for each numerical place. A number has the
 /// shortest digits that read back exactly, and a place with no moments has blanks.
-pub struct Trace<'net, W: Write> {
+#[derive(Debug)]
+pub struct TraceWriter<'net, W: Write> {
     table: Table<W>,
     /// How each transition is written in `fired`.
     labels: Vec<Cow<'net, str>>,
     fired: String,
     moments: Vec<Option<f64>>,
     unit: Option<String>,
-    /// The `why` of the line in hand, if there is such a column.
-    why: Option<String>,
+    has_reasons: bool,
 }
 
-impl<'net, W: Write> Trace<'net, W> {
-    /// Writes the header for markings of `net`.
-    ///
-    /// # Errors
-    /// If `output` cannot be written.
-    pub fn new(net: &'net Net, output: W) -> io::Result<Self> {
-        Self::with_columns(net, None, false, output)
-    }
-
-    /// As [`new`](Self::new), with a first column `unit` if one is given, and a last column `why`
-    /// for [`explained_line`](Self::explained_line) if it `explains`.
-    ///
-    /// # Errors
-    /// If `output` cannot be written.
-    pub fn with_columns(
-        net: &'net Net,
-        unit: Option<&str>,
-        explains: bool,
-        output: W,
-    ) -> io::Result<Self> {
-        let (first, last) = (unit.map(|_| "unit"), explains.then_some("why"));
-        let is_taken = |name| LEADING.contains(&name) || [first, last].contains(&Some(name));
-        let mut header: Vec<_> = first.into_iter().chain(LEADING).map(String::from).collect();
-        header.extend(
-            net.symbolic_places()
-                .iter()
-                .map(|place| match place.name() {
-                    name if is_taken(name) => format!("tokens({name})"),
-                    name => name.to_owned(),
-                }),
-        );
-        for place in net.numerical_places() {
-            for variable in net.variables() {
-                let column = |moment| format!("{}.{variable}.{moment}", place.name());
-                header.extend(["mean", "variance"].map(column));
+impl<'net, W: Write> TraceWriter<'net, W> {
+    /// For a run of `net`.
+    pub fn new(output: W, net: &'net Net) -> Self {
+        let mut table = Table::new(output, []);
+        table.amend(|header| {
+            let places = net.symbolic_places().iter();
+            header.extend(places.map(|place| place.name().into()));
+            for name in LEADING.into_iter().rev() {
+                reserve(header, name);
+                header.insert(0, name.into());
             }
-        }
-        header.extend(last.map(String::from));
-        Ok(Self {
-            unit: unit.map(String::from),
-            why: explains.then(String::new),
-            table: Table::new(output, header)?,
+            for place in net.numerical_places() {
+                for variable in net.variables() {
+                    let column = |moment| format!("{}.{variable}.{moment}", place.name());
+                    header.extend(["mean", "variance"].map(column));
+                }
+            }
+        });
+        Self {
+            table,
             labels: net.transitions().iter().map(|t| label(t.name())).collect(),
             fired: String::new(),
             moments: Vec::new(),
-        })
+            unit: None,
+            has_reasons: false,
+        }
     }
 
-    /// Writes a marking, with the indices of the transitions that fire from it.
+    /// With a first column `unit` that holds this name, if it has that column or no line yet.
+    #[must_use]
+    pub fn with_unit(mut self, unit: &str) -> Self {
+        let add = |header: &mut Vec<String>| {
+            reserve(header, "unit");
+            header.insert(0, "unit".into());
+        };
+        if self.unit.is_some() || self.table.amend(add).is_some() {
+            self.unit = Some(unit.into());
+        }
+        self
+    }
+
+    /// With a last column `why` that says what let each transition fire, if it has no line yet. The
+    /// run must [keep its reasons](Run::keep_reasons).
+    #[must_use]
+    pub fn with_reasons(mut self) -> Self {
+        if !self.has_reasons {
+            self.table.amend(|header| reserve(header, "why"));
+        }
+        self.has_reasons = self.table.add_column("why", self.has_reasons);
+        self
+    }
+
+    /// Writes the marking of `run`, with the indices of the transitions that fire from it.
     ///
     /// # Errors
     /// If the output cannot be written, or a moment overflows.
-    pub fn line(&mut self, marking: &Marking<'_>, fired: &[usize]) -> io::Result<()> {
+    pub fn line(&mut self, run: &Run<'_>, fired: &[usize]) -> Result<(), Error> {
+        let marking = run.marking();
         self.take_moments(marking)?;
         self.fired.clear();
         for label in fired.iter().filter_map(|&index| self.labels.get(index)) {
@@ -89,51 +95,39 @@ impl<'net, W: Write> Trace<'net, W> {
         }
         self.fired.pop();
 
+        let table = &mut self.table;
         if let Some(unit) = &self.unit {
-            self.table.text(unit)?;
+            table.text(unit);
         }
-        self.table.count(marking.tick().k)?;
-        self.table.number(Some(marking.tick().t))?;
-        self.table.text(&self.fired)?;
+        table.count(marking.tick().k);
+        table.number(Some(marking.tick().t));
+        table.text(&self.fired);
         for &tokens in marking.symbolic() {
-            self.table.count(tokens)?;
+            table.count(tokens);
         }
         for &moment in &self.moments {
-            self.table.number(moment)?;
+            table.number(moment);
         }
-        if let Some(why) = &mut self.why {
-            self.table.text(&std::mem::take(why))?;
-        }
-        self.table.end_row()
-    }
-
-    /// As [`line`](Self::line) for the marking of `run`, which must [keep
-    /// reasons](Run::keep_reasons) if there is a column for them.
-    ///
-    /// # Errors
-    /// As [`line`](Self::line).
-    pub fn explained_line(&mut self, run: &Run<'_>, fired: &[usize]) -> io::Result<()> {
-        if let Some(why) = &mut self.why {
-            let transitions = run.marking().net().transitions();
+        if self.has_reasons {
             let clauses = fired.iter().filter_map(|&index| {
-                let cause = cause(transitions.get(index)?, &run.reason(index));
+                let cause = cause(marking.net().transitions().get(index)?, &run.reason(index));
                 Some(format!("{}: {cause}", self.labels.get(index)?))
             });
-            *why = clauses.collect::<Vec<_>>().join("; ");
+            table.text(&clauses.collect::<Vec<_>>().join("; "));
         }
-        self.line(run.marking(), fired)
+        table.end_line()
     }
 
     /// Flushes the output.
     ///
     /// # Errors
     /// If the output cannot be written.
-    pub fn finish(self) -> io::Result<()> {
+    pub fn finish(self) -> Result<(), Error> {
         self.table.finish()
     }
 
     /// Done before a line is begun, so that a failure leaves no part of one.
-    fn take_moments(&mut self, marking: &Marking<'_>) -> io::Result<()> {
+    fn take_moments(&mut self, marking: &Marking<'_>) -> Result<(), Error> {
         let (net, k) = (marking.net(), marking.tick().k);
         self.moments.clear();
         for (place, density) in net.numerical_places().iter().zip(marking.numerical()) {
@@ -150,16 +144,23 @@ impl<'net, W: Write> Trace<'net, W> {
                     .moments
                     .extend(repeat_n(None, 2 * net.variables().len())),
                 Err(cause) => {
-                    let message = format!(
-                        "step {k}: place `{}` has grown too large for its moments; check its \
-                         dynamics ({cause})",
-                        place.name()
+                    let cause = format!(
+                        "place {} has grown too large for its moments; check its dynamics \
+                         ({cause})",
+                        list([place.name()])
                     );
-                    return Err(io::Error::other(message));
+                    return Err(Error::model(format!("step {k}"), cause));
                 }
             }
         }
         Ok(())
+    }
+}
+
+/// Frees a heading for a column of our own, if a place has it.
+fn reserve(header: &mut [String], name: &str) {
+    if let Some(heading) = header.iter_mut().find(|heading| *heading == name) {
+        *heading = format!("tokens({name})");
     }
 }
 

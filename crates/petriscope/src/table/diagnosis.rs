@@ -1,19 +1,20 @@
 //! Tables of where a log lost time.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use maxplus_core::EventGraph;
 use umpl_filter::{Diagnosis, Incident, Stamp, Status};
 
-use crate::TimeForm;
-use crate::table::Table;
+use super::{RowStart, Table, short};
+use crate::{Error, TimeForm};
 
 /// Keeps six significant digits, and every whole one.
-fn short(value: f64) -> f64 {
+fn duration(value: f64) -> f64 {
     if value.abs() >= 1e5 {
-        return value.round();
+        value.round()
+    } else {
+        short(value)
     }
-    format!("{value:.5e}").parse().unwrap_or(value)
 }
 
 fn thousandths(value: f64) -> f64 {
@@ -21,56 +22,57 @@ fn thousandths(value: f64) -> f64 {
 }
 
 /// Writes incidents as CSV: `row,id,time,kind,from,to,tokens,excess,surprise,status,or_from`.
+#[derive(Debug)]
 pub struct IncidentWriter<W: Write> {
     table: Table<W>,
     names: Vec<String>,
-    row: u64,
+    start: RowStart,
 }
 
 impl<W: Write> IncidentWriter<W> {
-    /// Writes the header.
-    ///
-    /// # Errors
-    /// If `output` cannot be written.
-    pub fn new<D>(output: W, graph: &EventGraph<D>) -> io::Result<Self> {
+    /// For the incidents of a diagnosis of `graph`.
+    pub fn new<D>(output: W, graph: &EventGraph<D>) -> Self {
         let header = "row id time kind from to tokens excess surprise status or_from";
-        Ok(Self {
-            table: Table::new(output, header.split(' '))?,
+        Self {
+            table: Table::new(output, header.split(' ')),
             names: graph.events().iter().map(|e| e.name().into()).collect(),
-            row: 0,
-        })
+            start: RowStart::default(),
+        }
     }
 
-    /// Writes the incidents of the next row, with their times in this form.
+    /// Writes the times of the rows from here on in the form of a log, not as plain numbers.
+    pub fn set_form(&mut self, form: TimeForm) {
+        self.table.set_form(form);
+    }
+
+    /// Writes the next row's incidents.
     ///
     /// # Errors
     /// If the output cannot be written.
-    pub fn row(&mut self, id: &str, form: TimeForm, incidents: &[Incident]) -> io::Result<()> {
-        self.row += 1;
-        let (table, names) = (&mut self.table, &self.names);
-        let name = |stamp: &Stamp| match stamp.rows_back {
-            0 => names[stamp.event].clone(),
-            back => format!("{}(-{back})", names[stamp.event]),
+    pub fn row(&mut self, id: &str, incidents: &[Incident]) -> Result<(), Error> {
+        let (table, start) = (&mut self.table, self.start.next(id));
+        let name = |event: usize| self.names.get(event).map_or("", String::as_str);
+        let stamp = |stamp: &Stamp| match stamp.rows_back {
+            0 => name(stamp.event).into(),
+            back => format!("{}(-{back})", name(stamp.event)),
         };
         for incident in incidents {
-            table.set_form(form);
-            table.count(self.row)?;
-            table.text(id)?;
+            table.cells(start);
             table.time(Some(incident.time));
             table.word(if incident.is_place { "place" } else { "span" });
-            table.text(&names[incident.since.event])?;
-            table.text(&names[incident.event])?;
-            table.count(incident.since.rows_back)?;
-            table.number(Some(short(incident.excess)))?;
-            table.number(Some((10.0 * incident.surprise).round() / 10.0))?;
+            table.text(name(incident.since.event));
+            table.text(name(incident.event));
+            table.count(incident.since.rows_back);
+            table.number(Some(duration(incident.excess)));
+            table.number(Some((10.0 * incident.surprise).round() / 10.0));
             table.word(if incident.is_outlier {
                 Status::Outlier.name()
             } else {
                 Status::Observed.name()
             });
-            let others: Vec<_> = incident.or_since.iter().map(name).collect();
-            table.text(&others.join("; "))?;
-            table.end_row()?;
+            let others: Vec<_> = incident.or_since.iter().map(stamp).collect();
+            table.text(&others.join("; "));
+            table.end_line()?;
         }
         Ok(())
     }
@@ -79,7 +81,7 @@ impl<W: Write> IncidentWriter<W> {
     ///
     /// # Errors
     /// If the output cannot be written.
-    pub fn finish(self) -> io::Result<()> {
+    pub fn finish(self) -> Result<(), Error> {
         self.table.finish()
     }
 }
@@ -89,17 +91,20 @@ impl<W: Write> IncidentWriter<W> {
 /// wait for has a line with no `from`.
 ///
 /// # Errors
-/// If `output` cannot be written.
+/// If the output cannot be written.
 pub fn write_losses<D>(
     graph: &EventGraph<D>,
     diagnosis: &Diagnosis,
     output: impl Write,
-) -> io::Result<()> {
+) -> Result<(), Error> {
     let header = "from to tokens lost share overrun caused queue delay binding stamped";
-    let mut table = Table::new(output, header.split(' '))?;
+    let mut table = Table::new(output, header.split(' '));
     let places = graph.places().iter().zip(diagnosis.losses());
     let places = places.map(|(place, loss)| (loss.lost(), place.to, Some((place, loss))));
-    let waits = diagnosis.waits_for_inputs().iter().zip(0..);
+    let waits = diagnosis
+        .waits_for_inputs()
+        .iter()
+        .zip(0..graph.events().len());
     let inputs = waits.filter_map(|(&wait, input)| (wait > 0.0).then_some((wait, input, None)));
     let mut lines: Vec<_> = places.chain(inputs).collect();
     lines.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -107,24 +112,26 @@ pub fn write_losses<D>(
 
     let name = |event: usize| graph.events()[event].name();
     for (lost, to, place) in lines {
-        table.text(place.map_or("", |(place, _)| name(place.from)))?;
-        table.text(name(to))?;
-        table.number(place.map(|(place, _)| place.tokens.into()))?;
+        table.text(place.map_or("", |(place, _)| name(place.from)));
+        table.text(name(to));
+        table.number(place.map(|(place, _)| place.tokens.into()));
         let share = if lost > 0.0 { lost / total } else { 0.0 };
         let loss = place.map(|(_, loss)| loss);
         let seen = loss.filter(|loss| loss.rows > 0);
         let cells = [
-            Some(short(lost)),
+            Some(duration(lost)),
             Some(thousandths(share)),
-            loss.map(|loss| short(loss.overrun)),
-            Some(short(loss.map_or(lost, |loss| loss.caused))),
-            loss.map(|loss| short(loss.queue)),
-            seen.map(|loss| short(loss.delays / loss.rows as f64)),
+            loss.map(|loss| duration(loss.overrun)),
+            Some(duration(loss.map_or(lost, |loss| loss.caused))),
+            loss.map(|loss| duration(loss.queue)),
+            seen.map(|loss| duration(loss.delays / loss.rows as f64)),
             seen.map(|loss| thousandths(loss.bound / loss.rows as f64)),
             seen.map(|loss| thousandths(loss.stamped as f64 / loss.rows as f64)),
         ];
-        cells.into_iter().try_for_each(|cell| table.number(cell))?;
-        table.end_row()?;
+        for cell in cells {
+            table.number(cell);
+        }
+        table.end_line()?;
     }
     table.finish()
 }

@@ -1,16 +1,18 @@
 //! The report on a Monte Carlo study of a net.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 
 use indexmap::IndexMap;
+use petriscope::rounded;
 use ppn_engine::{Ending, Mean, Net, Place, Summary, Transition};
 use serde::Serialize;
 
-use crate::text::rounded;
+use super::Align::Left;
+use super::{Report, table};
 
-/// The end times, token counts and throughputs of a study, as text or JSON.
-#[derive(Debug, Serialize)]
-pub struct StudyReport<'a> {
+/// The end times, token counts and throughputs of a study.
+#[derive(Serialize)]
+pub(crate) struct StudyReport<'a> {
     runs: u64,
     censored: u64,
     firings: u64,
@@ -23,7 +25,7 @@ pub struct StudyReport<'a> {
 }
 
 /// The runs that ended in one way.
-#[derive(Debug, Serialize)]
+#[derive(Serialize)]
 struct Group {
     runs: u64,
     share: Figure,
@@ -31,7 +33,7 @@ struct Group {
 }
 
 /// An estimate with its 95% interval, of which any part may be unknown.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Serialize)]
 struct Figure {
     mean: Option<f64>,
     lower: Option<f64>,
@@ -59,7 +61,7 @@ impl Figure {
 
 impl<'a> StudyReport<'a> {
     /// Gathers the report. `summary` must be of a study of `net`.
-    pub fn new(net: &'a Net, summary: &Summary) -> Self {
+    pub(crate) fn new(net: &'a Net, summary: &Summary) -> Self {
         let by_name = |names: &[&'a str], figure: fn(&Summary, usize) -> Option<Mean>| {
             let figures = (0..).map(|index| Figure::of(figure(summary, index)));
             names.iter().copied().zip(figures).collect()
@@ -87,68 +89,41 @@ impl<'a> StudyReport<'a> {
             throughput: by_name(&transitions, Summary::throughput),
         }
     }
+}
 
-    /// Writes the report as a JSON object.
-    ///
-    /// # Errors
-    /// If `output` cannot be written.
-    pub fn write_json(&self, output: impl Write) -> io::Result<()> {
-        let mut output = BufWriter::new(output);
-        serde_json::to_writer_pretty(&mut output, self)?;
-        writeln!(output)?;
-        output.flush()
-    }
-
-    /// Writes the report as tables for people.
-    ///
-    /// # Errors
-    /// If `output` cannot be written.
-    pub fn write_text(&self, output: impl Write) -> io::Result<()> {
-        let mut output = BufWriter::new(output);
+impl Report for StudyReport<'_> {
+    fn write_text(&self, text: &mut dyn Write) -> io::Result<()> {
         let Self { runs, firings, .. } = self;
-        writeln!(output, "runs: {runs}\nfirings: {firings}")?;
+        writeln!(text, "runs: {runs}\nfirings: {firings}")?;
         let caveat = match self.censored {
             0 => String::new(),
             censored => format!(", counting {censored} censored runs as ended when cut off"),
         };
-        writeln!(output, "end time: {}{caveat}", self.end_time.text())?;
+        writeln!(text, "end time: {}{caveat}", self.end_time.text())?;
 
         let groups = self.endings.iter().filter(|(_, group)| group.runs > 0);
         let endings = groups.map(|(&name, Group { runs, share, time })| {
             [name.into(), runs.to_string(), share.text(), time.text()]
         });
-        table(&mut output, ["ending", "runs", "share", "time"], endings)?;
+        table(
+            text,
+            ["ending", "runs", "share", "time"].map(|name| (name, Left)),
+            endings,
+        )?;
         let places = self.mean_tokens.iter().zip(self.occupancy.values());
         let places = places.map(|((&name, mean), share)| [name.into(), mean.text(), share.text()]);
-        table(&mut output, ["place", "mean tokens", "occupancy"], places)?;
+        table(
+            text,
+            ["place", "mean tokens", "occupancy"].map(|name| (name, Left)),
+            places,
+        )?;
         let transitions = self.throughput.iter();
         let transitions = transitions.map(|(&name, rate)| [name.into(), rate.text()]);
-        table(&mut output, ["transition", "throughput"], transitions)?;
-        writeln!(output, "\nBrackets hold 95% confidence intervals.")?;
-        output.flush()
+        table(
+            text,
+            ["transition", "throughput"].map(|name| (name, Left)),
+            transitions,
+        )?;
+        writeln!(text, "\nBrackets hold 95% confidence intervals.")
     }
-}
-
-fn table<const N: usize>(
-    output: &mut impl Write,
-    header: [&str; N],
-    rows: impl Iterator<Item = [String; N]>,
-) -> io::Result<()> {
-    let rows: Vec<_> = [header.map(String::from)].into_iter().chain(rows).collect();
-    // One long name must not pad every line.
-    let width = |column: usize| {
-        rows.iter()
-            .map(|row| row[column].chars().count().min(60))
-            .max()
-    };
-    let widths: [_; N] = std::array::from_fn(|column| width(column).unwrap_or(0));
-    writeln!(output)?;
-    for row in &rows {
-        let cells = row.iter().zip(widths);
-        let cells: Vec<_> = cells
-            .map(|(cell, width)| format!("{cell:width$}"))
-            .collect();
-        writeln!(output, "{}", cells.join("  ").trim_end())?;
-    }
-    Ok(())
 }

@@ -1,22 +1,19 @@
 //! The report on a net's state space, and on its pace if it is an event graph.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 
 use indexmap::IndexMap;
-use maxplus_core::MaxPlus;
+use petriscope::{is_constant, list, printable, rounded};
 use ppn_engine::{Caveat, Kind, Net, Reach, StateSpace, Transition};
 use serde::Serialize;
 
-use crate::analysis::write_json;
-use crate::list;
-use crate::text::{is_constant, rounded};
+use super::{Report, circuit, joined};
+use crate::pace::at_means;
 
-/// The most names in a line of the text.
-const SHOWN: usize = 50;
-
-/// The markings, deadlocks and bounds of a net, as text or JSON.
-#[derive(Debug, Serialize)]
-pub struct NetReport<'a> {
+/// The markings, deadlocks and bounds of a net. After a search that stopped at its limit the
+/// counts are `null`, and `at_least` holds those so far.
+#[derive(Serialize)]
+pub(crate) struct NetReport<'a> {
     complete: bool,
     states: Option<u64>,
     edges: Option<u64>,
@@ -38,21 +35,21 @@ pub struct NetReport<'a> {
     net: &'a Net,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Serialize)]
 struct Counts {
     states: u64,
     edges: u64,
     deadlocks: u64,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Serialize)]
 struct Deadlock<'a> {
     way: Vec<&'a str>,
     /// The places that hold tokens.
     marking: IndexMap<&'a str, u64>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Serialize)]
 struct Pace<'a> {
     cycle_time: f64,
     throughput: f64,
@@ -61,7 +58,7 @@ struct Pace<'a> {
 
 impl<'a> NetReport<'a> {
     /// Gathers the report, without a cycle time. `reach` must be from a search of this net.
-    pub fn new(net: &'a Net, reach: &Reach) -> Self {
+    pub(crate) fn new(net: &'a Net, reach: &Reach) -> Self {
         let (Reach::Complete(space) | Reach::Partial(space)) = reach;
         let complete = matches!(reach, Reach::Complete(_));
         let counts = Counts {
@@ -102,54 +99,15 @@ impl<'a> NetReport<'a> {
     }
 
     /// Adds the cycle time at mean delays, or the reason why the net has none.
-    pub fn add_cycle_time(&mut self) {
+    pub(crate) fn with_cycle_time(mut self) -> Self {
         match pace(self.net) {
             Ok(pace) => self.pace = Some(pace),
             Err(reason) => self.no_cycle_time = Some(reason),
         }
+        self
     }
 
-    /// Writes every figure in full. After a search that stopped at its limit the counts are `null`,
-    /// and `at_least` holds those so far.
-    ///
-    /// # Errors
-    /// Those of `output`.
-    pub fn write_json(&self, output: impl Write) -> io::Result<()> {
-        write_json(self, output)
-    }
-
-    /// Writes the report for people to read.
-    ///
-    /// # Errors
-    /// Those of `output`.
-    pub fn write_text(&self, output: impl Write) -> io::Result<()> {
-        let mut text = BufWriter::new(output);
-        self.write_counts(&mut text)?;
-        if let Some(Deadlock { way, marking }) = &self.deadlock {
-            let held = marking.iter().map(|(place, n)| format!("{place} = {n}"));
-            let held = joined(held, ", ").unwrap_or_else(|| "no tokens".into());
-            let way = joined(way, " → ").unwrap_or_else(|| "none; it is dead at the start".into());
-            writeln!(text, "Way to one  {way}\nIt leaves   {held}")?;
-        }
-        let bounds = self.bounds.iter().flatten();
-        if let Some((place, most)) = bounds.rev().max_by_key(|&(_, most)| most) {
-            writeln!(text, "Most tokens {most}, in {place}")?;
-        }
-        if let Some(names) = self
-            .never_fire
-            .as_ref()
-            .and_then(|names| joined(names, ", "))
-        {
-            writeln!(text, "Never fire  {names}")?;
-        }
-        self.write_pace(&mut text)?;
-        if !self.notes.is_empty() {
-            writeln!(text, "\n{}", self.notes.join("\n"))?;
-        }
-        text.flush()
-    }
-
-    fn write_counts(&self, text: &mut impl Write) -> io::Result<()> {
+    fn write_counts(&self, text: &mut dyn Write) -> io::Result<()> {
         let Counts {
             states,
             edges,
@@ -173,9 +131,9 @@ impl<'a> NetReport<'a> {
         )
     }
 
-    fn write_pace(&self, text: &mut impl Write) -> io::Result<()> {
+    fn write_pace(&self, text: &mut dyn Write) -> io::Result<()> {
         if let Some(reason) = &self.no_cycle_time {
-            writeln!(text, "Cycle time  none: {reason}")?;
+            writeln!(text, "Cycle time  none: {}", printable(reason))?;
         }
         let Some(pace) = &self.pace else {
             return Ok(());
@@ -191,14 +149,40 @@ impl<'a> NetReport<'a> {
         } else {
             "; each firing takes a step"
         };
-        let circuit = pace.critical_circuit.iter();
-        let circuit = joined(circuit.chain(pace.critical_circuit.first()), " → ");
         writeln!(
             text,
             "Cycle time  {}{basis}{steps}\nBottleneck  {}",
             rounded(pace.cycle_time, 6),
-            circuit.unwrap_or_default()
+            circuit(&pace.critical_circuit)
         )
+    }
+}
+
+impl Report for NetReport<'_> {
+    fn write_text(&self, text: &mut dyn Write) -> io::Result<()> {
+        self.write_counts(text)?;
+        if let Some(Deadlock { way, marking }) = &self.deadlock {
+            let held = marking.iter().map(|(place, n)| format!("{place} = {n}"));
+            let held = joined(held, ", ").unwrap_or_else(|| "no tokens".into());
+            let way = joined(way, " → ").unwrap_or_else(|| "none; it is dead at the start".into());
+            writeln!(text, "Way to one  {way}\nIt leaves   {held}")?;
+        }
+        let bounds = self.bounds.iter().flatten();
+        if let Some((place, most)) = bounds.rev().max_by_key(|&(_, most)| most) {
+            writeln!(text, "Most tokens {most}, in {}", printable(place))?;
+        }
+        if let Some(names) = self
+            .never_fire
+            .as_ref()
+            .and_then(|names| joined(names, ", "))
+        {
+            writeln!(text, "Never fire  {names}")?;
+        }
+        self.write_pace(text)?;
+        if !self.notes.is_empty() {
+            writeln!(text, "\n{}", self.notes.join("\n"))?;
+        }
+        Ok(())
     }
 }
 
@@ -214,9 +198,7 @@ fn pace(net: &Net) -> Result<Pace<'_>, String> {
             list([transition.name()])
         ));
     }
-    let means =
-        graph.map(|delay| MaxPlus::new(delay.mean()).expect("a distribution's mean is finite"));
-    let steady = means.steady_state().map_err(|error| error.to_string())?;
+    let steady = at_means(&graph).map_err(|error| error.to_string())?;
     let circuit = steady.bottleneck_events().iter();
     let circuit = circuit.filter_map(|&event| transitions.get(event));
     Ok(Pace {
@@ -280,16 +262,4 @@ fn can_skip_orders(net: &Net) -> bool {
     };
     let mut places = net.symbolic_places().iter();
     !net.transitions().iter().all(is_plain) || places.any(|place| place.capacity().is_some())
-}
-
-/// The items in a line, cut short if they are many, or nothing if there are none.
-fn joined(items: impl IntoIterator<Item = impl ToString>, between: &str) -> Option<String> {
-    let mut items = items.into_iter();
-    let shown = items.by_ref().take(SHOWN).map(|item| item.to_string());
-    let mut shown: Vec<_> = shown
-        .map(|item| item.replace(char::is_control, "�"))
-        .collect();
-    let more = items.count();
-    shown.extend((more > 0).then(|| format!("({more} more; --json lists them all)")));
-    (!shown.is_empty()).then(|| shown.join(between))
 }
