@@ -3,13 +3,11 @@
 use std::hint::black_box;
 
 use criterion::{BatchSize, Criterion, Throughput};
-use particle_density::{Density, Distribution, Error, Grid, Resampler, Scheme, kernels};
-use rand::SeedableRng;
-use rand_pcg::Pcg64Dxsm;
+use particle_density::{Density, Distribution, Error, Grid, Resampler, Scheme, kernels, rand::Rng};
 
 const PARTICLES: usize = 10_000;
 
-fn loops(criterion: &mut Criterion, rng: &mut Pcg64Dxsm) -> Result<(), Error> {
+fn loops(criterion: &mut Criterion, rng: &mut impl Rng) -> Result<(), Error> {
     let mut group = criterion.benchmark_group("particles");
     group.throughput(Throughput::Elements(PARTICLES as u64));
     let (normal, uniform) = (
@@ -85,7 +83,7 @@ fn loops(criterion: &mut Criterion, rng: &mut Pcg64Dxsm) -> Result<(), Error> {
     Ok(())
 }
 
-fn laws(criterion: &mut Criterion, rng: &mut Pcg64Dxsm) -> Result<(), Error> {
+fn laws(criterion: &mut Criterion, rng: &mut impl Rng) -> Result<(), Error> {
     type Kernel = fn(&Distribution, &mut [f64]);
     let mut group = criterion.benchmark_group("laws");
     group.throughput(Throughput::Elements(PARTICLES as u64));
@@ -124,7 +122,7 @@ fn laws(criterion: &mut Criterion, rng: &mut Pcg64Dxsm) -> Result<(), Error> {
     Ok(())
 }
 
-fn conjunctions(criterion: &mut Criterion, rng: &mut Pcg64Dxsm) -> Result<(), Error> {
+fn conjunctions(criterion: &mut Criterion, rng: &mut impl Rng) -> Result<(), Error> {
     let normal = |mean, sd| Distribution::normal(mean, sd).map(Density::from);
     let (gamma, lognormal) = (
         Distribution::gamma(20.0, 1.0)?,
@@ -186,7 +184,7 @@ fn conjunctions(criterion: &mut Criterion, rng: &mut Pcg64Dxsm) -> Result<(), Er
 
 fn main() -> Result<(), Error> {
     let mut criterion = Criterion::default().configure_from_args();
-    let mut rng = Pcg64Dxsm::seed_from_u64(1);
+    let mut rng = particle_density::rng(1);
     loops(&mut criterion, &mut rng)?;
     laws(&mut criterion, &mut rng)?;
     conjunctions(&mut criterion, &mut rng)?;

@@ -3,13 +3,12 @@
 //! Once its buffers have grown in the first step, the loop allocates nothing.
 
 use particle_density::{Density, Distribution, Error, Resampler, Scheme};
-use rand::SeedableRng;
 
 const COUNT: usize = 100_000;
 const READINGS: [f64; 8] = [2.3, 2.4, 3.1, 3.2, 3.9, 4.6, 5.0, 6.1];
 
 fn main() -> Result<(), Error> {
-    let rng = &mut rand_pcg::Pcg64Dxsm::seed_from_u64(1);
+    let rng = &mut particle_density::rng(1);
     let prior = [
         Distribution::lognormal(2.0, 0.2)?,
         Distribution::pert(0.0, 0.1, 0.4)?,

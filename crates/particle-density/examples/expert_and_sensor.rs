@@ -1,12 +1,11 @@
 //! Fuses two experts' opinions of a crack's length with an ultrasonic reading, and sees who was right.
 
 use particle_density::{Density, Distribution, Error, Region};
-use rand::SeedableRng;
 
 const PARTICLES: usize = 10_000;
 
 fn main() -> Result<(), Error> {
-    let rng = &mut rand_pcg::Pcg64Dxsm::seed_from_u64(1);
+    let rng = &mut particle_density::rng(1);
 
     // One expert gives quantiles, and the other the least, likeliest and greatest length in mm.
     let hopeful = Distribution::from_quantiles([(0.05, 6.0), (0.5, 10.0), (0.95, 16.0)])?.into();

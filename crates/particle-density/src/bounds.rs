@@ -1,8 +1,8 @@
 //! Axis-aligned boxes.
 
-/// A closed box that is not empty: the ends on each axis, which may be infinite or equal.
+/// A closed box that is not empty: the ends on each variable, which may be infinite or equal.
 ///
-/// Where a box is the support of a density, a flat axis is a point mass on that variable.
+/// Where a box is the support of a density, a flat variable is a point mass.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Bounds(pub(crate) Vec<(f64, f64)>);
 
@@ -12,8 +12,12 @@ impl Bounds {
     }
 
     fn combine(&self, other: &Self, low: fn(f64, f64) -> f64, high: fn(f64, f64) -> f64) -> Self {
-        let axes = self.0.iter().zip(&other.0);
-        Self(axes.map(|(a, b)| (low(a.0, b.0), high(a.1, b.1))).collect())
+        let variables = self.0.iter().zip(&other.0);
+        Self(
+            variables
+                .map(|(a, b)| (low(a.0, b.0), high(a.1, b.1)))
+                .collect(),
+        )
     }
 
     pub(crate) fn intersection(&self, other: &Self) -> Option<Self> {
@@ -28,19 +32,19 @@ impl Bounds {
     /// The part of this support inside `other`, unless the two only touch where there is no mass.
     pub(crate) fn restricted(&self, other: &Self) -> Option<Self> {
         self.intersection(other)
-            .filter(|both| both.flat_axes() == self.flat_axes())
+            .filter(|both| both.flat_variables() == self.flat_variables())
     }
 
-    /// The support of a product of densities, and the number of axes on which both are point
+    /// The support of a product of densities, and the number of variables on which both are point
     /// masses. Supports that only touch have no product.
     pub(crate) fn product(&self, other: &Self) -> Option<(Self, usize)> {
         let both = self.intersection(other)?;
-        let shared = self.hull(other).flat_axes();
-        (both.flat_axes() + shared == self.flat_axes() + other.flat_axes())
+        let shared = self.hull(other).flat_variables();
+        (both.flat_variables() + shared == self.flat_variables() + other.flat_variables())
             .then_some((both, shared))
     }
 
-    pub(crate) fn flat_axes(&self) -> usize {
+    pub(crate) fn flat_variables(&self) -> usize {
         self.0.iter().filter(|(min, max)| min == max).count()
     }
 
@@ -50,7 +54,7 @@ impl Bounds {
             .all(|(min, max)| min.is_finite() && max.is_finite())
     }
 
-    /// The logarithm of the volume along the axes that are not flat.
+    /// The logarithm of the volume along the variables that are not flat.
     pub(crate) fn ln_volume(&self) -> f64 {
         self.0
             .iter()

@@ -1,7 +1,5 @@
 //! What can go wrong.
 
-use crate::MAX_VALUES;
-
 /// Why a distribution or a state of information could not be built or used.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -22,16 +20,15 @@ pub enum Error {
         /// The number of variables of the second.
         found: usize,
     },
-    /// More particles were asked for than [`MAX_VALUES`] allows.
+    /// More particles were asked for than [`MAX_VALUES`](crate::MAX_VALUES) allows.
     #[error(
-        "{count} particles of {dimension} variables exceed the limit of {MAX_VALUES} values; use \
-         fewer particles"
+        "{found} particles exceed the limit of {limit} for this many variables; use fewer particles"
     )]
     TooManyParticles {
         /// The number of particles.
-        count: usize,
-        /// The number of variables.
-        dimension: usize,
+        found: usize,
+        /// The most that there may be, with their number of variables.
+        limit: usize,
     },
     /// A moment or a draw was asked of the empty state.
     #[error("the state of information is empty, so it has no moments and nothing to draw")]

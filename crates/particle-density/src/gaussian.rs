@@ -187,7 +187,7 @@ impl Gaussian {
         });
     }
 
-    /// Appends `count` points to `columns`, from standard normal scores that `fill` gives by axis.
+    /// Appends `count` points to `columns`, from the normal scores that `fill` gives each.
     fn map_onto(
         &self,
         columns: &mut [Vec<f64>],
@@ -198,8 +198,8 @@ impl Gaussian {
             .iter_mut()
             .map(|column| grow(column, count))
             .collect();
-        for (axis, column) in fresh.iter_mut().enumerate() {
-            fill(axis, column);
+        for (variable, column) in fresh.iter_mut().enumerate() {
+            fill(variable, column);
         }
         transform(&self.root, &mut fresh);
         self.shift(&mut fresh, 1.0);
@@ -263,8 +263,8 @@ impl GaussianSum {
     /// Draws that each follow the law, but in a few variables cover it far more evenly than
     /// independent ones: those of a Kronecker sequence with a random shift.
     pub(crate) fn draw_evenly(&self, count: usize, rng: &mut impl Rng) -> Vec<Vec<f64>> {
-        self.draw_with(count, rng, |axis, scores, rng| {
-            let Some(stride) = STRIDES.get(axis) else {
+        self.draw_with(count, rng, |variable, scores, rng| {
+            let Some(stride) = STRIDES.get(variable) else {
                 return kernels::fill_normal(scores, 0.0, 1.0, rng);
             };
             let mut phase = rng.next_u64();
@@ -289,7 +289,9 @@ impl GaussianSum {
             .iter()
             .zip(systematic_offspring(&weights, count, rng))
         {
-            gaussian.map_onto(&mut columns, share, |axis, scores| fill(axis, scores, rng));
+            gaussian.map_onto(&mut columns, share, |variable, scores| {
+                fill(variable, scores, rng);
+            });
         }
         columns
     }

@@ -5,7 +5,10 @@
 
 use rand::Rng;
 
-use crate::{Density, Error, Particles, particles::check_count};
+use crate::{
+    Density, Error, Particles,
+    limits::{MAX_PARTS, at_most, check_count},
+};
 
 /// f ∧ g by drawing from `f` and weighting by `g` (Chiachío et al., Algorithm 1).
 ///
@@ -44,10 +47,8 @@ pub fn resampling_disjunction<'a>(
     count: usize,
     rng: &mut impl Rng,
 ) -> Result<Particles, Error> {
-    let terms: Vec<_> = terms
-        .into_iter()
-        .filter(|(_, density)| !density.is_empty())
-        .collect();
+    let mut terms = at_most("disjunction", (MAX_PARTS, "terms"), terms)?;
+    terms.retain(|(_, density)| !density.is_empty());
     let &(_, first) = terms.first().ok_or(Error::Empty)?;
     let dimension = first.dimension().ok_or(Error::Improper)?;
     check_count(count.saturating_mul(terms.len()), dimension)?;

@@ -2,11 +2,16 @@
 
 use std::{fmt, sync::Arc};
 
-use crate::{Error, bounds::Bounds, particles::check_dimension};
+use crate::{
+    Error,
+    bounds::Bounds,
+    limits::{MAX_DIMENSION, at_most, check_dimension},
+};
 
 /// A condition on the state, judged on many points at once.
 ///
-/// A closure from one point to `bool` is a predicate. Implement the trait to work by column.
+/// A closure from one point to `bool` is a predicate, and so is an [`Arc`] of any predicate.
+/// Implement the trait to work by column.
 pub trait Predicate: Send + Sync {
     /// Sets `holds[i]` to whether point i meets the condition. Its variable j is `columns[j][i]`.
     fn evaluate(&self, columns: &[&[f64]], holds: &mut [bool]);
@@ -15,6 +20,12 @@ pub trait Predicate: Send + Sync {
 impl<F: Fn(&[f64]) -> bool + Send + Sync> Predicate for F {
     fn evaluate(&self, columns: &[&[f64]], holds: &mut [bool]) {
         each_point(columns, holds, self);
+    }
+}
+
+impl<P: Predicate + ?Sized> Predicate for Arc<P> {
+    fn evaluate(&self, columns: &[&[f64]], holds: &mut [bool]) {
+        P::evaluate(self, columns, holds);
     }
 }
 
@@ -55,7 +66,7 @@ impl Region {
     /// # Errors
     /// If there are no variables or too many, or no real number lies between the ends of one.
     pub fn new(bounds: impl IntoIterator<Item = (f64, f64)>) -> Result<Self, Error> {
-        let bounds: Vec<_> = bounds.into_iter().collect();
+        let bounds = at_most("region", (MAX_DIMENSION, "variables"), bounds)?;
         check_dimension("region", bounds.len())?;
         for &(min, max) in &bounds {
             if !(min <= max && min < f64::INFINITY && max > f64::NEG_INFINITY) {
@@ -84,16 +95,8 @@ impl Region {
 
     /// The part of this region where `predicate` holds.
     #[must_use]
-    pub fn such_that(self, predicate: impl Predicate + 'static) -> Self {
-        self.such_that_shared(Arc::new(predicate))
-    }
-
-    /// As [`such_that`](Self::such_that), for a predicate that is already a trait object.
-    #[must_use]
-    pub fn such_that_shared(mut self, predicate: Arc<dyn Predicate>) -> Self {
-        if !self.has(&predicate) {
-            self.predicates.push(predicate);
-        }
+    pub fn such_that(mut self, predicate: impl Predicate + 'static) -> Self {
+        self.predicates.push(Arc::new(predicate));
         self
     }
 
@@ -141,8 +144,10 @@ impl Region {
     pub fn intersection(&self, other: &Self) -> Option<Self> {
         let bounds = self.bounds.intersection(&other.bounds);
         let bounds = bounds.filter(|_| self.dimension() == other.dimension())?;
-        let predicates = self.predicates.iter().chain(&other.predicates).cloned();
-        Some(predicates.fold(Self::from_bounds(bounds), Self::such_that_shared))
+        let (known, added) = (&self.predicates, other.predicates.iter());
+        let added = added.filter(|predicate| !self.has(predicate));
+        let predicates = known.iter().chain(added).cloned().collect();
+        Some(Self { bounds, predicates })
     }
 
     /// 0 for each point inside, and −∞ for each point outside.

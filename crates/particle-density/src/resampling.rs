@@ -9,7 +9,7 @@ use crate::{
         self,
         offspring::{self, GUIDED, Guide, SPARE},
     },
-    particles::check_count,
+    limits::check_count,
     weights::Weights,
 };
 
@@ -36,9 +36,8 @@ pub enum Scheme {
 ///
 /// ```
 /// use particle_density::{Particles, Resampler, Scheme};
-/// use rand::SeedableRng;
 ///
-/// let rng = &mut rand_pcg::Pcg64Dxsm::seed_from_u64(1);
+/// let rng = &mut particle_density::rng(1);
 /// let mut particles = Particles::weighted(vec![vec![1.0, 2.0, 3.0]], &[3.0, 0.0, 1.0])?;
 /// let modes = ["sound", "worn", "broken"];
 ///

@@ -73,7 +73,7 @@ pub(crate) fn probability<R: Rng>(
     };
     let mut measure = |selects| -> Result<_, Fault> {
         let test = Arc::new(Test::new(program, selects, &mut |input| read(input, rng))?);
-        let region = limits.clone().such_that_shared(test.clone());
+        let region = limits.clone().such_that(test.clone());
         let probability = density.probability(&region, particles, rng)?;
         Ok((probability, test.met_nan.load(Ordering::Relaxed)))
     };

@@ -2,8 +2,10 @@
 
 use std::fmt;
 
-use particle_density::{Density, Distribution, Error, Particles};
-use rand::{Rng, RngExt};
+use particle_density::{
+    Density, Distribution, Error, Particles,
+    rand::{Rng, RngExt},
+};
 
 use crate::PARTICLES;
 

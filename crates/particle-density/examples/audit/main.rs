@@ -13,7 +13,6 @@ mod quadrature;
 use std::collections::BTreeMap;
 
 use particle_density::{Conjunction, Error};
-use rand::SeedableRng;
 
 use crate::{laws::Mixture, quadrature::Integral};
 
@@ -61,7 +60,7 @@ fn judge(
 }
 
 fn audit(seed: u64, tally: &mut Tally) -> Result<(), Error> {
-    let rng = &mut rand_pcg::Pcg64Dxsm::seed_from_u64(seed);
+    let rng = &mut particle_density::rng(seed);
     let (laws, modes) = match seed % 4 {
         0 | 1 => ("single laws", [1, 1]),
         2 => ("mixtures", [3, 1]),

@@ -27,7 +27,7 @@ enum Factor {
 
 /// scale · gaussian(x) · Π factor(x)^power inside a region, and zero outside.
 ///
-/// Along a flat axis of the region it is a point mass, whose infinite height is left out.
+/// Along a flat variable of the region it is a point mass, whose infinite height is left out.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Formula {
     pub(crate) region: Region,
@@ -57,7 +57,7 @@ impl Formula {
     pub(crate) fn independent(marginals: &[Distribution]) -> Self {
         let support = Bounds(marginals.iter().map(Distribution::support).collect());
         let mut formula = Self::indicator(Region::from_bounds(support));
-        for (axis, marginal) in marginals.iter().enumerate() {
+        for (variable, marginal) in marginals.iter().enumerate() {
             match marginal {
                 Distribution::Constant(_) => {}
                 Distribution::Uniform(uniform) => {
@@ -65,7 +65,7 @@ impl Formula {
                 }
                 _ => formula
                     .factors
-                    .push((Factor::Marginal(axis, marginal.clone()), 1.0)),
+                    .push((Factor::Marginal(variable, marginal.clone()), 1.0)),
             }
         }
         formula
@@ -248,8 +248,8 @@ impl Formula {
             add(
                 *power,
                 match factor {
-                    Factor::Marginal(axis, law) => {
-                        points[*axis].iter().map(|&x| law.ln_pdf(x)).collect()
+                    Factor::Marginal(variable, law) => {
+                        points[*variable].iter().map(|&x| law.ln_pdf(x)).collect()
                     }
                     Factor::Estimate(own) => own.ln_density(points),
                     Factor::Evidence(evidence) => evidence.ln_density(points),

@@ -6,7 +6,7 @@ use nalgebra::DVector;
 use rand::Rng;
 
 use super::{formula::Formula, product::Product};
-use crate::{Conjunction, Density, Error, density::component::Component, particles::check_count};
+use crate::{Conjunction, Density, Error, density::component::Component, limits::check_count};
 
 /// The logarithm of how likely some evidence is in each state, judged on many points at once.
 ///
@@ -61,9 +61,8 @@ impl Density {
     ///
     /// ```
     /// use particle_density::{Density, Distribution};
-    /// use rand::SeedableRng;
     ///
-    /// let rng = &mut rand_pcg::Pcg64Dxsm::seed_from_u64(1);
+    /// let rng = &mut particle_density::rng(1);
     /// let sides = Density::independent(vec![Distribution::gamma(9.0, 1.0)?; 2])?;
     /// let noise = Distribution::normal(0.0, 2.0)?;
     /// let area_is_50 = move |x: &[f64]| noise.ln_pdf(50.0 - x[0] * x[1]);

@@ -14,7 +14,7 @@ pub(crate) mod update;
 use rand::Rng;
 
 use self::product::Product;
-use crate::{Density, Error, Region, density::State, particles::check_count};
+use crate::{Density, Error, Region, density::State, limits::check_count};
 
 /// The draws that stand for a law with too many pieces, where no number of particles is given.
 const PROBES: usize = 10_000;
@@ -47,7 +47,7 @@ impl Conjunction {
     ) -> Result<Self, Error> {
         let Some(both) = a
             .intersection(b)
-            .filter(|both| both.bounds.flat_axes() == 0)
+            .filter(|both| both.bounds.flat_variables() == 0)
         else {
             return Ok(Self::EMPTY);
         };

@@ -4,8 +4,7 @@ use rand::Rng;
 
 use super::{Conjunction, product::Product};
 use crate::{
-    Density, Error, Particles, Region, density::component::Component, kernels,
-    particles::check_count,
+    Density, Error, Particles, Region, density::component::Component, kernels, limits::check_count,
 };
 
 /// The probability from which one count of hits is accurate enough.

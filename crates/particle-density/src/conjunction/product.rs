@@ -114,7 +114,7 @@ impl Product {
         rng: &mut impl Rng,
     ) -> Result<Option<Self>, Error> {
         let product = if let Some(sample) = f.bare()
-            && factor.bounds().flat_axes() == 0
+            && factor.bounds().flat_variables() == 0
         {
             update(sample, factor, &support, operands, rng)?
         } else {
@@ -214,7 +214,9 @@ impl Product {
         rng: &mut impl Rng,
     ) -> Result<Option<Self>, Error> {
         let bounds = formula.bounds();
-        if formula.is_level() && formula.region.is_box() || bounds.flat_axes() == bounds.0.len() {
+        if formula.is_level() && formula.region.is_box()
+            || bounds.flat_variables() == bounds.0.len()
+        {
             let corner =
                 Particles::equally_weighted(bounds.0.iter().map(|ends| vec![ends.0]).collect());
             // A point mass on a pole outweighs any rival, but its share must stay a number.
@@ -357,12 +359,12 @@ impl Product {
         let Some((support, _)) = f.support().product(&g.support()) else {
             return Ok(false);
         };
-        if f.marginals().is_some() && g.marginals().is_some() && support.flat_axes() == 0 {
+        if f.marginals().is_some() && g.marginals().is_some() && support.flat_variables() == 0 {
             return Ok(true);
         }
         for (sampled, other) in [(f, g), (g, f)] {
             if let (Component::Sample(_), Some(_)) = (sampled, other.marginals())
-                && support.flat_axes() == 0
+                && support.flat_variables() == 0
             {
                 return Self::exists_within(sampled, &other.formula()?.region, rng);
             }

@@ -40,11 +40,11 @@ pub(super) fn are_firm(products: &[(f64, Product)], ln_total: f64) -> Result<boo
     }
     let total: f64 = terms.iter().map(|term| term.0).sum();
     let dimension = terms.first().map_or(0, |(_, _, mean, _)| mean.len());
-    Ok((0..dimension).all(|axis| {
-        let origin = terms[terms.len() - 1].2[axis];
-        let offset = |mean: &DVector<f64>| mean[axis] - origin;
+    Ok((0..dimension).all(|variable| {
+        let origin = terms[terms.len() - 1].2[variable];
+        let offset = |mean: &DVector<f64>| mean[variable] - origin;
         let centre = terms.iter().map(|(s, _, m, _)| s * offset(m)).sum::<f64>() / total;
-        let square = |m, v: &DVector<f64>| (offset(m) - centre).powi(2) + v[axis];
+        let square = |m, v: &DVector<f64>| (offset(m) - centre).powi(2) + v[variable];
         let variance = terms
             .iter()
             .map(|(s, _, m, v)| s * square(m, v))

@@ -48,19 +48,19 @@ fn image(f: &Component, a: &DMatrix<f64>, b: &DVector<f64>, q: &DMatrix<f64>) ->
     let mut formula = sample.formula().ok()?;
     let gaussian = formula.truncated_gaussian_mut()?;
     *gaussian = moved(gaussian)?;
-    let map = |axis: usize, x: f64| a[(axis, axis)] * x + b[axis];
-    let side = |(axis, &(min, max)): (usize, &(f64, f64))| {
-        let ends = (map(axis, min), map(axis, max));
+    let map = |variable: usize, x: f64| a[(variable, variable)] * x + b[variable];
+    let side = |(variable, &(min, max)): (usize, &(f64, f64))| {
+        let ends = (map(variable, min), map(variable, max));
         (ends.0.min(ends.1), ends.0.max(ends.1))
     };
     let bounds = Bounds(formula.bounds().0.iter().enumerate().map(side).collect());
     let mut particles = sample.particles.clone();
-    for (axis, column) in particles.columns_mut().into_iter().enumerate() {
+    for (variable, column) in particles.columns_mut().into_iter().enumerate() {
         for x in column {
-            *x = map(axis, *x);
+            *x = map(variable, *x);
         }
     }
     particles.support = bounds.clone();
     formula.region.bounds = bounds;
-    (formula.bounds().flat_axes() == 0).then(|| Component::sample(particles, Some(formula)))
+    (formula.bounds().flat_variables() == 0).then(|| Component::sample(particles, Some(formula)))
 }

@@ -37,7 +37,7 @@ pub(crate) struct Sample {
 /// The support of a variable, and a few of its values by which to tell that it has not changed.
 #[derive(Clone, Debug)]
 struct Bounded {
-    axis: usize,
+    variable: usize,
     ends: (f64, f64),
     marks: [f64; 8],
 }
@@ -90,16 +90,16 @@ impl Sample {
     fn support(&self) -> Bounds {
         let mut support = self.particles.support.clone();
         for Bounded {
-            axis,
+            variable,
             ends,
             marks: old,
         } in &self.bounded
         {
-            if let Some(column) = self.particles.columns().get(*axis)
+            if let Some(column) = self.particles.columns().get(*variable)
                 && marks(column) == *old
                 && column.iter().all(|x| (ends.0..=ends.1).contains(x))
             {
-                support.0[*axis] = *ends;
+                support.0[*variable] = *ends;
             }
         }
         support
@@ -134,8 +134,8 @@ impl Sample {
             .zip(self.particles.columns())
             .enumerate();
         let bounded = sides.filter(|(_, ((min, max), _))| min.is_finite() || max.is_finite());
-        let note = |(axis, (ends, column)): (_, (_, &Vec<f64>))| Bounded {
-            axis,
+        let note = |(variable, (ends, column)): (_, (_, &Vec<f64>))| Bounded {
+            variable,
             ends,
             marks: marks(column),
         };
@@ -171,7 +171,7 @@ impl Component {
         }
     }
 
-    /// Uniform along each axis of a bounded box, and a point mass along a flat one.
+    /// Uniform along each variable of a bounded box, and a point mass along a flat one.
     pub(crate) fn uniform(bounds: &Bounds) -> Result<Self, Error> {
         let marginals = bounds
             .0
@@ -236,8 +236,12 @@ impl Component {
     pub(crate) fn marginals(&self) -> Option<Vec<Distribution>> {
         match self {
             Self::Gaussian(g) => (0..g.dimension())
-                .map(|axis| {
-                    Distribution::normal(g.mean[axis], g.covariance[(axis, axis)].sqrt()).ok()
+                .map(|variable| {
+                    Distribution::normal(
+                        g.mean[variable],
+                        g.covariance[(variable, variable)].sqrt(),
+                    )
+                    .ok()
                 })
                 .collect(),
             Self::Independent(marginals) => Some(marginals.to_vec()),
@@ -272,7 +276,7 @@ impl Component {
                 .zip(inside)
                 .for_each(|(value, ln)| *value += ln);
         }
-        if formula.bounds().flat_axes() > 0 {
+        if formula.bounds().flat_variables() > 0 {
             for value in values.iter_mut().filter(|value| value.is_finite()) {
                 *value = f64::INFINITY;
             }
@@ -326,7 +330,7 @@ impl Component {
             .map(|(law, &ends)| mass_between(law, ends))
             .collect();
         let cut: Vec<_> = (0..masses.len())
-            .filter(|&axis| masses[axis] < 1.0)
+            .filter(|&variable| masses[variable] < 1.0)
             .collect();
         let independent = match self {
             Self::Gaussian(g) => cut

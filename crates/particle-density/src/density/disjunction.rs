@@ -3,7 +3,10 @@
 use rand::Rng;
 
 use super::reduction::reduce;
-use crate::{Density, Error, particles::check_count};
+use crate::{
+    Density, Error,
+    limits::{MAX_PARTS, at_most, check_count},
+};
 
 impl Density {
     /// Σ aᵢ fᵢ / Σ aᵢ: what is known if any one may be right (Chiachío et al., Eq. 9, with the arc
@@ -19,14 +22,14 @@ impl Density {
     /// # Errors
     /// [`Error::Improper`] if a homogeneous state or an unbounded region is mixed with anything but
     /// itself, as it has no mass to weigh. [`Error::NoPoint`] if a region seems to have none. Also
-    /// if a weight is negative or not finite, the dimensions differ, or `particles` is 0 or too
-    /// large.
+    /// if a weight is negative or not finite, the dimensions differ, there are more than
+    /// [`MAX_PARTS`] terms, or `particles` is 0 or too large.
     pub fn disjunction<'a>(
         terms: impl IntoIterator<Item = (f64, &'a Self)>,
         particles: usize,
         rng: &mut impl Rng,
     ) -> Result<Self, Error> {
-        let mut terms: Vec<_> = terms.into_iter().collect();
+        let mut terms = at_most("disjunction", (MAX_PARTS, "terms"), terms)?;
         if let Some((weight, _)) = terms
             .iter()
             .find(|term| !(0.0..f64::INFINITY).contains(&term.0))

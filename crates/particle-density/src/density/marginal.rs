@@ -16,32 +16,32 @@ impl Density {
         }
     }
 
-    /// P(x\[`axis`\] ≤ `x`), which for particles is their weight up to there.
+    /// P(x\[`variable`\] ≤ `x`), which for particles is their weight up to there.
     ///
     /// The joint distribution function is the [`probability`](Self::probability) of a box.
     ///
     /// # Errors
     /// If there is no such variable or `x` is NaN, and otherwise as [`mean`](Self::mean).
-    pub fn cdf(&self, axis: usize, x: f64) -> Result<f64, Error> {
+    pub fn cdf(&self, variable: usize, x: f64) -> Result<f64, Error> {
         if x.is_nan() {
             return Err(Error::invalid("cdf", "the value is NaN"));
         }
-        Ok(self.mixture()?.marginal_cdf(axis)?(x))
+        Ok(self.mixture()?.marginal_cdf(variable)?(x))
     }
 
-    /// The least x with [`cdf`](Self::cdf)(`axis`, x) ≥ `p`, which costs 64 evaluations of that. At
+    /// The least x with [`cdf`](Self::cdf)(`variable`, x) ≥ `p`, which costs 64 evaluations of that. At
     /// 0 and 1 it is an end of the [`support`](Self::support).
     ///
     /// # Errors
     /// If `p` is not from 0 to 1, and otherwise as [`cdf`](Self::cdf).
-    pub fn quantile(&self, axis: usize, p: f64) -> Result<f64, Error> {
+    pub fn quantile(&self, variable: usize, p: f64) -> Result<f64, Error> {
         if !(0.0..=1.0).contains(&p) {
             let cause = format!("the probability ({p}) is not from 0 to 1");
             return Err(Error::invalid("quantile", cause));
         }
         let mixture = self.mixture()?;
-        let cdf = mixture.marginal_cdf(axis)?;
-        let (min, max) = mixture.support().0[axis];
+        let cdf = mixture.marginal_cdf(variable)?;
+        let (min, max) = mixture.support().0[variable];
         if p == 0.0 || p == 1.0 {
             return Ok(if p == 0.0 { min } else { max });
         }
@@ -62,9 +62,9 @@ impl Density {
 }
 
 impl Mixture {
-    fn marginal_cdf(&self, axis: usize) -> Result<impl Fn(f64) -> f64, Error> {
-        if axis >= self.dimension() {
-            let cause = format!("there is no variable {axis} among {}", self.dimension());
+    fn marginal_cdf(&self, variable: usize) -> Result<impl Fn(f64) -> f64, Error> {
+        if variable >= self.dimension() {
+            let cause = format!("there is no variable {variable} among {}", self.dimension());
             return Err(Error::invalid("density", cause));
         }
         let mut terms = Vec::new();
@@ -73,14 +73,16 @@ impl Mixture {
                 (Component::Sample(sample), _) => {
                     let particles = &sample.particles;
                     particles.check_finite()?;
-                    let pairs = particles.columns()[axis].iter().zip(particles.weights());
+                    let pairs = particles.columns()[variable]
+                        .iter()
+                        .zip(particles.weights());
                     let total: f64 = particles.weights().iter().sum();
                     Box::new(move |x| {
                         let below = pairs.clone().map(|(&value, w)| w * f64::from(value <= x));
                         below.sum::<f64>() / total
                     })
                 }
-                (_, Some(laws)) => Box::new(move |x| laws[axis].cdf(x)),
+                (_, Some(laws)) => Box::new(move |x| laws[variable].cdf(x)),
                 (_, None) => return Err(Error::invalid("normal", "a variance overflows")),
             };
             terms.push((*weight, cdf));

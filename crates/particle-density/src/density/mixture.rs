@@ -7,10 +7,7 @@ use rand::Rng;
 
 use super::component::Component;
 use crate::{
-    Error, Particles,
-    bounds::Bounds,
-    kernels::LogSum,
-    particles::{check_count, with_room},
+    Error, Particles, bounds::Bounds, kernels::LogSum, limits::check_count, particles::with_room,
     resampling::systematic_offspring,
 };
 

@@ -15,8 +15,10 @@ use rand::Rng;
 
 use self::{component::Component, mixture::Mixture};
 use crate::{
-    Distribution, Error, Particles, Region, conjunction::update::HEALTHY, gaussian::Gaussian,
-    particles::check_dimension,
+    Distribution, Error, Particles, Region,
+    conjunction::update::HEALTHY,
+    gaussian::Gaussian,
+    limits::{MAX_DIMENSION, at_most, check_dimension},
 };
 
 /// A state of information: a degree of belief over any number of variables (Chiachío et al.,
@@ -64,7 +66,7 @@ impl Density {
     /// # Errors
     /// If there are none, or too many.
     pub fn independent(marginals: impl IntoIterator<Item = Distribution>) -> Result<Self, Error> {
-        let marginals: Vec<_> = marginals.into_iter().collect();
+        let marginals = at_most("independent", (MAX_DIMENSION, "variables"), marginals)?;
         check_dimension("independent", marginals.len())?;
         Ok(Self::from_component(Component::independent(marginals)))
     }

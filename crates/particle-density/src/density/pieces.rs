@@ -40,20 +40,20 @@ impl Mixture {
                 terms.push((*weight, f.clone()));
                 continue;
             };
-            let axes: Vec<_> = laws.iter().map(pieces).collect::<Result<_, _>>()?;
-            let count = axes
-                .iter()
-                .fold(1, |count: usize, axis| count.saturating_mul(axis.len()));
-            if axes.len() > 1 && count > MAX_PIECES {
+            let variables: Vec<_> = laws.iter().map(pieces).collect::<Result<_, _>>()?;
+            let count = variables.iter().fold(1, |count: usize, variable| {
+                count.saturating_mul(variable.len())
+            });
+            if variables.len() > 1 && count > MAX_PIECES {
                 let drawn = Self::single(f.clone()).draw(particles, rng)?;
                 terms.push((*weight, Component::sample(drawn, None)));
                 continue;
             }
             for mut index in 0..count {
                 let (mut weight, mut laws) = (*weight, Vec::new());
-                for axis in &axes {
-                    let (share, law) = &axis[index % axis.len()];
-                    (weight, index) = (weight * share, index / axis.len());
+                for variable in &variables {
+                    let (share, law) = &variable[index % variable.len()];
+                    (weight, index) = (weight * share, index / variable.len());
                     laws.push(law.clone());
                 }
                 terms.push((weight, Component::independent(laws)));

@@ -4,7 +4,11 @@ use super::{
     Beta, Constant, Distribution, Empirical, Exponential, Gamma, LogNormal, Mixture, Normal,
     StudentT, Triangular, TruncatedNormal, Uniform, Weibull, parameters::Check,
 };
-use crate::{Error, weights::Weights};
+use crate::{
+    Error,
+    limits::{MAX_PARTS, at_most},
+    weights::Weights,
+};
 
 /// The greatest shape of a beta law and degrees of freedom of a Student law. Their tails keep
 /// seven digits there, and would have fewer beyond.
@@ -216,23 +220,23 @@ impl Distribution {
     /// density is that of the one that starts.
     ///
     /// # Errors
-    /// Unless the weights are finite and ≥ 0 and one is above 0, or if the variance overflows.
+    /// Unless the weights are finite and ≥ 0 and one is above 0, or if the variance overflows or
+    /// there are more than [`MAX_PARTS`] parts.
     pub fn mixture(parts: impl IntoIterator<Item = (f64, Self)>) -> Result<Self, Error> {
         let check = Check("mixture");
+        let parts = at_most("mixture", (MAX_PARTS, "parts"), parts)?;
         let (weights, laws): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
         check.require(!laws.is_empty(), || "there are no parts".into())?;
-        let mut parts = Vec::new();
-        for (weight, law) in Weights::new(&weights)?.shares().zip(laws) {
-            match law {
-                Self::Mixture(inner) => parts.extend(
-                    inner
-                        .parts()
-                        .iter()
-                        .map(|(w, law)| (weight * w, law.clone())),
-                ),
-                _ => parts.push((weight, law)),
-            }
-        }
+        let weights = Weights::new(&weights)?;
+        let flat = weights.shares().zip(&laws).flat_map(|(weight, law)| {
+            let (inner, whole) = match law {
+                Self::Mixture(inner) => (inner.parts(), None),
+                _ => (&[][..], Some((weight, law))),
+            };
+            let inner = inner.iter().map(move |(share, law)| (weight * share, law));
+            inner.chain(whole).map(|(share, law)| (share, law.clone()))
+        });
+        let mut parts = at_most("mixture", (MAX_PARTS, "parts"), flat)?;
         parts.retain(|part| part.0 > 0.0);
         if parts.iter().all(|part| part.1 == parts[0].1) {
             return Ok(parts.swap_remove(0).1);

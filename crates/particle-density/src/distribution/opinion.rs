@@ -1,7 +1,10 @@
 //! Laws from what an expert can say.
 
 use super::{Distribution, Normal, family::Family, parameters::Check};
-use crate::Error;
+use crate::{
+    Error,
+    limits::{MAX_PARTS, at_most},
+};
 
 impl Distribution {
     /// The PERT law: the beta on \[min, max\] with this mode and the mean (min + 4 mode + max)/6.
@@ -42,7 +45,7 @@ impl Distribution {
     /// bound needs two quantiles that are not bounds, to give its tail a width.
     pub fn from_quantiles(quantiles: impl IntoIterator<Item = (f64, f64)>) -> Result<Self, Error> {
         let check = Check("quantiles");
-        let mut quantiles: Vec<_> = quantiles.into_iter().collect();
+        let mut quantiles = at_most("quantiles", (MAX_PARTS, "quantiles"), quantiles)?;
         check.require(quantiles.len() >= 2, || "give at least two".into())?;
         for &(p, x) in &quantiles {
             check.within("p", p, 0.0, 1.0)?;

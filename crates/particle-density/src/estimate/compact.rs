@@ -32,7 +32,8 @@ pub(crate) fn fit(
     is_bell: bool,
 ) -> Result<Option<(Warp, GaussianSum)>, Error> {
     let (d, size) = (particles.dimension(), particles.effective_size());
-    if d < MIN_DIMENSION || size < PER_VARIABLE * d as f64 || particles.hull().flat_axes() > 0 {
+    if d < MIN_DIMENSION || size < PER_VARIABLE * d as f64 || particles.hull().flat_variables() > 0
+    {
         return Ok(None);
     }
     let Some([train, test]) = particles.halves(MAX_HALF) else {

@@ -142,7 +142,7 @@ pub(crate) fn shun(particles: &Particles, bounds: &Bounds) -> bool {
 /// fall to half the density there.
 pub(crate) fn mirror(kernels: &mut GaussianSum, walls: &Bounds) -> Result<(), Error> {
     let originals = kernels.0.len();
-    for (axis, &(min, max)) in walls
+    for (variable, &(min, max)) in walls
         .0
         .iter()
         .enumerate()
@@ -152,13 +152,13 @@ pub(crate) fn mirror(kernels: &mut GaussianSum, walls: &Bounds) -> Result<(), Er
         for index in 0..kernels.0.len().min(3 * originals) {
             for wall in [min, max] {
                 let (weight, kernel) = &kernels.0[index];
-                let gap = wall - kernel.mean[axis];
-                if gap * gap < 6.0 * kernel.covariance[(axis, axis)] {
+                let gap = wall - kernel.mean[variable];
+                if gap * gap < 6.0 * kernel.covariance[(variable, variable)] {
                     let (mut mean, mut covariance) =
                         (kernel.mean.clone(), kernel.covariance.clone());
-                    mean[axis] = wall + gap;
-                    covariance.row_mut(axis).neg_mut();
-                    covariance.column_mut(axis).neg_mut();
+                    mean[variable] = wall + gap;
+                    covariance.row_mut(variable).neg_mut();
+                    covariance.column_mut(variable).neg_mut();
                     kernels.0.push((*weight, Gaussian::new(mean, covariance)?));
                 }
             }

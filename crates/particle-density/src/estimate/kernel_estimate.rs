@@ -139,9 +139,14 @@ impl KernelEstimate {
             return true;
         };
         let sd = covariance.diagonal().map(f64::sqrt);
-        let is_pressed = self.bounds.0.iter().enumerate().any(|(axis, (min, max))| {
-            (mean[axis] - min).min(max - mean[axis]) < CLEARANCE * sd[axis]
-        });
+        let is_pressed = self
+            .bounds
+            .0
+            .iter()
+            .enumerate()
+            .any(|(variable, (min, max))| {
+                (mean[variable] - min).min(max - mean[variable]) < CLEARANCE * sd[variable]
+            });
         let widths = sd.iter().filter(|&&sd| sd > 0.0);
         let ln_volume: f64 = widths.map(|sd| sd.ln() + LN_SQRT_2PIE).sum();
         is_pressed && self.size * (level + ln_volume).exp() < EDGE_WITNESSES

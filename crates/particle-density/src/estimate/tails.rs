@@ -101,19 +101,19 @@ pub(crate) fn opened(bell: &GaussianSum, particles: &Particles) -> Result<Bounds
     } else {
         edges::room(particles)
     };
-    for (axis, (min, max)) in bounds.0.iter_mut().enumerate() {
+    for (variable, (min, max)) in bounds.0.iter_mut().enumerate() {
         let (mut below, mut above) = (0.0, 0.0);
         for (weight, kernel) in &bell.0 {
-            let sd = kernel.covariance[(axis, axis)].sqrt();
-            let law = Distribution::normal(kernel.mean[axis], sd)?;
+            let sd = kernel.covariance[(variable, variable)].sqrt();
+            let law = Distribution::normal(kernel.mean[variable], sd)?;
             below += weight * law.cdf(*min);
             above += weight * law.survival(*max);
         }
         if below * particles.effective_size() < MISSING {
-            *min = room.0[axis].0;
+            *min = room.0[variable].0;
         }
         if above * particles.effective_size() < MISSING {
-            *max = room.0[axis].1;
+            *max = room.0[variable].1;
         }
     }
     Ok(bounds)

@@ -17,7 +17,7 @@ const LEAST_POWER: f64 = 0.1;
 /// The scales on which a density is estimated.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Warp {
-    /// For each variable that is changed, its axis and a power λ: x becomes x^λ, or ln x for λ = 0.
+    /// For each variable that is changed, its index and a power λ: x becomes x^λ, or ln x for λ = 0.
     Powers(Vec<(usize, f64)>),
     Scores(Scores),
 }
@@ -25,7 +25,7 @@ pub(crate) enum Warp {
 impl Warp {
     pub(crate) fn fitting(particles: &Particles) -> Self {
         let chance = CHANCE * (6.0 / particles.effective_size()).sqrt();
-        let power = |(axis, column): (usize, &Vec<f64>)| {
+        let power = |(variable, column): (usize, &Vec<f64>)| {
             let plain = skewness(column, particles.weights());
             if !(plain > chance && column.iter().all(|&x| x > 0.0)) {
                 return None;
@@ -39,7 +39,7 @@ impl Warp {
             let power = 0.5 * of_log / (of_log - of_root);
             let power = if power < LEAST_POWER { 0.0 } else { power };
             (of_log > STEEP && power < 1.0 && skewness_at(power).abs() < 0.5 * plain)
-                .then_some((axis, power))
+                .then_some((variable, power))
         };
         Self::Powers(
             particles
@@ -70,11 +70,11 @@ impl Warp {
             scores.apply(&mut columns);
             support = Bounds::everywhere(columns.len());
         }
-        for &(axis, power) in self.powers() {
-            raise(columns[axis], power);
-            let mut ends = [support.0[axis].0.max(0.0), support.0[axis].1];
+        for &(variable, power) in self.powers() {
+            raise(columns[variable], power);
+            let mut ends = [support.0[variable].0.max(0.0), support.0[variable].1];
             raise(&mut ends, power);
-            support.0[axis] = ends.into();
+            support.0[variable] = ends.into();
         }
         warped.support = support;
         warped
@@ -87,13 +87,13 @@ impl Warp {
             let mut columns: Vec<_> = warped.iter_mut().map(Vec::as_mut_slice).collect();
             ln_jacobian = scores.apply(&mut columns);
         }
-        for &(axis, power) in self.powers() {
-            kernels::ln(&mut warped[axis]);
+        for &(variable, power) in self.powers() {
+            kernels::ln(&mut warped[variable]);
             let ln_factor = if power == 0.0 { 0.0 } else { power.ln() };
-            for (sum, ln) in ln_jacobian.iter_mut().zip(&warped[axis]) {
+            for (sum, ln) in ln_jacobian.iter_mut().zip(&warped[variable]) {
                 *sum += ln_factor + (power - 1.0) * ln;
             }
-            raise_logarithms(&mut warped[axis], power);
+            raise_logarithms(&mut warped[variable], power);
         }
         (warped, ln_jacobian)
     }
@@ -101,7 +101,7 @@ impl Warp {
     /// A box on the scales of some powers, in terms of the variables.
     pub(crate) fn undo(&self, bounds: &Bounds) -> Bounds {
         let mut bounds = bounds.clone();
-        for &(axis, power) in self.powers() {
+        for &(variable, power) in self.powers() {
             let undo = |y: f64| {
                 if power == 0.0 {
                     y.exp()
@@ -109,7 +109,7 @@ impl Warp {
                     y.max(0.0).powf(power.recip())
                 }
             };
-            bounds.0[axis] = (undo(bounds.0[axis].0), undo(bounds.0[axis].1));
+            bounds.0[variable] = (undo(bounds.0[variable].0), undo(bounds.0[variable].1));
         }
         bounds
     }

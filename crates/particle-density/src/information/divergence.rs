@@ -10,7 +10,7 @@ use crate::{
     density::{component::Component, mixture::Mixture},
     information::nodes,
     kernels::LogSum,
-    particles::check_count,
+    limits::check_count,
 };
 
 impl Density {
@@ -126,8 +126,8 @@ fn alike<'a>(mixture: &'a Mixture, all: &[Bounds], bounds: &Bounds) -> Vec<&'a (
 /// Whether `bounds` take in values of some variable that none of the `terms` allows.
 fn sticks_out(bounds: &Bounds, terms: &[&(f64, Component)]) -> bool {
     let supports: Vec<_> = terms.iter().map(|(_, g)| g.support()).collect();
-    bounds.0.iter().enumerate().any(|(axis, &(min, max))| {
-        let mut sides: Vec<_> = supports.iter().map(|support| support.0[axis]).collect();
+    bounds.0.iter().enumerate().any(|(variable, &(min, max))| {
+        let mut sides: Vec<_> = supports.iter().map(|support| support.0[variable]).collect();
         sides.sort_by(|a, b| a.0.total_cmp(&b.0));
         let extend = |end: f64, &(low, high): &(f64, f64)| {
             if low <= end.next_up() {

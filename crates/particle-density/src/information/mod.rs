@@ -7,7 +7,7 @@ use statrs::consts::LN_SQRT_2PIE;
 
 use crate::{
     Density, Distribution, Error, Particles, Region, density::component::Component, kernels,
-    particles::check_count,
+    limits::check_count,
 };
 
 impl Density {
@@ -52,7 +52,7 @@ impl Density {
         }
         let (mixture, mut entropy) = (mixture.in_pieces(particles, rng)?, 0.0);
         for (weight, component) in &mixture.0 {
-            if component.formula()?.bounds().flat_axes() > 0 {
+            if component.formula()?.bounds().flat_variables() > 0 {
                 return Ok(f64::NEG_INFINITY);
             }
             let nodes = nodes(component, particles, rng)?;
@@ -84,7 +84,7 @@ impl Density {
         if !domain.is_bounded() {
             return Err(Error::Improper);
         }
-        if domain.bounds.flat_axes() > 0 {
+        if domain.bounds.flat_variables() > 0 {
             return Err(Error::invalid(
                 "information content",
                 "the domain has no volume",

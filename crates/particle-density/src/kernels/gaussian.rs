@@ -18,9 +18,9 @@ pub(crate) fn gaussian_ln_density(
         let mut distance = Lanes::splat(simd, 0.0);
         for row in 0..d {
             let mut z = Lanes::splat(simd, 0.0);
-            for axis in 0..=row {
-                let offset = load(simd, &columns[axis], at, 0.0) - mean[axis];
-                z = offset.mul_add(whitener[axis * d + row], z);
+            for variable in 0..=row {
+                let offset = load(simd, &columns[variable], at, 0.0) - mean[variable];
+                z = offset.mul_add(whitener[variable * d + row], z);
             }
             distance = z.mul_add(z, distance);
         }

@@ -16,14 +16,10 @@ use crate::{
     bounds::Bounds,
     gaussian::Gaussian,
     kernels,
+    limits::check_count,
     resampling::{Resampler, systematic_ancestors},
     weights::Weights,
 };
-
-/// The most values (particles × variables) that a set may hold. More is refused before allocating.
-///
-/// A covariance may hold no more, which limits the number of variables to 10,000.
-pub const MAX_VALUES: usize = 100_000_000;
 
 /// Weighted points that stand for a density, Σ wᵢ δ(x − xᵢ) (Chiachío et al., Eq. 6).
 ///
@@ -114,8 +110,7 @@ impl Particles {
         self.iter_columns_mut().collect()
     }
 
-    /// As [`columns_mut`](Self::columns_mut), one at a time and without allocating.
-    pub fn iter_columns_mut(&mut self) -> impl ExactSizeIterator<Item = &mut [f64]> {
+    fn iter_columns_mut(&mut self) -> impl Iterator<Item = &mut [f64]> {
         self.support.0.fill((f64::NEG_INFINITY, f64::INFINITY));
         self.columns.iter_mut().map(Vec::as_mut_slice)
     }
@@ -265,7 +260,7 @@ impl Particles {
 
     pub(crate) fn covariance_about(&self, mean: &DVector<f64>) -> Result<DMatrix<f64>, Error> {
         let d = self.dimension();
-        let centred = |axis: usize| (self.columns[axis].as_slice(), mean[axis]);
+        let centred = |variable: usize| (self.columns[variable].as_slice(), mean[variable]);
         let mut covariance = DMatrix::zeros(d, d);
         for i in 0..d {
             for j in 0..=i {
@@ -363,28 +358,6 @@ pub(crate) fn effective_size(weights: &[f64]) -> f64 {
 /// Empty columns with room for `count` particles.
 pub(crate) fn with_room(count: usize, dimension: usize) -> Vec<Vec<f64>> {
     (0..dimension).map(|_| Vec::with_capacity(count)).collect()
-}
-
-/// Refuses a number of variables whose covariance would exceed [`MAX_VALUES`].
-pub(crate) fn check_dimension(subject: &'static str, dimension: usize) -> Result<(), Error> {
-    const LIMIT: usize = MAX_VALUES.isqrt();
-    if (1..=LIMIT).contains(&dimension) {
-        Ok(())
-    } else {
-        Err(Error::invalid(
-            subject,
-            format!("the number of variables ({dimension}) is not from 1 to {LIMIT}"),
-        ))
-    }
-}
-
-pub(crate) fn check_count(count: usize, dimension: usize) -> Result<(), Error> {
-    check_dimension("particles", dimension)?;
-    match count.checked_mul(dimension) {
-        Some(0) => Err(Error::invalid("particles", "there must be at least one")),
-        Some(..=MAX_VALUES) => Ok(()),
-        _ => Err(Error::TooManyParticles { count, dimension }),
-    }
 }
 
 /// Refuses the first of `values` that is not finite, under this `name`.

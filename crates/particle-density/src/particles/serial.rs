@@ -29,7 +29,7 @@ impl Form<Vec<Vec<f64>>> {
         particles.ln_evidence = self.ln_evidence;
         if let Some(support) = self.support {
             Error::unless_same_dimension(particles.dimension(), support.len())?;
-            for (axis, ((min, max), hull)) in
+            for (variable, ((min, max), hull)) in
                 support.into_iter().zip(particles.hull().0).enumerate()
             {
                 let (min, max) = (
@@ -37,10 +37,10 @@ impl Form<Vec<Vec<f64>>> {
                     max.unwrap_or(f64::INFINITY),
                 );
                 if !(min <= hull.0 && hull.1 <= max) {
-                    let cause = format!("a value of variable {axis} lies outside its support");
+                    let cause = format!("a value of variable {variable} lies outside its support");
                     return Err(Error::invalid("particles", cause));
                 }
-                particles.support.0[axis] = (min, max);
+                particles.support.0[variable] = (min, max);
             }
         }
         Ok(particles)

@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// With more variables, adaptation would run for minutes and seldom succeed.
-const MAX_DIMENSION: usize = 40;
+const MAX_SAMPLED_DIMENSION: usize = 40;
 const MAX_ROUNDS: usize = 80;
 /// Rounds without one point of positive density, after which there is taken to be none.
 const SEARCH_ROUNDS: usize = 8;
@@ -75,7 +75,7 @@ impl Sampler {
         hits: Option<&Particles>,
         rng: &mut impl Rng,
     ) -> Result<Adapted, Error> {
-        if formula.region.dimension() > MAX_DIMENSION {
+        if formula.region.dimension() > MAX_SAMPLED_DIMENSION {
             return Err(Error::Intractable);
         }
         let efficiency = |outcome: &Result<Adapted, Error>| match outcome {

@@ -20,7 +20,11 @@ pub(super) fn note(landmarks: &mut Vec<DVector<f64>>, hits: &Particles) {
         .collect();
     let (count, room) = (columns[0].len(), MAX_LANDMARKS - landmarks.len());
     let kept = count.min(room);
-    let point = |n| DVector::from_fn(columns.len(), |axis, _| columns[axis][n * count / kept]);
+    let point = |n| {
+        DVector::from_fn(columns.len(), |variable, _| {
+            columns[variable][n * count / kept]
+        })
+    };
     landmarks.extend((0..kept).map(point));
 }
 

@@ -3,7 +3,6 @@
 use nalgebra::{DMatrix, DVector};
 use particle_density::{Conjunction, Density, Distribution, Region};
 use proptest::test_runner::{Config, RngSeed};
-use rand::SeedableRng;
 use rand_pcg::Pcg64Dxsm;
 
 pub(crate) const N: usize = 10_000;
@@ -12,7 +11,7 @@ pub(crate) const INF: f64 = f64::INFINITY;
 /// Set `SEED` to check that no test depends on the default one.
 pub(crate) fn rng() -> Pcg64Dxsm {
     let seed = std::env::var("SEED").map_or(0, |seed| seed.parse().unwrap());
-    Pcg64Dxsm::seed_from_u64(seed)
+    particle_density::rng(seed)
 }
 
 pub(crate) fn cases(cases: u32) -> Config {
@@ -136,15 +135,15 @@ impl Quadrature {
 
     /// Within five standard errors of `draws` independent draws.
     #[track_caller]
-    pub(crate) fn assert_moments(&self, density: &Density, axis: usize, draws: f64) {
+    pub(crate) fn assert_moments(&self, density: &Density, variable: usize, draws: f64) {
         let error = |variance: f64| 5.0 * (variance / draws).sqrt();
         assert_close(
-            density.mean().unwrap()[axis],
+            density.mean().unwrap()[variable],
             self.mean,
             error(self.variance),
         );
         assert_close(
-            density.variance().unwrap()[axis],
+            density.variance().unwrap()[variable],
             self.variance,
             error(self.fourth - self.variance.powi(2)),
         );
