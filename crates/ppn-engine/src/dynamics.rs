@@ -3,12 +3,16 @@
 use std::fmt;
 use std::sync::Arc;
 
-use nalgebra::{DMatrix, DVector};
-use particle_density::{Density, Distribution};
+use particle_density::Distribution;
 
-use crate::expression::{Form, Input, Node, Program, Scope, Type, parse};
-use crate::names::{Declared, Names};
+use crate::error::at_most;
+use crate::expression::{Input, Scope, Type, parse};
+use crate::motion::{Compiled, Motion};
+use crate::names::{Declared, Names, Numbered};
 use crate::{Error, Fault, Part, Site, Tick};
+
+/// The most draws and terms, together, of one [`Dynamics`].
+pub const MAX_TERMS: usize = 5000;
 
 /// A difference equation x′ = h(x, draws, k), as in Chiachío et al., Eq. 28.
 ///
@@ -77,14 +81,17 @@ impl Dynamics {
             .terms
             .iter()
             .map(|(term, _)| (term, Part::Term(term.clone())));
-        for (column, part) in draws.chain(terms) {
-            declared
-                .add_column(column)
+        let (first, count) = (names.variables().len(), self.draws.len() + self.terms.len());
+        for (index, (column, part)) in draws.chain(terms).enumerate() {
+            let so_far = if index < first + MAX_TERMS { 0 } else { count };
+            at_most(MAX_TERMS, "draws and terms", so_far)
+                .and_then(|()| declared.add_column(column))
                 .map_err(|fault| at(part, fault))?;
-            columns.push(column.clone());
+            columns.push(column);
         }
 
         let first_term = columns.len() - self.terms.len();
+        let columns: Numbered = columns.into_iter().collect();
         let mut waiting = Vec::new();
         for (index, (term, text)) in self.terms.iter().enumerate() {
             let compiled = compile(text, &columns);
@@ -103,14 +110,8 @@ impl Dynamics {
                 .and_then(|()| Ok((names.variable(variable)?, formula.compile(&columns)?)));
             next.push(rule.map_err(|fault| at(Part::Next(variable.clone()), fault))?);
         }
-        let mut motion = Motion {
-            draws: self.draws.iter().map(|(_, law)| law.clone()).collect(),
-            terms,
-            next,
-            can_split: false,
-        };
-        motion.can_split = motion.reads(&|input| matches!(input, Input::StepLength));
-        Ok(motion)
+        let draws = self.draws.iter().map(|(_, law)| law.clone()).collect();
+        Ok(Motion::new(draws, terms, next))
     }
 }
 
@@ -137,9 +138,9 @@ fn in_order(
     Ok(ordered)
 }
 
-fn compile(text: &str, columns: &[String]) -> Result<Compiled, Fault> {
+fn compile(text: &str, columns: &Numbered) -> Result<Compiled, Fault> {
     let scope = Scope {
-        columns,
+        columns: Some(columns),
         clock: true,
         net: None,
     };
@@ -164,7 +165,7 @@ pub struct Point<'a> {
 pub struct Formula(Rule<String>);
 
 impl Formula {
-    fn compile(&self, columns: &[String]) -> Result<Rule<Compiled>, Fault> {
+    fn compile(&self, columns: &Numbered) -> Result<Rule<Compiled>, Fault> {
         Ok(match &self.0 {
             Rule::Expression(text) => Rule::Expression(compile(text, columns)?),
             Rule::Closure(closure) => Rule::Closure(closure.clone()),
@@ -203,103 +204,5 @@ impl<T: fmt::Debug> fmt::Debug for Rule<T> {
             Self::Expression(expression) => expression.fmt(f),
             Self::Closure(_) => f.write_str("<closure>"),
         }
-    }
-}
-
-/// [`Dynamics`] with their names resolved. The columns are the variables, the draws and the terms.
-#[derive(Clone, Debug)]
-pub(crate) struct Motion {
-    pub(crate) draws: Vec<Distribution>,
-    /// In an order in which they can be worked out, each with its index among the terms.
-    pub(crate) terms: Vec<(usize, Compiled)>,
-    /// Each with the index of its variable.
-    pub(crate) next: Vec<(usize, Rule<Compiled>)>,
-    /// Whether it can be applied for part of a step.
-    pub(crate) can_split: bool,
-}
-
-/// An expression, to be reasoned about and to be run.
-#[derive(Clone, Debug)]
-pub(crate) struct Compiled {
-    pub(crate) tree: Node,
-    pub(crate) program: Arc<Program>,
-}
-
-impl Compiled {
-    pub(crate) fn new(tree: Node) -> Self {
-        let program = Arc::new(Program::new(&tree));
-        Self { tree, program }
-    }
-}
-
-impl Motion {
-    pub(crate) const STILL: Self = Self {
-        draws: Vec::new(),
-        terms: Vec::new(),
-        next: Vec::new(),
-        can_split: false,
-    };
-
-    /// Whether it may read such an input, as any closure may.
-    fn reads(&self, is_wanted: &impl Fn(&Input) -> bool) -> bool {
-        let mut terms = self.terms.iter();
-        terms.any(|(_, term)| term.tree.reads(is_wanted))
-            || self.next.iter().any(|(_, rule)| match rule {
-                Rule::Expression(own) => own.tree.reads(is_wanted),
-                Rule::Closure(_) => true,
-            })
-    }
-
-    /// Whether it may change with `k` or `t`.
-    pub(crate) fn reads_clock(&self) -> bool {
-        self.reads(&|input| matches!(input, Input::Step | Input::Time))
-    }
-
-    /// `density` after the step at `tick`, if that has a closed form.
-    pub(crate) fn in_closed_form(&self, density: &Density, tick: Tick) -> Option<Density> {
-        let (map, shift, noise) = self.affine(density.dimension()?, tick)?;
-        density.affine_image(&map, &shift, &noise)
-    }
-
-    /// A, b and Q, if the step at `tick` takes the `d` variables x to A x + b + N(0, Q).
-    pub(crate) fn affine(
-        &self,
-        d: usize,
-        tick: Tick,
-    ) -> Option<(DMatrix<f64>, DVector<f64>, DMatrix<f64>)> {
-        let width = d + self.draws.len();
-        let form_of = |tree: &Node, terms: &[Option<Form>]| {
-            tree.form(&|input| match *input {
-                Input::Column(index) if index < width => Some(Form::column(index, width)),
-                Input::Column(index) => terms[index - width].clone(),
-                _ => Some(Form::Scalar(tick.read(input))),
-            })
-        };
-        let mut terms = vec![None; self.terms.len()];
-        for (index, term) in &self.terms {
-            terms[*index] = form_of(&term.tree, &terms);
-        }
-        let form = |(variable, rule): &(usize, Rule<Compiled>)| match rule {
-            Rule::Expression(Compiled { tree, .. }) => {
-                Some((*variable, form_of(tree, &terms)?.coefficients(width)))
-            }
-            Rule::Closure(_) => None,
-        };
-        let forms: Vec<_> = self.next.iter().map(form).collect::<Option<_>>()?;
-        let mut map = DMatrix::identity(d, width + 1);
-        for (variable, form) in forms {
-            map.set_row(variable, &form.transpose());
-        }
-        let mut shift: DVector<f64> = map.column(width).into();
-        let mut noise = DMatrix::zeros(d, d);
-        for (law, gain) in self.draws.iter().zip(map.column_iter().skip(d)) {
-            if matches!(law, Distribution::Normal(_) | Distribution::Constant(_)) {
-                shift += law.mean() * gain;
-                noise += law.variance() * gain * gain.transpose();
-            } else if gain.iter().any(|&g| g != 0.0) {
-                return None;
-            }
-        }
-        Some((map.columns(0, d).into(), shift, noise))
     }
 }

@@ -90,6 +90,16 @@ pub enum Fault {
         /// The number.
         found: f64,
     },
+    /// More of something than its limit.
+    #[error("there are {found} {things}, and the limit is {limit}")]
+    TooMany {
+        /// What they are, in words.
+        things: &'static str,
+        /// Their number.
+        found: usize,
+        /// The most that there can be.
+        limit: usize,
+    },
     /// A density or domain over the wrong number of variables.
     #[error("it has dimension {found}, but the net's `variables` number {expected}")]
     Dimension {
@@ -113,8 +123,8 @@ pub enum Fault {
     /// Infinitely many servers, and no input arc to limit how many are busy.
     #[error("with no symbolic input, infinitely many delays would run at once")]
     AllServers,
-    /// More delays of one transition than a run keeps.
-    #[error("more than {limit} of its delays would run at once")]
+    /// More delays than a run keeps, of one transition or of all.
+    #[error("more than {limit} delays would run at once; give it fewer `servers`")]
     Crowd {
         /// The most that can.
         limit: u64,
@@ -210,6 +220,18 @@ pub(crate) fn require(valid: bool, expected: &'static str, found: f64) -> Result
     } else {
         Err(Fault::Range { expected, found })
     }
+}
+
+/// Refuses more `things` than `limit`.
+pub(crate) fn at_most(limit: usize, things: &'static str, found: usize) -> Result<(), Fault> {
+    if found > limit {
+        return Err(Fault::TooMany {
+            things,
+            found,
+            limit,
+        });
+    }
+    Ok(())
 }
 
 /// `found`, if it is positive and finite.

@@ -1,6 +1,6 @@
 //! Nets that are timed event graphs.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use maxplus_core::EventGraph;
 use particle_density::Distribution;
@@ -8,8 +8,10 @@ use particle_density::Distribution;
 use crate::clock::count;
 use crate::{Error, Kind, Net, Place, Servers, Transition};
 
-/// The most values that a random delay can take once it is rounded to steps.
+/// The most values that a random delay can take once it is rounded to steps, and that all the
+/// different ones can.
 const MAX_STEPS: f64 = 100_000.0;
+const MAX_VALUES: f64 = 1e7;
 
 /// The chance beyond either end of such a delay that is moved to that end.
 const TAIL: f64 = 1e-12;
@@ -58,6 +60,14 @@ pub enum NotEventGraph {
 /// An event graph's place, between events that are given by number.
 type Link = (usize, usize, u32, Distribution);
 
+/// The delays that have been rounded to steps, since many transitions may share one.
+#[derive(Default)]
+struct Rounded<'a> {
+    /// By the mean and variance, each with its result.
+    known: HashMap<[u64; 2], (&'a Distribution, Distribution)>,
+    values: f64,
+}
+
 impl Net {
     /// The timed event graph whose events happen when this net's transitions fire, from time 0.
     ///
@@ -79,13 +89,14 @@ impl Net {
         let mut links: Vec<Link> = Vec::new();
         // For each transition, the event that its inputs lead to, and their delay.
         let mut entries = Vec::new();
+        let mut rounded = Rounded::default();
         for (index, transition) in transitions.iter().enumerate() {
             let refuse = |cause| NotEventGraph::Transition {
                 transition: transition.name().into(),
                 cause,
             };
             check(transition).map_err(refuse)?;
-            let duration = self.duration(transition).map_err(refuse)?;
+            let duration = self.duration(transition, &mut rounded).map_err(refuse)?;
             let (least, most) = duration.support();
             let (entry, delay) = if least == most {
                 (index, duration)
@@ -188,7 +199,11 @@ impl Net {
     }
 
     /// The time from when a transition has its inputs to when its outputs are there.
-    fn duration(&self, transition: &Transition) -> Result<Distribution, &'static str> {
+    fn duration<'a>(
+        &self,
+        transition: &'a Transition,
+        rounded: &mut Rounded<'a>,
+    ) -> Result<Distribution, &'static str> {
         const TOO_LONG: &str = "has a delay that spreads over too many steps";
         let step = self.step_length();
         let Some(delay) = transition.delay().filter(|_| !transition.is_immediate()) else {
@@ -197,9 +212,14 @@ impl Net {
         if self.is_continuous() {
             return Ok(delay.clone());
         }
+        let key = [delay.mean(), delay.variance()].map(f64::to_bits);
+        if let Some((_, known)) = rounded.known.get(&key).filter(|(law, _)| *law == delay) {
+            return Ok(known.clone());
+        }
         let steps = |p| self.clock.steps(delay.quantile(p).max(0.0)).ceil();
         let (first, last) = (steps(TAIL), steps(1.0 - TAIL));
-        if last - first > MAX_STEPS {
+        rounded.values += last - first;
+        if last - first > MAX_STEPS || rounded.values > MAX_VALUES {
             return Err(TOO_LONG);
         }
         let (mut values, mut masses, mut below) = (Vec::new(), Vec::new(), 0.0);
@@ -213,8 +233,9 @@ impl Net {
                 below = share;
             }
         }
-        let rounded = Distribution::weighted_empirical(&values, &masses);
-        rounded.map_err(|_| TOO_LONG)
+        let law = Distribution::weighted_empirical(&values, &masses).map_err(|_| TOO_LONG)?;
+        rounded.known.insert(key, (delay, law.clone()));
+        Ok(law)
     }
 }
 

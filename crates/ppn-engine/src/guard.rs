@@ -82,7 +82,7 @@ pub struct Condition {
 impl Condition {
     pub(crate) fn new(guard: Guard, names: &Arc<Names>) -> Result<Self, ExpressionError> {
         let scope = Scope {
-            columns: &[],
+            columns: None,
             clock: true,
             net: Some(names),
         };
@@ -148,8 +148,7 @@ impl Condition {
         let truth = self.tree.value(&mut |input| {
             let value = reader.read(input, rng)?;
             if let Some(figures) = &mut figures {
-                let figure = (input.label(marking.net()), value);
-                figures.extend((!figures.contains(&figure)).then_some(figure));
+                figures.push((input.label(marking.net()), value));
             }
             Ok::<_, Fault>(value)
         })?;

@@ -3,8 +3,7 @@
 use particle_density::Density;
 use rand::Rng;
 
-use crate::names::position;
-use crate::{Error, Fault, Marking, Part, Transition};
+use crate::{Error, Fault, Marking, Part, Transition, UnknownName};
 
 /// These figures are in nats, and need a [`domain`](crate::NetBuilder::domain), which gives
 /// μ = 1 / volume. The bounds take the densities as they are in this marking, before any dynamics,
@@ -93,7 +92,9 @@ impl Marking<'_> {
         formula: impl FnOnce(&Transition, f64) -> Result<f64, Fault>,
     ) -> Result<f64, Error> {
         let (net, transitions) = (self.net(), self.net().transitions());
-        let index = position("transition", name, transitions.iter().map(Transition::name))?;
+        let known = transitions.iter().map(Transition::name);
+        let index = known.clone().position(|known| known == name);
+        let index = index.ok_or_else(|| UnknownName::new("transition", name, known))?;
         let bound = net.domain().ok_or(Fault::NoDomain).and_then(|domain| {
             let ln_volume: f64 = domain
                 .bounds()

@@ -1,32 +1,6 @@
-//! Plausible Petri nets: tokens and densities in one net.
+#![doc = include_str!("../README.md")]
 //!
-//! A part wears at an uncertain rate, and is withdrawn once it is 5% likely to be past its limit:
-//!
-//! ```
-//! use ppn_engine::{Distribution, Dynamics, Net, Run, Transition};
-//!
-//! let wearing = Dynamics::new()
-//!     .draw("loss", Distribution::normal(1.0, 0.3)?)
-//!     .next("wear", "wear + loss");
-//! let withdraw = Transition::builder("withdraw")
-//!     .input("in service", 1)
-//!     .guard("probability(health, wear >= 10) > 0.05");
-//! let net = Net::builder()
-//!     .variables(["wear"])
-//!     .dynamics("wearing", wearing)
-//!     .symbolic_place("in service", 1)
-//!     .dynamic_place("health", Distribution::normal(0.0, 0.1)?, "wearing")
-//!     .transition(withdraw)
-//!     .build()?;
-//!
-//! let rng = &mut ppn_engine::rng(1);
-//! let mut run = Run::new(&net, 10_000, rng)?;
-//! while run.firing(rng)?.is_empty() {
-//!     run.step(rng)?;
-//! }
-//! assert_eq!(run.marking().tick().k, 9);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! # A tour
 //!
 //! A [`Net`] has symbolic places, which hold tokens, and numerical places, which hold a
 //! [`Density`] over the net's variables. A [`Transition`] moves tokens,
@@ -37,6 +11,8 @@
 //!
 //! A transition with a [reading](TransitionBuilder::reading) fires when [`Run::inspect`] brings one,
 //! and leaves the Bayesian update in its input place. [`Life`] forecasts the time until a limit.
+//! A [`Search`] finds the markings that the tokens can reach, and [`Net::event_graph`] turns a net
+//! with no choice in it into an [`EventGraph`].
 //!
 //! Equations are cited from Chiachío, Chiachío, Prescott and Andrews, *A new paradigm for uncertain
 //! knowledge representation by Plausible Petri nets*, Information Sciences 453 (2018).
@@ -55,7 +31,8 @@
 //!
 //! From the loosest to the tightest, the operators are `or`; `and`; `not`; `<` `<=` `>` `>=` `==`
 //! `!=`; `+` `-`; `*` `/`; a leading `-`; and `^`. So `-x^2` is −(x²). A name that is no identifier
-//! goes in quotes, as in `tokens('in service')`. An expression is at most 256 operations deep.
+//! goes in quotes, as in `tokens('in service')`. An expression is at most 256 operations deep,
+//! but a sum, or a run of `and`, `or`, `min` or `max`, can have any number of terms.
 //!
 //! With several variables, write `mean(p, x)` and `variance(p, x)`. The entropies are joint unless
 //! they are given a variable too.
@@ -75,6 +52,7 @@ mod information;
 mod life;
 mod lists;
 mod marking;
+mod motion;
 mod names;
 mod net;
 mod reading;
@@ -85,7 +63,7 @@ mod state_space;
 mod study;
 
 pub use clock::Tick;
-pub use dynamics::{Dynamics, Formula, Point};
+pub use dynamics::{Dynamics, Formula, MAX_TERMS, Point};
 pub use error::{Error, Fault};
 pub use event_graph::NotEventGraph;
 pub use expression::ExpressionError;
@@ -95,8 +73,8 @@ pub use marking::Marking;
 pub use maxplus_core::EventGraph;
 pub use names::UnknownName;
 pub use net::{
-    Arc, Arcs, Incidence, Kind, Memory, Net, NetBuilder, Place, PlaceId, Servers, Transition,
-    TransitionBuilder,
+    Arc, Arcs, Incidence, Kind, MAX_VARIABLES, Memory, Net, NetBuilder, Place, PlaceId, Servers,
+    Transition, TransitionBuilder,
 };
 pub use particle_density::{Density, Distribution, Particles, Region, rng};
 pub use reading::{Sensor, Surprise};

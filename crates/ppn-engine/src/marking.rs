@@ -3,7 +3,7 @@
 use particle_density::Density;
 use rand::Rng;
 
-use crate::{Condition, Error, Fault, Net, Part, Sensor, Site, Tick, Transition};
+use crate::{Condition, Error, Fault, Net, Part, Site, Tick, Transition};
 
 /// What the places of a net hold at one step: Mₖ.
 #[derive(Clone, Debug)]
@@ -116,23 +116,28 @@ impl<'net> Marking<'net> {
                 return Ok(None);
             }
             tick.t = condition.next_turn(self, tick, rng).map_err(at)?;
-            if tick.t >= end {
+            if tick.t >= end || end.is_nan() {
                 return Ok(None);
             }
         }
         Ok(Some(tick.t))
     }
 
+    /// Notes the readings that arrive, in the order of their columns.
+    pub(crate) fn expect(&mut self, mut readings: Vec<(usize, f64)>) {
+        readings.sort_by_key(|&(column, _)| column);
+        self.arriving = readings;
+    }
+
     /// The readings that arrive for the transition with this index.
     pub(crate) fn readings_for(&self, transition: usize) -> impl Iterator<Item = f64> {
-        let sensor = self
-            .net
-            .transitions()
-            .get(transition)
-            .and_then(Transition::sensor);
-        let (own, columns) = (sensor.map(Sensor::column), self.net.reading_columns());
-        let is_own = move |(column, _): &&(usize, f64)| own == Some(&columns[*column]);
-        self.arriving.iter().filter(is_own).map(|&(_, value)| value)
+        let transition = self.net.transitions().get(transition);
+        let own = (transition.filter(|_| !self.arriving.is_empty()))
+            .and_then(Transition::sensor)
+            .and_then(|sensor| self.net.columns.get(sensor.column()));
+        let first = (self.arriving).partition_point(|&(column, _)| Some(column) < own);
+        let rest = self.arriving[first..].iter();
+        rest.map_while(move |&(column, value)| (Some(column) == own).then_some(value))
     }
 
     /// Makes the homogeneous state or a region the uniform density over its part of the domain,

@@ -10,6 +10,9 @@ use crate::{Fault, PlaceId};
 /// The most names that an error lists.
 const LISTED: usize = 12;
 
+/// The characters of an unknown name by which the known ones are ranked.
+const COMPARED: usize = 64;
+
 /// A name that was not found. It prints with the known names, the most alike first.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct UnknownName {
@@ -26,8 +29,9 @@ impl UnknownName {
         known: impl IntoIterator<Item = &'a str>,
     ) -> Self {
         let mut known: Vec<&str> = known.into_iter().collect();
+        let start: String = name.chars().take(COMPARED).collect();
         // Bigrams keep this linear in the lengths, and the bits of a score in [0, 1] sort like it.
-        known.sort_by_cached_key(|&k| (Reverse(strsim::sorensen_dice(name, k).to_bits()), k));
+        known.sort_by_cached_key(|&k| (Reverse(strsim::sorensen_dice(&start, k).to_bits()), k));
         Self {
             kind,
             name: name.to_owned(),
@@ -53,26 +57,54 @@ impl fmt::Display for UnknownName {
     }
 }
 
-/// The index of `name` among `known`, which are names of this `kind`.
-pub(crate) fn position<'a>(
-    kind: &'static str,
-    name: &str,
-    known: impl Iterator<Item = &'a str> + Clone,
-) -> Result<usize, UnknownName> {
-    let found = known.clone().position(|known| known == name);
-    found.ok_or_else(|| UnknownName::new(kind, name, known))
+/// Distinct names, numbered in the order in which they came.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Numbered {
+    names: Vec<String>,
+    numbers: HashMap<String, usize>,
+}
+
+impl Numbered {
+    pub(crate) fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Option<usize> {
+        self.numbers.get(name).copied()
+    }
+
+    /// The number of `name`, if these are names of this `kind`.
+    pub(crate) fn find(&self, kind: &'static str, name: &str) -> Result<usize, UnknownName> {
+        let known = self.names.iter().map(String::as_str);
+        (self.get(name)).ok_or_else(|| UnknownName::new(kind, name, known))
+    }
+}
+
+impl<S: AsRef<str>> FromIterator<S> for Numbered {
+    /// A name that comes again keeps its first number.
+    fn from_iter<I: IntoIterator<Item = S>>(names: I) -> Self {
+        let mut all = Self::default();
+        for name in names {
+            let name = name.as_ref();
+            if all.get(name).is_none() {
+                all.numbers.insert(name.to_owned(), all.names.len());
+                all.names.push(name.to_owned());
+            }
+        }
+        all
+    }
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Names {
-    variables: Vec<String>,
+    pub(crate) variables: Numbered,
     places: HashMap<String, PlaceId>,
     /// Whether the clock is continuous, which limits how expressions can read it.
     pub(crate) is_continuous: bool,
 }
 
 impl Names {
-    pub(crate) fn new(variables: Vec<String>, places: HashMap<String, PlaceId>) -> Self {
+    pub(crate) fn new(variables: Numbered, places: HashMap<String, PlaceId>) -> Self {
         Self {
             variables,
             places,
@@ -81,11 +113,11 @@ impl Names {
     }
 
     pub(crate) fn variables(&self) -> &[String] {
-        &self.variables
+        self.variables.names()
     }
 
     pub(crate) fn variable(&self, name: &str) -> Result<usize, UnknownName> {
-        position("variable", name, self.variables.iter().map(String::as_str))
+        self.variables.find("variable", name)
     }
 
     pub(crate) fn get(&self, place: &str) -> Option<PlaceId> {

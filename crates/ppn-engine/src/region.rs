@@ -8,7 +8,8 @@ use particle_density::{Density, Predicate, Region};
 use rand::Rng;
 
 use crate::Fault;
-use crate::expression::{BLOCK, Block, Event, Input, Program, Registers, Scope, Type, parse};
+use crate::expression::{BLOCK, Block, Event, Input, Program, Scope, Stack, Type, parse};
+use crate::names::{Declared, Numbered};
 
 /// The probability below which it does not matter that a condition is NaN. Sampling looks far into
 /// the tails, where even `ln(x)` of a normal with mean 100 is undefined.
@@ -27,21 +28,21 @@ const NEGLIGIBLE: f64 = 1e-9;
 /// ```
 ///
 /// # Errors
-/// If the condition is malformed, names anything but `variables`, or has limits that nothing meets.
-/// The fault lies at no site of a net, and `?` makes it an [`Error::Region`](crate::Error::Region).
+/// If `variables` repeat, or the condition is malformed, names anything else, or has limits that
+/// nothing meets. The fault lies at no site of a net, and `?` makes it an
+/// [`Error::Region`](crate::Error::Region).
 pub fn region(condition: &str, variables: &[impl AsRef<str>]) -> Result<Region, Fault> {
-    let columns: Vec<_> = variables
-        .iter()
-        .map(|name| name.as_ref().to_owned())
-        .collect();
+    let mut declared = Declared::default();
+    (variables.iter()).try_for_each(|name| declared.add(name.as_ref()))?;
+    let columns: Numbered = variables.iter().collect();
     let scope = Scope {
-        columns: &columns,
+        columns: Some(&columns),
         clock: false,
         net: None,
     };
     let event = Event::new(parse(condition, Type::Condition, scope)?);
     let no_input = &mut |_: &Input| Ok::<_, Infallible>(f64::NAN);
-    let Ok(bounds) = event.bounds(columns.len(), no_input);
+    let Ok(bounds) = event.bounds(variables.len(), no_input);
     let mut region = Region::new(bounds)?;
     if let Some(program) = &event.rest {
         let Ok(test) = Test::new(program, Outcome::True, no_input);
@@ -91,7 +92,7 @@ enum Outcome {
 /// Holds at the points where a condition has the outcome that it `selects`.
 struct Test {
     program: Arc<Program>,
-    registers: Registers,
+    scalars: Vec<f64>,
     selects: Outcome,
     met_nan: AtomicBool,
 }
@@ -102,11 +103,11 @@ impl Test {
         selects: Outcome,
         read: &mut impl FnMut(&Input) -> Result<f64, E>,
     ) -> Result<Self, E> {
-        let mut registers = Registers::default();
-        program.prepare(&mut registers, read)?;
+        let mut scalars = Vec::new();
+        program.prepare(&mut scalars, read)?;
         Ok(Self {
             program: program.clone(),
-            registers,
+            scalars,
             selects,
             met_nan: AtomicBool::new(false),
         })
@@ -115,12 +116,12 @@ impl Test {
 
 impl Predicate for Test {
     fn evaluate(&self, columns: &[&[f64]], holds: &mut [bool]) {
-        let (mut registers, mut values) = (self.registers.clone(), Block::default());
+        let (mut stack, mut values) = (Stack::new(), Block::default());
         for (start, holds) in (0..).step_by(BLOCK).zip(holds.chunks_mut(BLOCK)) {
             let len = holds.len();
             let column = |index: usize| &columns[index][start..][..len];
             self.program
-                .run(&mut registers, &column, &mut values[..len]);
+                .run(&self.scalars, &mut stack, &column, &mut values[..len]);
             let mut met_nan = false;
             for (holds, &value) in holds.iter_mut().zip(&*values) {
                 *holds = match self.selects {

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::parser::MAX_DEPTH;
+use super::parser::{MAX_DEPTH, MAX_LENGTH};
 use crate::names::UnknownName;
 
 /// A fault in the text of an expression. It prints with the column of the fault.
@@ -38,6 +38,8 @@ pub(super) enum Problem {
     NestedProbability,
     #[error("the expression is more than {MAX_DEPTH} operations deep")]
     TooDeep,
+    #[error("the expression is more than {MAX_LENGTH} characters long")]
+    TooLong,
     #[error("`dt` needs the stepped clock, and this net's is continuous")]
     NoStepLength,
     #[error(

@@ -66,8 +66,13 @@ const FUNCTIONS: &[(&str, Function)] = &[
 ];
 
 impl<'a> Parser<'a> {
-    /// The rest of a call to `name`, after its opening bracket.
-    pub(super) fn call(&mut self, name: &str, column: usize) -> Result<Term, ExpressionError> {
+    /// The rest of a call to `name`, after its opening bracket. `text` is all from the name on.
+    pub(super) fn call(
+        &mut self,
+        name: &str,
+        text: &'a str,
+        column: usize,
+    ) -> Result<Term, ExpressionError> {
         let Some(&(_, function)) = FUNCTIONS.iter().find(|(known, _)| *known == name) else {
             let known = FUNCTIONS.iter().map(|(known, _)| *known);
             return Err(Problem::from(UnknownName::new("function", name, known)).at(column));
@@ -95,7 +100,7 @@ impl<'a> Parser<'a> {
                 let (place, variable) = self.place_and_variable(net()?)?;
                 leaf(Input::Statistic(place, statistic(variable)))
             }
-            Function::Probability => self.probability(net()?, column)?,
+            Function::Probability => self.probability(net()?, text, column)?,
         };
         self.lexer.expect(")")?;
         Ok(term)
@@ -107,16 +112,12 @@ impl<'a> Parser<'a> {
     }
 
     fn fold(&mut self, op: Binary, many: bool, column: usize) -> Result<Term, ExpressionError> {
-        let mut term = self.argument(Type::Number)?;
-        loop {
-            let operands = [term, self.later_number()?];
-            term = Term::join(operands, Type::Number, column, |[a, b]| {
-                Node::binary(op, a, b)
-            })?;
-            if !many || self.lexer.token != Token::Symbol(",") {
-                return Ok(term);
-            }
+        let first = self.argument(Type::Number)?;
+        let mut rest = vec![(op, self.later_number()?)];
+        while many && self.lexer.token == Token::Symbol(",") {
+            rest.push((op, self.later_number()?));
         }
+        first.chain(rest, Type::Number, column)
     }
 
     fn choice(&mut self, column: usize) -> Result<Term, ExpressionError> {
@@ -127,16 +128,21 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn probability(&mut self, net: &'a Names, column: usize) -> Result<Term, ExpressionError> {
-        if !self.scope.columns.is_empty() {
+    fn probability(
+        &mut self,
+        net: &'a Names,
+        text: &'a str,
+        column: usize,
+    ) -> Result<Term, ExpressionError> {
+        if self.scope.columns.is_some() {
             return Err(Problem::NestedProbability.at(column));
         }
         let place = self.look_up(net, Names::numerical)?;
         self.lexer.expect(",")?;
-        self.scope.columns = net.variables();
+        self.scope.columns = Some(&net.variables);
         let condition = self.argument(Type::Condition)?;
-        self.scope.columns = &[];
-        let text = self.lexer.since(column).trim_end().to_owned() + ")";
+        self.scope.columns = None;
+        let text = self.lexer.since(text).trim_end().to_owned() + ")";
         Term::join([condition], Type::Number, column, |[condition]| {
             let statistic = Statistic::Probability(Box::new(Event::new(condition)), text.into());
             Node::Input(Input::Statistic(place, statistic))

@@ -40,7 +40,8 @@ impl fmt::Display for Token {
 
 /// The tokens of a text, with one of look-ahead.
 pub(super) struct Lexer<'a> {
-    text: &'a str,
+    /// The text from the next token on, and that after it.
+    pub(super) ahead: &'a str,
     rest: &'a str,
     rest_column: usize,
     /// The next token.
@@ -52,7 +53,7 @@ pub(super) struct Lexer<'a> {
 impl<'a> Lexer<'a> {
     pub(super) fn new(text: &'a str) -> Result<Self, ExpressionError> {
         let mut lexer = Self {
-            text,
+            ahead: text,
             rest: text,
             rest_column: 1,
             token: Token::End,
@@ -65,17 +66,16 @@ impl<'a> Lexer<'a> {
     /// Moves to the following token.
     pub(super) fn advance(&mut self) -> Result<(), ExpressionError> {
         self.skip(self.rest.len() - self.rest.trim_start().len());
-        self.column = self.rest_column;
+        (self.ahead, self.column) = (self.rest, self.rest_column);
         let (token, length) = first_token(self.rest).map_err(|problem| problem.at(self.column))?;
         self.token = token;
         self.skip(length);
         Ok(())
     }
 
-    /// The text from `column` up to the next token.
-    pub(super) fn since(&self, column: usize) -> String {
-        let read = self.text.chars().take(self.column - 1);
-        read.skip(column - 1).collect()
+    /// The text up to the next token, from where the lexer had `ahead` before it.
+    pub(super) fn since(&self, ahead: &'a str) -> &'a str {
+        &ahead[..ahead.len() - self.ahead.len()]
     }
 
     /// Takes `symbol` if it comes next.

@@ -20,6 +20,6 @@ pub(crate) use block::{BLOCK, Block};
 pub use error::ExpressionError;
 pub(crate) use event::Event;
 pub(crate) use parser::{CLOCK_NAMES, Scope, Type, parse};
-pub(crate) use program::{Program, Registers};
+pub(crate) use program::{Program, Stack};
 pub(crate) use reads::Reads;
 pub(crate) use tree::{Input, Node, Statistic};

@@ -6,10 +6,16 @@ use super::error::{ExpressionError, Problem};
 use super::lexer::{Lexer, Token};
 use super::operator::{Binary, Unary};
 use super::tree::{Input, Node};
-use crate::names::{Names, UnknownName};
+use crate::names::{Names, Numbered, UnknownName};
 
 /// The deepest tree. It bounds every recursion over an expression, dropping it included.
 pub(super) const MAX_DEPTH: usize = 256;
+
+/// The most characters of an expression.
+pub(super) const MAX_LENGTH: usize = 1_000_000;
+
+/// The most operations in a row that are grouped from the left, if they could be grouped in pairs.
+const MAX_CHAIN: usize = 64;
 
 /// The names of the step's number, its time and its length.
 pub(crate) const CLOCK_NAMES: [&str; 3] = ["k", "t", "dt"];
@@ -32,8 +38,8 @@ pub(crate) enum Type {
 /// What an expression may name.
 #[derive(Clone, Copy)]
 pub(crate) struct Scope<'a> {
-    /// The variables and draws.
-    pub(crate) columns: &'a [String],
+    /// The variables, draws and terms, if it is of one particle.
+    pub(crate) columns: Option<&'a Numbered>,
     /// Whether it may read the clock.
     pub(crate) clock: bool,
     /// The net, if it may read the marking.
@@ -42,6 +48,9 @@ pub(crate) struct Scope<'a> {
 
 /// Reads `text` as an expression of type `expected`.
 pub(crate) fn parse(text: &str, expected: Type, scope: Scope<'_>) -> Result<Node, ExpressionError> {
+    if text.chars().nth(MAX_LENGTH).is_some() {
+        return Err(Problem::TooLong.at(MAX_LENGTH + 1));
+    }
     let mut parser = Parser {
         lexer: Lexer::new(text)?,
         scope,
@@ -91,6 +100,43 @@ impl Term {
         })
     }
 
+    /// This term, followed by operations of one level. A long sum, or a long run of `and`, `or`,
+    /// `min` or `max`, is grouped in pairs, so that it is not deep.
+    pub(super) fn chain(
+        self,
+        rest: Vec<(Binary, Self)>,
+        kind: Type,
+        column: usize,
+    ) -> Result<Self, ExpressionError> {
+        let apply = |a, (op, b)| Self::join([a, b], kind, column, |[a, b]| Node::binary(op, a, b));
+        let op = match rest.get(MAX_CHAIN) {
+            Some((Binary::Add | Binary::Subtract, _)) => Binary::Add,
+            Some(&(op @ (Binary::And | Binary::Or | Binary::Min | Binary::Max), _)) => op,
+            _ => return rest.into_iter().try_fold(self, apply),
+        };
+        let mut terms = vec![self];
+        for (sign, term) in rest {
+            terms.push(match sign {
+                Binary::Subtract => {
+                    Self::join([term], kind, column, |[x]| Node::unary(Unary::Negate, x))?
+                }
+                _ => term,
+            });
+        }
+        while terms.len() > 1 {
+            let mut singles = std::mem::take(&mut terms).into_iter();
+            while let Some(a) = singles.next() {
+                terms.push(
+                    singles
+                        .next()
+                        .into_iter()
+                        .try_fold(a, |a, b| apply(a, (op, b)))?,
+                );
+            }
+        }
+        Ok(terms.remove(0))
+    }
+
     fn of_type(self, expected: Type) -> Result<Self, ExpressionError> {
         let (expected, found) = match expected {
             _ if self.kind == expected => return Ok(self),
@@ -120,28 +166,31 @@ impl Parser<'_> {
         }
         self.nesting += 1;
         let mut left = self.operand()?;
-        while let Some((op, level)) = infix(&self.lexer.token).filter(|&(_, level)| level >= floor)
-        {
+        while let Some((_, level)) = infix(&self.lexer.token).filter(|&(_, level)| level >= floor) {
             let (takes, gives) = match level {
                 OR | AND => (Type::Condition, Type::Condition),
-                COMPARISON if left.kind == Type::Condition => {
-                    return Err(Problem::ChainedComparison.at(self.lexer.column));
-                }
                 COMPARISON => (Type::Number, Type::Condition),
                 _ => (Type::Number, Type::Number),
             };
-            self.lexer.advance()?;
-            let right = self.term(if level == POWER { POWER } else { level + 1 })?;
+            let mut rest = Vec::new();
+            while let Some((op, _)) = infix(&self.lexer.token).filter(|&(_, own)| own == level) {
+                if level == COMPARISON && (left.kind == Type::Condition || !rest.is_empty()) {
+                    return Err(Problem::ChainedComparison.at(self.lexer.column));
+                }
+                self.lexer.advance()?;
+                let right = self.term(if level == POWER { POWER } else { level + 1 })?;
+                left = left.of_type(takes)?;
+                rest.push((op, right.of_type(takes)?));
+            }
             let column = left.column;
-            let operands = [left.of_type(takes)?, right.of_type(takes)?];
-            left = Term::join(operands, gives, column, |[a, b]| Node::binary(op, a, b))?;
+            left = left.chain(rest, gives, column)?;
         }
         self.nesting -= 1;
         Ok(left)
     }
 
     fn operand(&mut self) -> Result<Term, ExpressionError> {
-        let column = self.lexer.column;
+        let (text, column) = (self.lexer.ahead, self.lexer.column);
         let token = self.lexer.token.clone();
         match token {
             Token::Number(number) => {
@@ -151,7 +200,7 @@ impl Parser<'_> {
             Token::Name(name) => {
                 self.lexer.advance()?;
                 if self.lexer.accept("(")? {
-                    self.call(&name, column)
+                    self.call(&name, text, column)
                 } else {
                     self.name(&name, column)
                 }
@@ -185,12 +234,12 @@ impl Parser<'_> {
             clock,
             net,
         } = self.scope;
-        let (node, kind) = match (columns.iter().position(|known| known == name), name) {
+        let (node, kind) = match (columns.and_then(|known| known.get(name)), name) {
             (Some(index), _) => (Node::Input(Input::Column(index)), Type::Number),
             (_, "k") if clock => (Node::Input(Input::Step), Type::Number),
             (_, "t") if clock => (Node::Input(Input::Time), Type::Number),
             (_, "dt") if clock => (Node::Input(Input::StepLength), Type::Number),
-            _ if net.is_some_and(|net| net.variable(name).is_ok()) => {
+            _ if net.is_some_and(|net| net.variables.get(name).is_some()) => {
                 return Err(Problem::BareVariable(name.to_owned()).at(column));
             }
             (_, "pi") => (Node::Constant(PI), Type::Number),
@@ -202,7 +251,8 @@ impl Parser<'_> {
             }
             _ => {
                 let clock_names = CLOCK_NAMES.into_iter().filter(|_| clock);
-                let known = columns.iter().map(String::as_str).chain(clock_names);
+                let columns = columns.into_iter().flat_map(Numbered::names);
+                let known = columns.map(String::as_str).chain(clock_names);
                 let unknown = UnknownName::new("name", name, known.chain(["pi"]));
                 return Err(Problem::from(unknown).at(column));
             }

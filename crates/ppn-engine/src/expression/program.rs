@@ -42,12 +42,8 @@ enum Action {
     Select,
 }
 
-/// The memory in which a [`Program`] runs. It can be reused, for any program.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Registers {
-    scalars: Vec<f64>,
-    stack: Vec<Block>,
-}
+/// The blocks in which a [`Program`] works. They can be reused, for any program.
+pub(crate) type Stack = Vec<Block>;
 
 impl Program {
     pub(crate) fn new(tree: &Node) -> Self {
@@ -56,42 +52,49 @@ impl Program {
         program
     }
 
-    /// Readies `registers` for [`Program::run`], asking `read` for all but the columns.
+    /// Works out the `scalars` for [`Program::run`], asking `read` for all but the columns.
     pub(crate) fn prepare<E>(
         &self,
-        registers: &mut Registers,
+        scalars: &mut Vec<f64>,
         read: &mut impl FnMut(&Input) -> Result<f64, E>,
     ) -> Result<(), E> {
-        registers.scalars.clear();
+        scalars.clear();
         for scalar in &self.scalars {
-            registers.scalars.push(scalar.value(read)?);
-        }
-        if registers.stack.len() < self.height {
-            registers.stack.resize_with(self.height, Block::default);
+            scalars.push(scalar.value(read)?);
         }
         Ok(())
     }
 
-    /// Fills `out` with the values for a block of particles. Allocates nothing.
+    /// Fills `out` with the values for a block of particles.
     pub(crate) fn run<'a>(
         &self,
-        registers: &mut Registers,
+        scalars: &[f64],
+        stack: &mut Stack,
         column: &dyn Fn(usize) -> &'a [f64],
         out: &mut [f64],
     ) {
-        dispatch!(Level::new(), _simd => self.execute(registers, column, out));
+        if stack.len() < self.height {
+            stack.resize_with(self.height, Block::default);
+        }
+        dispatch!(Level::new(), _simd => self.execute(scalars, stack, column, out));
     }
 
     /// As [`run`](Self::run), for any number of particles.
     pub(crate) fn run_all(
         &self,
-        registers: &mut Registers,
+        scalars: &[f64],
+        stack: &mut Stack,
         columns: &[impl AsRef<[f64]>],
         out: &mut [f64],
     ) {
         for (start, out) in (0..).step_by(BLOCK).zip(out.chunks_mut(BLOCK)) {
             let block = start..start + out.len();
-            self.run(registers, &|j| &columns[j].as_ref()[block.clone()], out);
+            self.run(
+                scalars,
+                stack,
+                &|j| &columns[j].as_ref()[block.clone()],
+                out,
+            );
         }
     }
 
@@ -143,7 +146,8 @@ impl Program {
     #[inline(always)]
     fn execute<'a>(
         &self,
-        Registers { scalars, stack }: &mut Registers,
+        scalars: &[f64],
+        stack: &mut [Block],
         column: &dyn Fn(usize) -> &'a [f64],
         out: &mut [f64],
     ) {

@@ -41,8 +41,11 @@ impl Reads {
         if let Some(deadline) = deadline(node) {
             let known = self.deadlines.len();
             self.visit(deadline);
-            self.mixes_time |= self.deadlines.len() > known;
-            self.deadlines.push(deadline.clone());
+            if self.deadlines.len() > known {
+                self.mixes_time = true;
+            } else {
+                self.deadlines.push(deadline.clone());
+            }
         } else {
             match node {
                 Node::Constant(_) => {}

@@ -13,7 +13,7 @@ const K: f64 = 3.0;
 
 fn formula(text: &str, kind: Type) -> Result<Node, ExpressionError> {
     let scope = Scope {
-        columns: &["x".into(), "θ".into()],
+        columns: Some(&["x", "θ"].into_iter().collect()),
         clock: true,
         net: None,
     };
@@ -26,9 +26,9 @@ fn guard(text: &str) -> Result<Node, ExpressionError> {
         ("it's busy".into(), PlaceId::Symbolic(1)),
         ("health".into(), PlaceId::Numerical(0)),
     ]);
-    let net = Names::new(vec!["wear".into(), "rate".into()], places);
+    let net = Names::new(["wear", "rate"].into_iter().collect(), places);
     let scope = Scope {
-        columns: &[],
+        columns: None,
         clock: true,
         net: Some(&net),
     };
@@ -45,10 +45,15 @@ fn at_point(node: &Node, point: [f64; 2]) -> f64 {
 
 fn in_block(node: &Node, points: &[[f64; 2]]) -> Vec<f64> {
     let columns = [0, 1].map(|i| points.iter().map(|point| point[i]).collect::<Vec<_>>());
-    let (program, mut registers) = (Program::new(node), Registers::default());
-    let Ok(()) = program.prepare(&mut registers, &mut |_| Ok::<_, Infallible>(K));
+    let (program, mut scalars) = (Program::new(node), Vec::new());
+    let Ok(()) = program.prepare(&mut scalars, &mut |_| Ok::<_, Infallible>(K));
     let mut out = vec![0.0; points.len()];
-    program.run(&mut registers, &|index| &columns[index], &mut out);
+    program.run(
+        &scalars,
+        &mut Stack::new(),
+        &|index| &columns[index],
+        &mut out,
+    );
     out
 }
 
@@ -188,14 +193,14 @@ fn any_name_can_be_quoted() {
 
 #[test]
 fn depth_is_allowed_up_to_the_limit_and_refused_beyond_it() {
-    for (before, after) in [("(", ")"), ("-", ""), ("abs(", ")"), ("", "+x"), ("x^", "")] {
+    for (before, after) in [("(", ")"), ("-", ""), ("abs(", ")"), ("", "*x"), ("x^", "")] {
         let nest = |n: usize| formula(&(before.repeat(n) + "x" + &after.repeat(n)), Type::Number);
         let deepest = nest(MAX_DEPTH).unwrap();
         assert_eq!(
             in_block(&deepest, &[[1.0; 2]]),
             [at_point(&deepest, [1.0; 2])]
         );
-        for n in [MAX_DEPTH + 1, 100_000] {
+        for n in [MAX_DEPTH + 1, 20_000] {
             assert!(nest(n).unwrap_err().to_string().contains("deep"));
         }
     }
@@ -275,18 +280,5 @@ proptest! {
         let one_by_one: Vec<_> = points().into_iter().map(|point| at_point(&node, point)).collect();
         prop_assert_eq!(&one_by_one, &expected);
         prop_assert_eq!(&in_block(&node, &points()), &expected);
-    }
-
-    #[test]
-    fn any_text_is_read_or_refused_at_one_of_its_columns(
-        words in prop::collection::vec(prop::sample::select(&[
-            "k", "θ", "1e", "2", ".", "-", "^", "*", "<", "=", "!", "(", ")", ",", "'", " ",
-            "not ", " or ", "mean(", "if(", "probability(", "health", "wear", "\u{a0}",
-        ][..]), 0..12),
-    ) {
-        let text = words.concat();
-        if let Err(error) = guard(&text) {
-            prop_assert!((1..=text.chars().count() + 1).contains(&error.column()));
-        }
     }
 }

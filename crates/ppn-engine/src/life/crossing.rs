@@ -6,7 +6,7 @@ use rand::{Rng, RngExt};
 use rand_distr::InverseGaussian;
 
 use super::Life;
-use crate::expression::{Program, Registers};
+use crate::expression::{Program, Stack};
 use crate::run::Drift;
 use crate::{Fault, Tick};
 
@@ -25,19 +25,25 @@ const REACH: f64 = 5.0;
 #[derive(Clone)]
 pub(super) struct Gauge<'a> {
     program: &'a Program,
-    registers: Registers,
+    scalars: Vec<f64>,
+    stack: Stack,
 }
 
 impl<'a> Gauge<'a> {
     pub(super) fn new(program: &'a Program) -> Self {
-        let mut registers = Registers::default();
-        let Ok(()) = program.prepare(&mut registers, &mut |_| Ok::<_, Infallible>(f64::NAN));
-        Self { program, registers }
+        let mut scalars = Vec::new();
+        let Ok(()) = program.prepare(&mut scalars, &mut |_| Ok::<_, Infallible>(f64::NAN));
+        Self {
+            program,
+            scalars,
+            stack: Stack::new(),
+        }
     }
 
     /// The values for one block.
     pub(super) fn run<'c>(&mut self, column: &dyn Fn(usize) -> &'c [f64], out: &mut [f64]) {
-        self.program.run(&mut self.registers, column, out);
+        self.program
+            .run(&self.scalars, &mut self.stack, column, out);
     }
 
     /// The values for states that are all at one time.
@@ -48,7 +54,8 @@ impl<'a> Gauge<'a> {
 
     fn all(&mut self, columns: &[impl AsRef<[f64]>]) -> Vec<f64> {
         let mut out = vec![0.0; columns[0].as_ref().len()];
-        self.program.run_all(&mut self.registers, columns, &mut out);
+        self.program
+            .run_all(&self.scalars, &mut self.stack, columns, &mut out);
         out
     }
 }

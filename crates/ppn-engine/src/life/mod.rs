@@ -9,16 +9,19 @@ use rand::Rng;
 
 use self::{paths::Paths, walk::Walk};
 use crate::clock::count;
-use crate::dynamics::Motion;
 use crate::error::require;
 use crate::expression::{Input, Program, Scope, Type, parse};
 use crate::marking::has_moments;
+use crate::motion::Motion;
+use crate::names::Numbered;
 use crate::{Error, Fault, Marking, Net, Part, Site};
 
 /// The most steps that a path is followed for.
 const MAX_STEPS: u64 = 10_000_000;
 /// The steps after which a few scouts go ahead, to see which quantiles can be reached at all.
 const SCOUTING: u64 = 256;
+/// They go after this many if no path has come any nearer by then.
+const GLANCE: u64 = 16;
 const SCOUTS: usize = 128;
 
 /// Forecasts of the time until the state of a place first meets a limit.
@@ -82,9 +85,10 @@ impl<'net> Life<'net> {
     /// malformed, or not made of inequalities.
     pub fn new(net: &'net Net, place: &str, limit: &str) -> Result<Self, Error> {
         let place = net.names.numerical(place)?;
-        let columns = [net.variables(), &["t".to_owned()]].concat();
+        let variables = net.variables().iter().map(String::as_str);
+        let columns: Numbered = variables.chain(["t"]).collect();
         let scope = Scope {
-            columns: &columns,
+            columns: Some(&columns),
             clock: false,
             net: None,
         };
@@ -101,8 +105,9 @@ impl<'net> Life<'net> {
             is_timeless: false,
             within: 0.0,
         };
-        let is_time = |input: &Input| matches!(*input, Input::Column(j) if j == columns.len() - 1);
-        life.is_timeless = !life.motion().reads_clock() && !gap.reads(&is_time);
+        let is_time =
+            |input: &Input| matches!(*input, Input::Column(j) if j == net.variables().len());
+        life.is_timeless = !life.motion().reads_clock && !gap.reads(&is_time);
         life.walk = Walk::of(&life, &gap);
         Ok(life)
     }
@@ -180,7 +185,12 @@ impl<'net> Life<'net> {
             return paths.finish(walk, rng);
         }
         let mut wanted = ranks.iter().copied().max().unwrap_or(0);
-        paths.follow(wanted, SCOUTING, rng)?;
+        let gaps = paths.gaps();
+        paths.follow(wanted, GLANCE, rng)?;
+        let has_neared = |(new, old): (f64, &f64)| new < *old;
+        if paths.left() < gaps.len() || paths.gaps().into_iter().zip(&gaps).any(has_neared) {
+            paths.follow(wanted, SCOUTING, rng)?;
+        }
         let (met, left) = (paths.times.len(), paths.left());
         if met < wanted && left > 2 * SCOUTS {
             let mut scouts = paths.sample(SCOUTS);

@@ -16,7 +16,8 @@ const STRIDE: usize = 256;
 pub(super) struct Paths<'a> {
     life: &'a Life<'a>,
     columns: Vec<Vec<f64>>,
-    start: Tick,
+    start: f64,
+    steps: u64,
     pub(super) tick: Tick,
     /// Counted from the start.
     pub(super) times: Vec<f64>,
@@ -37,7 +38,8 @@ impl<'a> Paths<'a> {
         let mut paths = Self {
             life,
             columns,
-            start: tick,
+            start: tick.t,
+            steps: 0,
             tick,
             times: Vec::new(),
             progress: Progress::new(life.is_timeless),
@@ -63,7 +65,7 @@ impl<'a> Paths<'a> {
     }
 
     pub(super) fn elapsed(&self) -> f64 {
-        self.tick.t - self.start.t
+        self.tick.t - self.start
     }
 
     /// Copies of `count` evenly spread paths.
@@ -88,7 +90,7 @@ impl<'a> Paths<'a> {
         rng: &mut impl Rng,
     ) -> Result<(), Fault> {
         while self.times.len() < wanted && self.left() > 0 {
-            let steps = self.tick.k - self.start.k;
+            let steps = self.steps;
             let is_checked = Progress::is_due(steps);
             if steps >= most || (is_checked && self.progress.has_stalled(self.gaps(), steps, most))
             {
@@ -115,7 +117,7 @@ impl<'a> Paths<'a> {
         Ok(())
     }
 
-    fn gaps(&self) -> Vec<f64> {
+    pub(super) fn gaps(&self) -> Vec<f64> {
         Gauge::new(&self.life.gap).at(&self.columns, self.tick.t)
     }
 
@@ -171,13 +173,13 @@ impl<'a> Paths<'a> {
         }
 
         for (index, share) in self.crossings.settle(self.tick, rng)?.into_iter().rev() {
-            let time = share.map(|share| self.tick.t - self.start.t + share * self.tick.dt);
+            let time = share.map(|share| self.tick.t - self.start + share * self.tick.dt);
             self.times.extend(time);
             for column in &mut self.columns {
                 column.swap_remove(index);
             }
         }
-        self.tick = next;
+        (self.tick, self.steps) = (next, self.steps + 1);
         Ok(())
     }
 }

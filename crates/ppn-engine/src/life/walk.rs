@@ -7,6 +7,7 @@ use rand_distr::StandardNormal;
 use super::Life;
 use crate::Tick;
 use crate::expression::{Form, Input, Node};
+use crate::motion::Affine;
 
 /// The standard deviations of a step by which a walk that is seen only at its steps seems farther
 /// from a level, −ζ(½) / √2π (Siegmund, *Corrected diffusion approximations in certain random walk
@@ -27,10 +28,10 @@ impl Walk {
     pub(super) fn of(life: &Life<'_>, gap: &Node) -> Option<Self> {
         let (net, motion) = (life.net, life.motion());
         let (d, dt) = (net.variables().len(), net.clock.dt());
-        if motion.reads_clock() {
+        if motion.reads_clock {
             return None;
         }
-        let (map, shift, noise) = motion.affine(d, Tick { k: 0, t: 0.0, dt })?;
+        let Affine { map, shift, noise } = motion.affine(d, Tick { k: 0, t: 0.0, dt })?;
         let line = gap.form(&|input| match *input {
             Input::Column(index) => Some(Form::column(index, d + 1)),
             _ => None,

@@ -5,12 +5,15 @@ use std::sync;
 
 use particle_density::{Density, Region};
 
-use super::{Effects, Net, Place, PlaceId, TransitionBuilder};
+use super::{Effects, Net, Place, PlaceId, Transition, TransitionBuilder};
 use crate::clock::Clock;
-use crate::error::{positive, require};
-use crate::names::{Declared, Names, position};
+use crate::error::{at_most, positive, require};
+use crate::names::{Declared, Names, Numbered};
 use crate::run::Plan;
-use crate::{Dynamics, Error, Fault, Part, Site};
+use crate::{Dynamics, Error, Fault, Part, Sensor, Site};
+
+/// The most variables of a net. A density over d of them can take d² numbers.
+pub const MAX_VARIABLES: usize = 1000;
 
 /// The description of a net. Its parts may come in any order, since names are resolved only by
 /// [`build`](Self::build).
@@ -135,7 +138,8 @@ impl NetBuilder {
             place.capacity = Some(capacity);
         }
 
-        let mut numerical = Vec::new();
+        let known: Numbered = self.dynamics.iter().map(|(name, _)| name).collect();
+        let (mut numerical, mut moving) = (Vec::new(), Vec::new());
         for (mut place, dynamics) in self.numerical {
             if self.is_continuous && dynamics.is_some() {
                 return Err(Fault::NeedsSteps {
@@ -145,11 +149,11 @@ impl NetBuilder {
             }
             check_initial(&place.initial, dynamics.is_some(), domain.as_ref(), &names)
                 .map_err(|fault| fault.at(place.site(Part::Density)))?;
-            let known = self.dynamics.iter().map(|(name, _)| name.as_str());
             place.dynamics = dynamics
-                .map(|name| position("dynamics", &name, known))
+                .map(|name| known.find("dynamics", &name))
                 .transpose()
                 .map_err(|unknown| Fault::from(unknown).at(place.site(Part::Dynamics)))?;
+            moving.extend(place.dynamics.map(|motion| (numerical.len(), motion)));
             numerical.push(place);
         }
         let motions = self
@@ -164,23 +168,15 @@ impl NetBuilder {
             .map(|(index, transition)| transition.build(index, &names, &self.symbolic))
             .collect::<Result<_, _>>()?;
 
-        let mut seen = Declared::default();
-        let columns = transitions
-            .iter()
-            .filter_map(|t| Some(t.sensor()?.column()));
-        let columns = columns.filter(|column| seen.add(column).is_ok());
+        let sensors = transitions.iter().filter_map(Transition::sensor);
         let effects = Effects::new(&transitions);
 
         Ok(Net {
-            reading_columns: columns.map(str::to_owned).collect(),
+            columns: sensors.map(Sensor::column).collect(),
+            moving,
             names,
             clock: Clock::new(step_length),
-            plan: Plan::new(
-                &transitions,
-                &effects,
-                self.symbolic.len(),
-                self.is_continuous,
-            ),
+            plan: Plan::new(&transitions, &effects, &self.symbolic, self.is_continuous),
             motions,
             effects,
             domain,
@@ -211,6 +207,8 @@ impl NetBuilder {
     /// The names of the net, once those of each kind are known to be distinct.
     fn names(&self) -> Result<Names, Error> {
         let [mut variables, mut dynamics, mut places, mut transitions] = <[Declared; 4]>::default();
+        at_most(MAX_VARIABLES, "variables", self.variables.len())
+            .map_err(|fault| fault.at(Site::Variable(MAX_VARIABLES)))?;
         for (index, name) in self.variables.iter().enumerate() {
             variables
                 .add_column(name)
@@ -229,7 +227,7 @@ impl NetBuilder {
             transitions.add(name).map_err(|fault| fault.at(site()))?;
         }
         let places: HashMap<_, _> = self.places.iter().cloned().collect();
-        let mut names = Names::new(self.variables.clone(), places);
+        let mut names = Names::new(self.variables.iter().collect(), places);
         names.is_continuous = self.is_continuous;
         Ok(names)
     }

@@ -8,6 +8,9 @@ use super::{Arc, Arcs, Net, Transition};
 ///
 /// There is a column for each place of the subnet and a row for every transition of the net, so
 /// one firing vector serves both subnets. A transition outside the subnet has a row of zeros.
+///
+/// The matrices are dense, at 8 bytes an entry. [`Transition::symbolic`] and
+/// [`Transition::numerical`] give the same weights sparsely, for a net of any size.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Incidence<T: Scalar> {
@@ -43,7 +46,9 @@ impl Net {
         entry: fn(W) -> T,
     ) -> Incidence<T> {
         let matrix = |side: fn(&Arcs<W>) -> &[Arc<W>]| {
-            let mut matrix = DMatrix::from_element(self.transitions.len(), places, T::default());
+            // A vector of zeros takes memory only where it is written.
+            let rows = self.transitions.len();
+            let mut matrix = DMatrix::from_vec(rows, places, vec![T::default(); rows * places]);
             for (row, transition) in self.transitions.iter().enumerate() {
                 for arc in side(subnet(transition)) {
                     matrix[(row, arc.place)] = entry(arc.weight);

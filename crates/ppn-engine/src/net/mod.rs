@@ -12,17 +12,17 @@ use std::sync;
 
 use particle_density::{Density, Region};
 
-pub use builder::NetBuilder;
+pub use builder::{MAX_VARIABLES, NetBuilder};
 pub use incidence::Incidence;
 pub use place::{Place, PlaceId};
 pub use timing::{Memory, Servers};
-pub(crate) use token_rule::{Effects, Need};
+pub(crate) use token_rule::{Effect, Effects, Need};
 pub use transition::{Arc, Arcs, Kind, Transition};
 pub use transition_builder::TransitionBuilder;
 
 use crate::clock::{Clock, count};
-use crate::dynamics::Motion;
-use crate::names::Names;
+use crate::motion::Motion;
+use crate::names::{Names, Numbered};
 use crate::run::Plan;
 use crate::{Condition, Error, Guard, Part, Site};
 
@@ -37,11 +37,14 @@ pub struct Net {
     pub(crate) plan: Plan,
     pub(crate) motions: Vec<Motion>,
     pub(crate) effects: Effects,
+    /// The numerical places that have dynamics, and the index of those.
+    pub(crate) moving: Vec<(usize, usize)>,
+    /// The columns of the readings.
+    pub(crate) columns: Numbered,
     domain: Option<Region>,
     symbolic: Vec<Place<u64>>,
     numerical: Vec<Place<Density>>,
     transitions: Vec<Transition>,
-    reading_columns: Vec<String>,
 }
 
 impl Net {
@@ -82,7 +85,7 @@ impl Net {
 
     /// The columns that its transitions read, each once.
     pub fn reading_columns(&self) -> &[String] {
-        &self.reading_columns
+        self.columns.names()
     }
 
     /// Whether time passes from one firing to the next, and not in steps.
@@ -120,7 +123,7 @@ impl Net {
 
     /// Whether a place changes even in a step that fires nothing.
     pub(crate) fn has_dynamics(&self) -> bool {
-        self.numerical.iter().any(|place| place.dynamics.is_some())
+        !self.moving.is_empty()
     }
 
     pub(crate) fn transition_site(&self, index: usize, part: Part) -> Site {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Arc, Net, Place, Transition};
+use super::{Net, Place, Transition};
 use crate::lists::{Lists, narrow};
 use crate::{Error, Fault, Part};
 
@@ -28,17 +28,22 @@ impl Need {
 
 /// What a firing does to one place (Eq. 1).
 #[derive(Clone, Copy, Debug, Default)]
-struct Effect {
+pub(crate) struct Effect {
     place: u32,
     resets: bool,
-    input: u64,
-    output: u64,
+    pub(crate) input: u64,
+    pub(crate) output: u64,
 }
 
 impl Effect {
     #[inline(always)]
-    fn place(&self) -> usize {
+    pub(crate) fn place(&self) -> usize {
         self.place as usize
+    }
+
+    /// How much of the place's free room it needs. After a reset it needs none.
+    pub(crate) fn gain(&self) -> u64 {
+        self.clear(self.output.saturating_sub(self.input))
     }
 
     #[inline(always)]
@@ -70,21 +75,7 @@ impl Effects {
     pub(super) fn new(transitions: &[Transition]) -> Self {
         let mut all = Self::default();
         for transition in transitions {
-            let mut effects = BTreeMap::<usize, Effect>::new();
-            for arc in &transition.symbolic.inputs {
-                effects.entry(arc.place).or_default().input = arc.weight;
-            }
-            for arc in &transition.symbolic.outputs {
-                effects.entry(arc.place).or_default().output = arc.weight;
-            }
-            for &place in &transition.resets {
-                effects.entry(place).or_default().resets = true;
-            }
-            let (changes, loops): (Vec<_>, _) = (effects.into_iter())
-                .map(|(place, effect)| Effect {
-                    place: narrow(place),
-                    ..effect
-                })
+            let (changes, loops): (Vec<_>, _) = (transition.effects())
                 .partition(|effect| effect.resets || effect.input != effect.output);
             all.changes.push(changes);
             all.loops.push(loops);
@@ -92,9 +83,17 @@ impl Effects {
         all
     }
 
+    /// What the transition with this index does to each place that it takes from, resets or fills.
+    #[inline]
+    pub(crate) fn all(&self, transition: usize) -> impl Iterator<Item = &Effect> {
+        self.changes[transition]
+            .iter()
+            .chain(&self.loops[transition])
+    }
+
     /// The symbolic places whose tokens the transition with this index can change.
     #[inline(always)]
-    pub(crate) fn changes(&self, transition: usize) -> impl Iterator<Item = usize> {
+    pub(crate) fn changes(&self, transition: usize) -> impl ExactSizeIterator<Item = usize> {
         self.changes[transition].iter().map(Effect::place)
     }
 }
@@ -139,14 +138,12 @@ impl Net {
             let outcome = self.fire_one(index, tokens, |_, _| {});
             return outcome.map_err(|overflow| overflow.in_step(step, self, index));
         }
-        let Effects { changes, loops } = &self.effects;
-        let effects = |index: usize| changes[index].iter().chain(&loops[index]);
         for part in [Effect::take, Effect::clear] {
-            (fired.iter().flat_map(|&index| effects(index)))
+            (fired.iter().flat_map(|&index| self.effects.all(index)))
                 .for_each(|effect| tokens[effect.place()] = part(effect, tokens[effect.place()]));
         }
         for &index in fired {
-            for effect in effects(index) {
+            for effect in self.effects.all(index) {
                 let held = &mut tokens[effect.place()];
                 *held = (effect.give(*held)).map_err(|full| full.in_step(step, self, index))?;
             }
@@ -163,28 +160,37 @@ impl Transition {
         self.needs.iter().all(|need| need.is_met(tokens))
     }
 
+    fn effects(&self) -> impl Iterator<Item = Effect> {
+        let mut effects = BTreeMap::<usize, Effect>::new();
+        for arc in &self.symbolic.inputs {
+            effects.entry(arc.place).or_default().input = arc.weight;
+        }
+        for arc in &self.symbolic.outputs {
+            effects.entry(arc.place).or_default().output = arc.weight;
+        }
+        for &place in &self.resets {
+            effects.entry(place).or_default().resets = true;
+        }
+        effects.into_iter().map(|(place, effect)| Effect {
+            place: narrow(place),
+            ..effect
+        })
+    }
+
     /// What the arcs and the capacities ask of each place, in the order of the places.
     pub(super) fn list_needs(&self, places: &[Place<u64>]) -> Vec<Need> {
-        let need = |arc: &Arc<u64>, least, most| Need {
-            place: arc.place,
-            least,
-            most,
-        };
+        let need = |place, least, most| Need { place, least, most };
         let covered = self.symbolic.inputs.iter().chain(&self.tests);
-        let mut needs: Vec<_> = covered.map(|a| need(a, a.weight, u64::MAX)).collect();
-        needs.extend(self.inhibitors.iter().map(|a| need(a, 0, a.weight - 1)));
-        for arc in &self.symbolic.outputs {
-            let Some(capacity) = places[arc.place].capacity else {
-                continue;
-            };
-            let input = self.symbolic.inputs.iter().find(|a| a.place == arc.place);
-            match capacity.checked_sub(arc.weight) {
-                None => needs.push(need(arc, 1, 0)),
-                Some(_) if self.resets.contains(&arc.place) => {}
-                Some(room) => {
-                    let most = room.saturating_add(input.map_or(0, |a| a.weight));
-                    needs.push(need(arc, 0, most));
+        let mut needs: Vec<_> = covered.map(|a| need(a.place, a.weight, u64::MAX)).collect();
+        needs.extend((self.inhibitors.iter()).map(|a| need(a.place, 0, a.weight - 1)));
+        for effect in self.effects().filter(|effect| effect.output > 0) {
+            let place = effect.place();
+            match places[place].capacity.map(|c| c.checked_sub(effect.output)) {
+                Some(None) => needs.push(need(place, 1, 0)),
+                Some(Some(room)) if !effect.resets => {
+                    needs.push(need(place, 0, room.saturating_add(effect.input)));
                 }
+                _ => {}
             }
         }
         needs.sort_by_key(|need| need.place);

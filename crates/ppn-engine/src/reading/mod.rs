@@ -5,8 +5,8 @@ mod update;
 
 use particle_density::Distribution;
 
-use crate::dynamics::Compiled;
 use crate::expression::{Scope, Type, parse};
+use crate::motion::Compiled;
 use crate::names::Names;
 use crate::{Fault, Transition};
 
@@ -43,7 +43,7 @@ impl Sensor {
             });
         }
         let scope = Scope {
-            columns: names.variables(),
+            columns: Some(&names.variables),
             clock: true,
             net: None,
         };

@@ -10,7 +10,7 @@ use rand::Rng;
 
 use super::Sensor;
 use super::noise::{centre, spread};
-use crate::expression::{Form, Input, Program, Registers};
+use crate::expression::{Form, Input, Program, Stack};
 use crate::marking::has_moments;
 use crate::{Fault, Tick};
 
@@ -44,10 +44,11 @@ struct Evidence {
 impl Evidence {
     /// What each point would read as, without noise.
     fn predict(&self, columns: &[impl AsRef<[f64]>], out: &mut [f64]) {
-        let mut registers = Registers::default();
+        let mut scalars = Vec::new();
         let read = &mut |input: &Input| Ok::<_, Infallible>(self.tick.read(input));
-        let Ok(()) = self.program.prepare(&mut registers, read);
-        self.program.run_all(&mut registers, columns, out);
+        let Ok(()) = self.program.prepare(&mut scalars, read);
+        self.program
+            .run_all(&scalars, &mut Stack::new(), columns, out);
     }
 
     /// The particles of `density`, with what each would read as for one more variable.

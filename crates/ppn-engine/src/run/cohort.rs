@@ -1,70 +1,53 @@
-//! Like delays that one shared need starts and stops together.
+//! Delays that one shared need starts and stops together.
 //!
 //! When a crew comes free, all the n repairs that wait for it start their delays, and all but one
 //! are forgotten when it is taken. So only the first to end is drawn, and the next if it comes to
-//! that. On the scale of the cumulative hazard, n like delays are unit exponentials, whose order
-//! statistics have independent gaps of rate n, n − 1, … (Rényi, *On the theory of order statistics*).
+//! that. On the scale of its own cumulative hazard each delay is a unit exponential, and n of those
+//! come in order with independent gaps of rate n, n − 1, … (Rényi, *On the theory of order
+//! statistics*). Like delays end in that order. Unlike ones are drawn in it until none that is left
+//! could end first, even if it had the quickest law.
 
-use std::collections::{BTreeMap, HashMap};
-
-use particle_density::Distribution;
 use rand::{Rng, RngExt};
 use rand_distr::Exp1;
 
-use super::runners::can_tie;
-use crate::net::Need;
-use crate::{Memory, Servers, Transition};
+use super::roster::{Roster, delay_at};
+use crate::Net;
 
-/// Fewer delays than this are quicker to draw one by one.
-const MIN_SIZE: usize = 8;
-
-/// Sorts `timed` transitions that tokens alone enable into cohorts: a need, and who shares it.
-pub(super) fn gather<'a>(
-    timed: impl Iterator<Item = (usize, &'a Transition)>,
-) -> Vec<(Need, Vec<usize>)> {
-    let fit: Vec<_> = timed
-        .filter(|(_, t)| t.servers() == Servers::Finite(1) && t.memory() == Memory::Enabling)
-        .filter_map(|(index, transition)| Some((index, transition, transition.delay()?)))
-        .filter(|(.., law)| matches!(law, Distribution::Constant(_)) || !can_tie(law))
-        .collect();
-    let mut sharers = HashMap::<Need, usize>::new();
-    for need in fit.iter().flat_map(|(_, transition, _)| &transition.needs) {
-        *sharers.entry(*need).or_default() += 1;
-    }
-    let mut cohorts = BTreeMap::<_, (&Distribution, Vec<usize>)>::new();
-    for (index, transition, law) in fit {
-        let Some(&need) = transition.needs.iter().max_by_key(|need| sharers[need]) else {
-            continue;
-        };
-        let figures = [law.mean(), law.variance(), transition.weight()].map(f64::to_bits);
-        let cohort = cohorts.entry((need, transition.priority(), figures));
-        let (first, members) = cohort.or_insert((law, Vec::new()));
-        members.extend((*first == law).then_some(index));
-    }
-    let cohorts = cohorts.into_iter().map(|(key, (_, all))| (key.0, all));
-    cohorts.filter(|(_, all)| all.len() >= MIN_SIZE).collect()
+/// The delay of a member, which now needs a timer.
+pub(super) struct Drawn {
+    pub(super) transition: usize,
+    pub(super) start: f64,
+    pub(super) delay: f64,
+    /// Whether it was drawn in the order of the hazards. A few that start together are not.
+    pub(super) is_in_order: bool,
+    /// Constant delays all tie, and then the hazard serves as the lot.
+    pub(super) lot: Option<f64>,
 }
 
 /// The members of a cohort that have all their other needs, in a run.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Cohort {
     /// First those with no timer: all of them while the shared need is unmet, and otherwise those
-    /// whose delays end after the leader's. Then the leader, and those that came after the start.
+    /// not yet drawn. Then the drawn ones, and those that came after the start.
     ready: Vec<usize>,
     undrawn: usize,
     /// Where each member is in `ready`.
     positions: Vec<Option<usize>>,
     /// Since when the shared need is met.
     start: Option<f64>,
-    leader: Option<usize>,
-    /// The cumulative hazard at the end of the leader's delay.
+    /// The member with the shortest delay of those drawn since the last such one stopped, and that
+    /// delay.
+    leader: Option<(usize, f64)>,
+    /// The cumulative hazard of the last draw.
     hazard: f64,
+    /// What that shows every undrawn delay to last.
+    floor: Option<f64>,
 }
 
 impl Cohort {
-    pub(super) fn new(size: usize) -> Self {
+    pub(super) fn new(roster: &Roster) -> Self {
         Self {
-            positions: vec![None; size],
+            positions: vec![None; roster.members.len()],
             ..Self::default()
         }
     }
@@ -93,7 +76,7 @@ impl Cohort {
 
     /// Notes that a member's delay is over.
     pub(super) fn release(&mut self, member: usize) {
-        self.leader.take_if(|leader| *leader == member);
+        self.leader.take_if(|leader| leader.0 == member);
     }
 
     /// Notes whether the shared need is met at `now`, and gives the members whose timers must stop.
@@ -102,22 +85,63 @@ impl Cohort {
             self.start.get_or_insert(now);
             return &[];
         }
-        (self.start, self.leader, self.hazard) = (None, None, 0.0);
+        (self.start, self.leader, self.hazard, self.floor) = (None, None, 0.0, None);
         &self.ready[std::mem::replace(&mut self.undrawn, self.ready.len())..]
     }
 
-    /// Gives a member that needs a timer, with the start of its delay. A new leader comes with the
-    /// hazard at its end. If only a few start together, each comes in turn, with none.
-    pub(super) fn elect(&mut self, rng: &mut impl Rng) -> Option<(usize, f64, Option<f64>)> {
-        let start = (self.start).filter(|_| self.leader.is_none() && self.undrawn > 0)?;
-        if self.hazard == 0.0 && self.undrawn < MIN_SIZE {
+    /// Whether any member keeps a timer.
+    pub(super) fn has_timers(&self) -> bool {
+        self.undrawn < self.ready.len()
+    }
+
+    /// Whether no undrawn delay is shorter than `delay`.
+    pub(super) fn outlasts(&self, delay: f64) -> bool {
+        self.floor.is_some_and(|floor| floor >= delay)
+    }
+
+    /// Whether a running timer ends before any undrawn delay can.
+    pub(super) fn is_led(&self) -> bool {
+        self.leader.is_some_and(|(_, delay)| self.outlasts(delay))
+    }
+
+    /// When the undrawn delays started, and the least that they last, if any run.
+    pub(super) fn soonest(&self, roster: &Roster) -> Option<(f64, f64)> {
+        let start = self.start.filter(|_| self.undrawn > 0)?;
+        Some((
+            start,
+            roster.constant.or(self.floor).unwrap_or(0.0).max(0.0),
+        ))
+    }
+
+    /// Draws the next delay, if any that runs is undrawn.
+    pub(super) fn draw(&mut self, roster: &Roster, net: &Net, rng: &mut impl Rng) -> Option<Drawn> {
+        let start = self.start.filter(|_| self.undrawn > 0)?;
+        let is_in_order = self.hazard > 0.0 || self.undrawn >= roster.min_size();
+        let (member, delay) = if is_in_order {
+            self.hazard += rng.sample::<f64, _>(Exp1) / self.undrawn as f64;
+            let position = self.single_out(rng.random_range(0..self.undrawn));
+            let member = self.ready[position];
+            let delay = delay_at(&net.transitions()[roster.members[member]], self.hazard);
+            self.floor = roster.floor(self.hazard, net).or(Some(delay));
+            if self.leader.is_none_or(|(_, shortest)| delay < shortest) {
+                self.leader = Some((member, delay));
+            }
+            (member, delay)
+        } else {
             self.undrawn -= 1;
-            return Some((self.ready[self.undrawn], start, None));
-        }
-        self.hazard += rng.sample::<f64, _>(Exp1) / self.undrawn as f64;
-        let position = self.single_out(rng.random_range(0..self.undrawn));
-        self.leader = Some(self.ready[position]);
-        Some((self.ready[position], start, Some(self.hazard)))
+            let member = self.ready[self.undrawn];
+            (
+                member,
+                net.transitions()[roster.members[member]].draw_delay(rng),
+            )
+        };
+        Some(Drawn {
+            transition: roster.members[member],
+            start,
+            delay,
+            is_in_order,
+            lot: (is_in_order && roster.constant.is_some()).then_some(self.hazard),
+        })
     }
 
     /// Moves a member from among those with no timer, and gives its new position.

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use rand::{Rng, RngExt};
 use rand_distr::Exp1;
 
+use crate::net::Effect;
 use crate::{Net, Transition};
 
 /// A transition that is due, and its claim to the tokens.
@@ -14,6 +15,7 @@ struct Claim {
     priority: i32,
     /// How long ago its delay ended, in billionths of a step.
     lead: f64,
+    /// A unit exponential, once it is drawn, and then the logarithm of that over its weight.
     lot: f64,
 }
 
@@ -49,14 +51,21 @@ impl Conflict {
         }
     }
 
-    /// Enters a transition that has concession, and whose delay ended `lead` steps ago.
-    pub(super) fn claim(&mut self, index: usize, transition: &Transition, lead: f64) {
+    /// Enters a transition that has concession, and whose delay ended `lead` steps ago. Its `lot`
+    /// is drawn if need be, unless it is given.
+    pub(super) fn claim(
+        &mut self,
+        index: usize,
+        transition: &Transition,
+        lead: f64,
+        lot: Option<f64>,
+    ) {
         self.claims.push(Claim {
             transition: index,
             priority: transition.priority(),
             // Delays that end together must tie, though their fractions round differently.
             lead: (lead * 1e9).round(),
-            lot: 0.0,
+            lot: lot.unwrap_or(f64::NAN),
         });
     }
 
@@ -78,7 +87,10 @@ impl Conflict {
             for claim in &mut self.claims {
                 // The least of exponential draws falls to each in proportion to its rate.
                 let rate = net.transitions()[claim.transition].weight();
-                claim.lot = rng.sample::<f64, _>(Exp1).ln() - rate.ln();
+                if claim.lot.is_nan() {
+                    claim.lot = rng.sample(Exp1);
+                }
+                claim.lot = claim.lot.ln() - rate.ln();
             }
             self.claims.sort_unstable_by(Claim::strongest_first);
             self.grant(net, tokens, chosen);
@@ -95,11 +107,8 @@ impl Conflict {
                 chosen.push(claim.transition);
             }
         }
-        for &index in &*chosen {
-            let arcs = net.transitions()[index].symbolic();
-            for arc in arcs.inputs.iter().chain(&arcs.outputs) {
-                self.bookings[arc.place] = Booking::default();
-            }
+        for effect in chosen.iter().flat_map(|&index| net.effects.all(index)) {
+            self.bookings[effect.place()] = Booking::default();
         }
         chosen.len() == self.claims.len()
     }
@@ -110,33 +119,26 @@ impl Conflict {
 /// Room that another firing of the step would free does not count, just as the tokens that it would
 /// bring do not. So whether a set of claims fits does not depend on their order.
 fn book(net: &Net, index: usize, tokens: &[u64], bookings: &mut [Booking]) -> bool {
-    let transition = &net.transitions()[index];
-    let arcs = transition.symbolic();
-    let bounded = arcs.outputs.iter().filter_map(|arc| {
-        let capacity = net.symbolic_places()[arc.place].capacity()?;
-        let input = arcs.inputs.iter().find(|input| input.place == arc.place);
-        let gain = if transition.resets().contains(&arc.place) {
-            0
-        } else {
-            arc.weight
-                .saturating_sub(input.map_or(0, |input| input.weight))
-        };
-        Some((arc, gain, capacity))
+    let capacity = |effect: &Effect| {
+        let place = (effect.output > 0).then(|| &net.symbolic_places()[effect.place()])?;
+        place.capacity()
+    };
+    let fits = net.effects.all(index).all(|effect| {
+        let (held, booking) = (tokens[effect.place()], bookings[effect.place()]);
+        effect.input <= held - booking.taken
+            && capacity(effect).is_none_or(|capacity| {
+                effect.output <= capacity - booking.given
+                    && effect.gain() <= capacity - held - booking.gained
+            })
     });
-    let mut inputs = arcs.inputs.iter();
-    let fits = inputs.all(|arc| arc.weight <= tokens[arc.place] - bookings[arc.place].taken)
-        && bounded.clone().all(|(arc, gain, capacity)| {
-            let booking = bookings[arc.place];
-            arc.weight <= capacity - booking.given
-                && gain <= capacity - tokens[arc.place] - booking.gained
-        });
     if fits {
-        for arc in &arcs.inputs {
-            bookings[arc.place].taken += arc.weight;
-        }
-        for (arc, gain, _) in bounded {
-            bookings[arc.place].given += arc.weight;
-            bookings[arc.place].gained += gain;
+        for effect in net.effects.all(index) {
+            let booking = &mut bookings[effect.place()];
+            booking.taken += effect.input;
+            if capacity(effect).is_some() {
+                booking.given += effect.output;
+                booking.gained += effect.gain();
+            }
         }
     }
     fits

@@ -3,8 +3,9 @@
 use rand::Rng;
 use rand_distr::{Distribution, Exp1};
 
-use super::enabling::Enabling;
+use super::enabling::{Enabling, WIDE};
 use super::lottery::Lottery;
+use super::marks::Marks;
 use super::plan::{Watcher, rate};
 use super::runners::Runners;
 use crate::{Error, Fault, Marking, Net, Part, Tick};
@@ -31,8 +32,9 @@ pub(super) struct Race {
     lottery: Lottery,
     runners: Runners,
     /// The transitions whose busy servers depend on places that only their gates watch.
-    crowded: Vec<usize>,
-    is_crowded: Vec<bool>,
+    crowded: Marks,
+    /// Those to review after a firing that changes many places, each of which might list them.
+    stale: Marks,
     /// The first marking at the present time.
     burst_start: u64,
     max_burst: u64,
@@ -44,8 +46,8 @@ impl Race {
             enabling: Enabling::new(net),
             lottery: net.plan.layout.lottery.clone(),
             runners: Runners::new(net),
-            crowded: Vec::new(),
-            is_crowded: vec![false; net.transitions().len()],
+            crowded: Marks::default(),
+            stale: Marks::default(),
             burst_start: 0,
             max_burst: MAX_BURST[usize::from(!net.numerical_places().is_empty())],
         }
@@ -161,13 +163,20 @@ impl Race {
         rng: &mut impl Rng,
     ) -> Result<(), Error> {
         let (net, tokens, now) = (marking.net(), &*marking.tokens, marking.tick.t);
+        let is_wide = net.effects.changes(last).len() > WIDE;
         for place in net.effects.changes(last) {
             for watcher in &net.plan.watchers[place] {
                 match *watcher {
                     Watcher::Switch(switch) => self.lottery.flip_all(&[switch], tokens),
                     Watcher::Cohort(i) => self.runners.switch(i as usize, net, tokens, now, rng),
+                    Watcher::Transition(index) if is_wide => self.stale.mark(index as usize),
                     Watcher::Transition(index) => self.review(index as usize, marking, now, rng)?,
                 }
+            }
+        }
+        if is_wide {
+            for position in 0..self.stale.take() {
+                self.review(self.stale.taken(position), marking, now, rng)?;
             }
         }
         for &index in &net.plan.polled {
@@ -184,11 +193,8 @@ impl Race {
 
     #[inline(never)]
     fn recount(&mut self, marking: &Marking<'_>, rng: &mut impl Rng) -> Result<(), Error> {
-        // A review that finds one still crowded lists it again, behind those yet to be reviewed.
-        for position in (0..self.crowded.len()).rev() {
-            let index = self.crowded.swap_remove(position);
-            self.is_crowded[index] = false;
-            self.review(index, marking, marking.tick.t, rng)?;
+        for position in 0..self.crowded.take() {
+            self.review(self.crowded.taken(position), marking, marking.tick.t, rng)?;
         }
         Ok(())
     }
@@ -264,9 +270,8 @@ impl Race {
             if is_enabled
                 && !gated.is_empty()
                 && transition.symbolic().inputs.iter().all(could_share)
-                && !std::mem::replace(&mut self.is_crowded[index], true)
             {
-                self.crowded.push(index);
+                self.crowded.mark(index);
             }
         }
         Ok(())

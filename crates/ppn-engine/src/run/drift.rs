@@ -7,9 +7,10 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch};
 use rand::Rng;
 
-use crate::dynamics::{Compiled, Motion, Rule};
-use crate::expression::{BLOCK, Block, Input, Registers};
-use crate::{Error, Fault, Marking, Part, Point, Tick};
+use crate::dynamics::Rule;
+use crate::expression::{BLOCK, Block, Input, Stack};
+use crate::motion::{Affine, Compiled, Motion};
+use crate::{Error, Fault, Marking, Net, Part, Point, Tick};
 
 /// Memory for moving one block of particles, kept from step to step.
 ///
@@ -17,11 +18,15 @@ use crate::{Error, Fault, Marking, Part, Point, Tick};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Drift {
     draws: Vec<Block>,
-    terms: Vec<(Box<Block>, Registers)>,
+    /// The values of each term, and the scalars that its program reads.
+    terms: Vec<(Box<Block>, Vec<f64>)>,
     /// Where a term is worked out, while the others are read.
     spare: Option<Box<Block>>,
-    /// For each variable that moves, its new values and what computes them.
-    next: Vec<(Block, Registers)>,
+    /// For each variable that moves, its new values and its scalars.
+    next: Vec<(Block, Vec<f64>)>,
+    stack: Stack,
+    /// The closed form of each of the net's dynamics, if any, with the tick that it was found for.
+    forms: Vec<Option<(Tick, Option<Affine>)>>,
     /// The variables and draws of each particle side by side, for closures.
     points: Vec<f64>,
 }
@@ -36,12 +41,15 @@ impl Drift {
     ) -> Result<(), Error> {
         let (net, tick, count) = (marking.net(), marking.tick(), marking.particles);
         let moves = |m: &Motion| !m.next.is_empty() && (m.can_split || net.clock.is_tick(end));
-        for (place, density) in net.numerical_places().iter().zip(&mut marking.densities) {
-            let motion = place.dynamics.map(|index| &net.motions[index]);
-            let Some(motion) = motion.filter(|m| moves(m) && !density.is_empty()) else {
+        for &(j, dynamics) in &net.moving {
+            let (place, motion) = (&net.numerical_places()[j], &net.motions[dynamics]);
+            let density = &mut marking.densities[j];
+            if !moves(motion) || density.is_empty() {
                 continue;
-            };
-            if let Some(moved) = motion.in_closed_form(density, tick) {
+            }
+            if let Some(Affine { map, shift, noise }) = self.form(net, dynamics, tick)
+                && let Some(moved) = density.affine_image(map, shift, noise)
+            {
                 *density = moved;
                 continue;
             }
@@ -61,6 +69,19 @@ impl Drift {
         Ok(())
     }
 
+    /// The closed form at `tick` of the dynamics with this index, which places and steps share.
+    fn form(&mut self, net: &Net, index: usize, mut tick: Tick) -> Option<&Affine> {
+        let motion = &net.motions[index];
+        if !motion.reads_clock {
+            (tick.k, tick.t) = (0, 0.0);
+        }
+        self.forms.resize(net.motions.len(), None);
+        let known = &mut self.forms[index];
+        known.take_if(|(known, _)| *known != tick);
+        let find = || (tick, motion.affine(net.variables().len(), tick));
+        known.get_or_insert_with(find).1.as_ref()
+    }
+
     /// Makes ready to [`evaluate`](Self::evaluate) blocks in the step at `tick`.
     pub(crate) fn prepare(&mut self, motion: &Motion, tick: Tick) {
         let (draws, next) = (motion.draws.len(), motion.next.len());
@@ -74,17 +95,17 @@ impl Drift {
         for (index, term) in &motion.terms {
             let Ok(()) = term.program.prepare(&mut self.terms[*index].1, read);
         }
-        for ((_, rule), (_, registers)) in motion.next.iter().zip(&mut self.next) {
+        for ((_, rule), (_, scalars)) in motion.next.iter().zip(&mut self.next) {
             if let Rule::Expression(Compiled { program, .. }) = rule {
-                let Ok(()) = program.prepare(registers, read);
+                let Ok(()) = program.prepare(scalars, read);
             }
         }
     }
 
     /// The new values of `variable` in the block that was evaluated last, if it moves.
     pub(crate) fn moved(&self, motion: &Motion, variable: usize) -> Option<&[f64]> {
-        let index = motion.next.iter().position(|&(own, _)| own == variable)?;
-        Some(&self.next[index].0)
+        let index = motion.next.binary_search_by_key(&variable, |&(own, _)| own);
+        Some(&self.next[index.ok()?].0)
     }
 
     /// Works out the new values for a block of particles.
@@ -107,15 +128,14 @@ impl Drift {
         };
         for (index, term) in &motion.terms {
             let values = self.spare.get_or_insert_default();
-            let mut registers = mem::take(&mut self.terms[*index].1);
+            let scalars = &self.terms[*index].1;
             let column = |j: usize| {
                 j.checked_sub(width)
                     .map_or_else(|| given(j), |j| &self.terms[j].0[..len])
             };
             term.program
-                .run(&mut registers, &column, &mut values[..len]);
+                .run(scalars, &mut self.stack, &column, &mut values[..len]);
             mem::swap(values, &mut self.terms[*index].0);
-            self.terms[*index].1 = registers;
         }
         let column = |j: usize| {
             j.checked_sub(width)
@@ -133,10 +153,10 @@ impl Drift {
                 }
             }
         }
-        for ((_, rule), (values, registers)) in motion.next.iter().zip(&mut self.next) {
+        for ((_, rule), (values, scalars)) in motion.next.iter().zip(&mut self.next) {
             match rule {
                 Rule::Expression(Compiled { program, .. }) => {
-                    program.run(registers, &column, &mut values[..len]);
+                    program.run(scalars, &mut self.stack, &column, &mut values[..len]);
                 }
                 Rule::Closure(closure) => {
                     for (value, point) in values.iter_mut().zip(self.points.chunks_exact(width)) {

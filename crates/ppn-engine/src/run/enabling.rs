@@ -3,12 +3,18 @@
 use rand::Rng;
 
 use super::agenda::Agenda;
+use crate::net::Need;
 use crate::{Error, Fault, Marking, Net, Part, Tick};
+
+/// A transition with more arcs than this is spared from having them all gone through again.
+pub(super) const WIDE: usize = 16;
 
 /// Judges transitions, and keeps an alarm for each whose guard may turn as time passes.
 #[derive(Clone, Debug)]
 pub(super) struct Enabling {
     alarms: Agenda,
+    /// For each wide transition, the need that was last found unmet.
+    lacking: Vec<usize>,
     /// What each transition's guard read when it was last judged. Empty unless that is to be kept.
     pub(super) figures: Vec<Vec<(String, f64)>>,
 }
@@ -17,6 +23,7 @@ impl Enabling {
     pub(super) fn new(net: &Net) -> Self {
         Self {
             alarms: Agenda::new(net.plan.alarmed.len()),
+            lacking: Vec::new(),
             figures: Vec::new(),
         }
     }
@@ -47,12 +54,27 @@ impl Enabling {
         rng: &mut impl Rng,
     ) -> Result<bool, Error> {
         let plan = &marking.net().plan;
-        let has_tokens = plan.needs[index].iter().all(|n| n.is_met(&marking.tokens));
+        let has_tokens = match &plan.needs[index] {
+            needs if needs.len() > WIDE => self.meets_many(index, needs, &marking.tokens),
+            needs => needs.iter().all(|need| need.is_met(&marking.tokens)),
+        };
         if plan.entries[index].is_plain {
             return Ok(has_tokens);
         }
         self.set_alarm(index, has_tokens, marking, tick, rng)?;
         Ok(has_tokens && permits(index, marking, tick, self.figures.get_mut(index), rng)?)
+    }
+
+    /// Goes on from the need that was unmet last time, so that a join of n branches costs O(n) in
+    /// all, in whatever order they end.
+    #[inline(never)]
+    fn meets_many(&mut self, index: usize, needs: &[Need], tokens: &[u64]) -> bool {
+        self.lacking.resize(self.lacking.len().max(index + 1), 0);
+        let last = self.lacking[index];
+        let mut round = (last..needs.len()).chain(0..last);
+        let lacking = round.find(|&need| !needs[need].is_met(tokens));
+        self.lacking[index] = lacking.unwrap_or(last);
+        lacking.is_none()
     }
 
     fn set_alarm(

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use particle_density::{Density, Error::Improper};
 use rand::Rng;
 
+use super::marks::Marks;
 use crate::marking::has_moments;
 use crate::{Error, Fault, Marking, Part, Step, Surprise, Tick, Transition};
 
@@ -58,6 +59,8 @@ impl Inflow {
 #[derive(Clone, Debug)]
 pub(super) struct Flow {
     inflows: Vec<Inflow>,
+    /// The places with an arc of a transition that fired in the last step.
+    touched: Marks,
     pub(super) surprises: Vec<Surprise>,
 }
 
@@ -65,6 +68,7 @@ impl Flow {
     pub(super) fn new(places: usize) -> Self {
         Self {
             inflows: vec![Inflow::default(); places],
+            touched: Marks::default(),
             surprises: Vec::new(),
         }
     }
@@ -79,6 +83,10 @@ impl Flow {
         rng: &mut impl Rng,
     ) -> Result<(), Error> {
         let (net, k) = (marking.net(), marking.tick.k);
+        for position in 0..self.touched.take() {
+            let j = self.touched.taken(position);
+            (step.gamma[j], step.beta[j]) = (true, 1.0);
+        }
         // Readings of one place are all true at once, so they are conjoined and not mixed.
         let mut evidence = BTreeMap::new();
         for &index in step
@@ -92,6 +100,10 @@ impl Flow {
         }
         for &index in &step.fired {
             let transition = &net.transitions()[index];
+            let arcs = transition.numerical();
+            for arc in arcs.inputs.iter().chain(&arcs.outputs) {
+                self.touched.mark(arc.place);
+            }
             match evidence.get(&index) {
                 Some(shares) => self.convey_read(marking, transition, shares, rng),
                 None => self.convey(marking, transition, rng),
@@ -104,14 +116,10 @@ impl Flow {
                 fault.in_step(k, net.transition_site(index, part))
             })?;
         }
-        for (j, (inflow, density)) in self
-            .inflows
-            .iter_mut()
-            .zip(&mut marking.densities)
-            .enumerate()
-        {
-            (step.gamma[j], step.beta[j]) = inflow
-                .settle(density, marking.particles, rng)
+        self.touched.sort();
+        for &j in self.touched.marked() {
+            (step.gamma[j], step.beta[j]) = self.inflows[j]
+                .settle(&mut marking.densities[j], marking.particles, rng)
                 .map_err(|fault| fault.in_step(k, net.numerical_places()[j].site(Part::Density)))?;
         }
         Ok(())

@@ -7,7 +7,6 @@ use rand::Rng;
 use super::enabling::permits;
 use super::{Phase, Run};
 use crate::error::require;
-use crate::names::position;
 use crate::{Error, Marking, Site, Surprise, Tick};
 
 /// The most steps that an inspection can lie ahead.
@@ -29,7 +28,8 @@ impl Inspections {
         if self.is_used {
             marking.arriving.clear();
             if let Some((time, readings)) = self.queue.pop_front_if(|(time, _)| *time <= next.t) {
-                (next.t, marking.arriving) = (time, readings);
+                next.t = time;
+                marking.expect(readings);
             }
             marking.tick.dt = clock.span(marking.tick.t, next.t);
         }
@@ -94,9 +94,8 @@ impl Run<'_> {
         require(is_near, "a time within 10 million steps of the clock", time).map_err(at)?;
         let mut resolved = Vec::new();
         for (column, value) in readings {
-            let known = net.reading_columns().iter().map(String::as_str);
             let value = require(value.is_finite(), "a finite reading", value).map_err(at)?;
-            resolved.push((position("reading column", column, known)?, value));
+            resolved.push((net.columns.find("reading column", column)?, value));
         }
 
         self.inspections.is_used = true;
@@ -121,7 +120,7 @@ impl Run<'_> {
     /// A step of no length, in which only readings fire. Rivals go by priority, then by order.
     fn read_now(&mut self, readings: Vec<(usize, f64)>, rng: &mut impl Rng) -> Result<(), Error> {
         let (net, tick) = (self.marking.net(), self.marking.tick);
-        self.marking.arriving = readings;
+        self.marking.expect(readings);
         let mut enabled = Vec::new();
         for (index, transition) in net.transitions().iter().enumerate() {
             if transition.sensor().is_some()
@@ -132,17 +131,19 @@ impl Run<'_> {
             }
         }
         enabled.sort_by_key(|&index| std::cmp::Reverse(net.transitions()[index].priority()));
-        let mut step = self.step.clone();
-        step.fired.clear();
+        let mut fired = Vec::new();
         for index in enabled {
             if net.transitions()[index].has_concession(&self.marking.tokens) {
                 net.fire(&[index], &mut self.marking.tokens, tick.k)?;
-                step.fired.push(index);
+                fired.push(index);
             }
         }
-        self.flow.apply(&mut self.marking, &mut step, tick.t, rng)?;
+        // The next choice has yet to follow the transitions of the last whole step.
+        let last = std::mem::replace(&mut self.step.fired, fired);
+        (self.flow).apply(&mut self.marking, &mut self.step, tick.t, rng)?;
+        let fired = std::mem::replace(&mut self.step.fired, last);
         if let super::Chooser::Stepped(rounds) = &mut self.chooser {
-            rounds.follow(net, &step.fired);
+            rounds.follow(net, &fired);
         }
         Ok(())
     }

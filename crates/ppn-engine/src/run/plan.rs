@@ -2,12 +2,12 @@
 
 use particle_density::Distribution;
 
-use super::cohort;
 use super::lottery::{Entrant, Layout, Switch};
+use super::roster::Roster;
 use crate::clock::Clock;
 use crate::lists::{Lists, narrow};
 use crate::net::{Effects, Need};
-use crate::{Servers, Transition};
+use crate::{Place, Servers, Transition};
 
 /// The most switches of a place that are copied to each transition that changes it.
 const MAX_COPIED: usize = 16;
@@ -32,7 +32,7 @@ pub(super) struct Entry {
     pub(super) timer: Option<usize>,
     /// Its index in [`Plan::alarmed`].
     pub(super) alarm: Option<usize>,
-    /// Its index in [`Plan::cohorts`], and its position there.
+    /// Its index in [`Plan::rosters`], and its position there.
     pub(super) cohort: Option<(u32, u32)>,
 }
 
@@ -61,15 +61,17 @@ pub(crate) struct Plan {
     /// The shortest constant delay, other than 0.
     pub(super) shortest: f64,
     pub(super) layout: Layout,
-    /// The shared need of each cohort, and the indices of its members in [`Plan::timed`].
-    pub(super) cohorts: Vec<(Need, Vec<usize>)>,
+    pub(super) rosters: Vec<Roster>,
+    /// For each transition, whether it has rivals for one place's tokens at most, and none for room.
+    /// Empty on the continuous clock.
+    pub(super) is_unrivalled: Vec<bool>,
 }
 
 impl Plan {
     pub(crate) fn new(
         transitions: &[Transition],
         effects: &Effects,
-        places: usize,
+        places: &[Place<u64>],
         is_continuous: bool,
     ) -> Self {
         let mut priorities: Vec<_> = transitions.iter().map(Transition::priority).collect();
@@ -80,6 +82,8 @@ impl Plan {
             Some(delay @ Distribution::Constant(_)) if !t.is_immediate() => Some(delay.mean()),
             _ => None,
         });
+        let is_drawn = |transition: &Transition| is_continuous && is_drawn(transition);
+        let is_timed = |&i: &usize| is_plain(&transitions[i]) && !is_drawn(&transitions[i]);
         let mut plan = Self {
             entries: Vec::new(),
             needs: Lists::default(),
@@ -91,31 +95,36 @@ impl Plan {
             timed: Vec::new(),
             alarmed: Vec::new(),
             layout: Layout::new(entrants(drawn, &priorities), drawn.len()),
-            cohorts: Vec::new(),
+            rosters: Roster::gather(transitions, (0..transitions.len()).filter(is_timed)),
+            is_unrivalled: unrivalled(&transitions[drawn.len()..], places),
             priorities,
             shortest: constants.clone().fold(f64::INFINITY, f64::min),
             grid: Clock::dividing(constants),
         };
-        let mut watchers = vec![Vec::new(); places];
-        let mut switches = vec![Vec::new(); places];
+        let mut watchers = vec![Vec::new(); places.len()];
+        let mut switches = vec![Vec::new(); places.len()];
         for (gate, need) in plan.layout.gates.iter().enumerate() {
             switches[need.place].push(Switch::gate(gate, need));
         }
-        let mut cohorts = vec![None; transitions.len()];
-        let timed = (drawn.iter().enumerate()).filter(|(_, t)| is_plain(t) && !is_drawn(t));
-        for (cohort, (need, members)) in cohort::gather(timed).into_iter().enumerate() {
-            watchers[need.place].push(Watcher::Cohort(narrow(cohort)));
-            plan.cohorts.push((need, Vec::new()));
-            for index in members {
-                cohorts[index] = Some(cohort);
+        let mut seats = vec![None; transitions.len()];
+        for (cohort, roster) in (0..).zip(&plan.rosters) {
+            watchers[roster.need.place].push(Watcher::Cohort(cohort));
+            for (member, &index) in (0..).zip(&roster.members) {
+                seats[index] = Some((cohort, member));
             }
         }
-        for (transition, cohort) in transitions.iter().zip(cohorts) {
-            let is_drawn = is_continuous && is_drawn(transition);
-            plan.add(transition, is_drawn, cohort, &mut watchers, &mut switches);
+        for (transition, seat) in transitions.iter().zip(seats) {
+            let is_drawn = is_drawn(transition);
+            plan.add(transition, is_drawn, seat, &mut watchers, &mut switches);
         }
         plan.wire(effects, watchers, switches);
         plan
+    }
+
+    /// The index in [`Plan::timed`] of a member of a cohort.
+    #[inline]
+    pub(super) fn slot(&self, transition: usize) -> usize {
+        self.entries[transition].timer.expect("members keep timers")
     }
 
     /// Takes the watchers and the switches of each place.
@@ -144,13 +153,13 @@ impl Plan {
         &mut self,
         transition: &Transition,
         is_drawn: bool,
-        cohort: Option<usize>,
+        cohort: Option<(u32, u32)>,
         watchers: &mut [Vec<Watcher>],
         switches: &mut [Vec<Switch>],
     ) {
         let index = self.entries.len();
         let shared = match cohort {
-            Some(cohort) => std::slice::from_ref(&self.cohorts[cohort].0),
+            Some((cohort, _)) => std::slice::from_ref(&self.rosters[cohort as usize].need),
             None => self.layout.gated.get(index).map_or(&[][..], |needs| needs),
         };
         let needs = transition.needs.iter().copied();
@@ -161,14 +170,11 @@ impl Plan {
             list.extend(belongs.then_some(index));
             belongs.then(|| list.len() - 1)
         };
+        let has_timer = cohort.is_some() || !is_drawn && !transition.is_immediate();
         let entry = Entry {
-            cohort: cohort.map(|cohort| {
-                let members = &mut self.cohorts[cohort].1;
-                members.push(self.timed.len());
-                (narrow(cohort), narrow(members.len() - 1))
-            }),
+            cohort,
             is_plain: is_plain(transition),
-            timer: enlist(&mut self.timed, !is_drawn && !transition.is_immediate()),
+            timer: enlist(&mut self.timed, has_timer),
             alarm: enlist(
                 &mut self.alarmed,
                 reads.is_some_and(|reads| !reads.deadlines.is_empty()),
@@ -210,6 +216,19 @@ fn is_plain(transition: &Transition) -> bool {
 /// Whether it needs no timer on the continuous clock.
 fn is_drawn(transition: &Transition) -> bool {
     transition.is_immediate() || rate(transition).is_some()
+}
+
+fn unrivalled(transitions: &[Transition], places: &[Place<u64>]) -> Vec<bool> {
+    let mut takers = vec![0_usize; places.len()];
+    for arc in transitions.iter().flat_map(|t| &t.symbolic().inputs) {
+        takers[arc.place] += 1;
+    }
+    let is_unrivalled = |transition: &Transition| {
+        let arcs = transition.symbolic();
+        let shared = arcs.inputs.iter().filter(|arc| takers[arc.place] > 1);
+        shared.count() <= 1 && (arcs.outputs.iter()).all(|a| places[a.place].capacity().is_none())
+    };
+    transitions.iter().map(is_unrivalled).collect()
 }
 
 /// The immediate and the exponential transitions.

@@ -1,5 +1,7 @@
 //! Why a transition fires.
 
+use std::collections::HashSet;
+
 use super::{Chooser, Run};
 
 /// What enabled a transition, besides its tokens.
@@ -31,12 +33,11 @@ impl Run<'_> {
             Chooser::Stepped(rounds) => &rounds.enabling,
             Chooser::Continuous(race) => &race.enabling,
         };
+        let mut figures = (enabling.figures.get(transition).cloned()).unwrap_or_default();
+        let mut seen = HashSet::new();
+        figures.retain(|(name, value)| seen.insert((name.clone(), value.to_bits())));
         Reason {
-            figures: enabling
-                .figures
-                .get(transition)
-                .cloned()
-                .unwrap_or_default(),
+            figures,
             readings: self.marking.readings_for(transition).collect(),
         }
     }

@@ -34,6 +34,8 @@ pub(super) struct Runners {
     slots: Vec<Runner>,
     agenda: Agenda,
     cohorts: Vec<Cohort>,
+    /// The delays that run on several servers.
+    running: u64,
     /// The slot whose delay ended, until it is timed again.
     finished: Option<usize>,
     /// The last time to which the delays that end a rounding error later were drawn in.
@@ -51,11 +53,11 @@ impl Runners {
                 lot: (0.0, f64::NAN),
             }
         };
-        let cohorts = net.plan.cohorts.iter();
         Self {
             slots: net.plan.timed.iter().map(runner).collect(),
             agenda: Agenda::new(net.plan.timed.len()),
-            cohorts: cohorts.map(|(_, all)| Cohort::new(all.len())).collect(),
+            cohorts: net.plan.rosters.iter().map(Cohort::new).collect(),
+            running: 0,
             finished: None,
             rallied: f64::NAN,
         }
@@ -74,7 +76,7 @@ impl Runners {
         if self.slots[slot].can_tie && due != self.rallied {
             slot = self.rally(due, net, rng);
         }
-        self.slots[slot].timer.finish();
+        self.slots[slot].timer.finish(&mut self.running);
         self.slots[slot].listed = f64::NAN;
         self.finished = Some(slot);
         net.plan.timed[slot]
@@ -108,9 +110,10 @@ impl Runners {
             is_enabled = cohort.enlist(member as usize, is_enabled);
         }
         let (transition, runner) = (&net.transitions()[index], &mut self.slots[slot]);
+        let busy = transition.busy_servers(is_enabled, tokens);
         runner
             .timer
-            .keep(transition, is_enabled, tokens, now, |left| {
+            .keep(transition, busy, &mut self.running, now, |left| {
                 let end = now + left.unwrap_or_else(|| transition.draw_delay(rng));
                 snapped(end, runner.can_tie, net, now)
             })?;
@@ -131,25 +134,21 @@ impl Runners {
         now: f64,
         rng: &mut impl Rng,
     ) {
-        let (need, members) = &net.plan.cohorts[cohort];
-        for &member in self.cohorts[cohort].switch(need.is_met(tokens), now) {
-            let runner = &mut self.slots[members[member]];
-            runner.timer.set(f64::INFINITY);
-            runner.listed = f64::INFINITY;
-            self.agenda.set(members[member], f64::INFINITY, 0);
+        let roster = &net.plan.rosters[cohort];
+        for &member in self.cohorts[cohort].switch(roster.need.is_met(tokens), now) {
+            let slot = net.plan.slot(roster.members[member]);
+            self.slots[slot].timer.set(f64::INFINITY);
+            self.slots[slot].listed = f64::INFINITY;
+            self.agenda.set(slot, f64::INFINITY, 0);
         }
-        while let Some((member, start, hazard)) = self.cohorts[cohort].elect(rng) {
-            let slot = members[member];
-            let transition = &net.transitions()[net.plan.timed[slot]];
-            let end = match hazard.zip(transition.delay()) {
-                Some((hazard, law)) => start + law.quantile(-(-hazard).exp_m1()),
-                None => start + transition.draw_delay(rng),
-            };
+        while !self.cohorts[cohort].is_led()
+            && let Some(drawn) = self.cohorts[cohort].draw(roster, net, rng)
+        {
+            let slot = net.plan.slot(drawn.transition);
             let runner = &mut self.slots[slot];
-            let end = snapped(end, runner.can_tie, net, now);
+            let end = snapped(drawn.start + drawn.delay, runner.can_tie, net, now);
             runner.timer.set(end.clamp(now, f64::MAX));
-            // Constant delays all tie, and then the hazard is the least of their lots.
-            self.list(slot, net, now, hazard, rng);
+            self.list(slot, net, now, drawn.lot, rng);
         }
     }
 

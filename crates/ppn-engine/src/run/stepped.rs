@@ -3,8 +3,10 @@
 use rand::Rng;
 
 use super::agenda::Agenda;
+use super::cohort::Cohort;
 use super::conflict::Conflict;
 use super::enabling::Enabling;
+use super::marks::Marks;
 use super::plan::Watcher;
 use super::timers::Timer;
 use crate::clock::count;
@@ -15,25 +17,33 @@ use crate::{Error, Marking, Net, Part};
 pub(super) struct Rounds {
     pub(super) enabling: Enabling,
     timers: Vec<Timer>,
+    /// The delays that run on several servers.
+    running: u64,
+    cohorts: Vec<Cohort>,
+    /// A slot for each timer, and then one for each cohort's next draw.
     agenda: Agenda,
     conflict: Conflict,
     /// The transitions to judge in the next marking.
-    stale: Vec<usize>,
-    is_stale: Vec<bool>,
+    stale: Marks,
+    stale_cohorts: Marks,
     /// When the last choice was made.
     before: f64,
 }
 
 impl Rounds {
     pub(super) fn new(net: &Net) -> Self {
-        let (timed, transitions) = (&net.plan.timed, net.transitions());
+        let (plan, transitions) = (&net.plan, net.transitions());
+        let mut stale = Marks::default();
+        (0..transitions.len()).for_each(|index| stale.mark(index));
         Self {
             enabling: Enabling::new(net),
-            timers: timed.iter().map(|&i| Timer::new(&transitions[i])).collect(),
-            agenda: Agenda::new(timed.len()),
+            timers: (plan.timed.iter().map(|&i| Timer::new(&transitions[i]))).collect(),
+            running: 0,
+            cohorts: plan.rosters.iter().map(Cohort::new).collect(),
+            agenda: Agenda::new(plan.timed.len() + plan.rosters.len()),
             conflict: Conflict::new(net),
-            stale: (0..transitions.len()).collect(),
-            is_stale: vec![true; transitions.len()],
+            stale,
+            stale_cohorts: Marks::default(),
             before: -1.0,
         }
     }
@@ -49,31 +59,34 @@ impl Rounds {
         let (net, plan) = (marking.net(), &marking.net().plan);
         let now = net.clock.steps(marking.tick.t);
         self.follow(net, fired);
-        plan.polled.iter().for_each(|&index| self.mark(index));
+        plan.polled.iter().for_each(|&index| self.stale.mark(index));
         while let Some(index) = self.enabling.ring(net, marking.tick.t) {
-            self.mark(index);
+            self.stale.mark(index);
         }
         while let (due, slot) = self.agenda.first()
             && due <= now
         {
             self.agenda.set(slot, f64::INFINITY, 0);
-            self.mark(plan.timed[slot]);
+            match plan.timed.get(slot) {
+                Some(&index) => self.stale.mark(index),
+                None => self.stale_cohorts.mark(slot - plan.timed.len()),
+            }
         }
 
-        // Whatever claims its tokens stays stale, whether it wins them or not.
-        let mut kept = 0;
-        for position in 0..self.stale.len() {
-            let index = self.stale[position];
-            self.is_stale[index] = self.review(index, marking, now, rng)?;
-            self.stale[kept] = index;
-            kept += usize::from(self.is_stale[index]);
+        for position in 0..self.stale_cohorts.marked().len() {
+            self.halt(self.stale_cohorts.marked()[position], marking, now);
         }
-        self.stale.truncate(kept);
+        for position in 0..self.stale.take() {
+            self.review(self.stale.taken(position), marking, now, rng)?;
+        }
+        for position in 0..self.stale_cohorts.take() {
+            self.muster(self.stale_cohorts.taken(position), marking, now, rng);
+        }
         self.before = now;
 
         self.conflict.settle(net, &marking.tokens, fired, rng);
         for slot in fired.iter().filter_map(|&index| plan.entries[index].timer) {
-            self.timers[slot].finish();
+            self.timers[slot].finish(&mut self.running);
         }
         Ok(())
     }
@@ -100,57 +113,128 @@ impl Rounds {
     pub(super) fn follow(&mut self, net: &Net, fired: &[usize]) {
         for place in fired.iter().flat_map(|&index| net.effects.changes(index)) {
             for watcher in &net.plan.watchers[place] {
-                if let Watcher::Transition(index) = *watcher {
-                    self.mark(index as usize);
+                match *watcher {
+                    Watcher::Transition(index) => self.stale.mark(index as usize),
+                    Watcher::Cohort(cohort) => self.stale_cohorts.mark(cohort as usize),
+                    Watcher::Switch(_) => {}
                 }
             }
         }
     }
 
-    fn mark(&mut self, index: usize) {
-        if !std::mem::replace(&mut self.is_stale[index], true) {
-            self.stale.push(index);
-        }
-    }
-
-    /// Judges a transition, and has it claim its tokens if its delay has passed. Says if it did.
+    /// Judges a transition, and has it claim its tokens if its delay has passed.
     fn review(
         &mut self,
         index: usize,
         marking: &Marking<'_>,
         now: f64,
         rng: &mut impl Rng,
-    ) -> Result<bool, Error> {
+    ) -> Result<(), Error> {
         let (net, tick) = (marking.net(), marking.tick);
-        let transition = &net.transitions()[index];
-        let is_enabled = self.enabling.judge(index, marking, tick, rng)?;
-        let Some(slot) = net.plan.entries[index].timer else {
+        let (transition, entry) = (&net.transitions()[index], &net.plan.entries[index]);
+        let mut is_enabled = self.enabling.judge(index, marking, tick, rng)?;
+        let Some(slot) = entry.timer else {
             if is_enabled {
-                self.conflict.claim(index, transition, 0.0);
+                self.claim(index, net, now, now, None);
             }
-            return Ok(is_enabled);
+            return Ok(());
         };
+        if let Some((cohort, member)) = entry.cohort {
+            is_enabled = self.cohorts[cohort as usize].enlist(member as usize, is_enabled);
+            self.stale_cohorts.mark(cohort as usize);
+        }
         let timer = &mut self.timers[slot];
         let was_due = timer.due();
         let end = |left: Option<f64>| {
             let steps = left.unwrap_or_else(|| net.clock.steps(transition.draw_delay(rng)));
-            // However short, a delay that is not zero lasts until the next marking.
-            (now + steps).max(if steps > 0.0 { now.next_up() } else { now })
+            end(now, steps)
         };
+        let busy = transition.busy_servers(is_enabled, &marking.tokens);
         timer
-            .keep(transition, is_enabled, &marking.tokens, now, end)
+            .keep(transition, busy, &mut self.running, now, end)
             .map_err(|fault| fault.in_step(tick.k, net.transition_site(index, Part::Servers)))?;
         let due = timer.due();
-        if due <= now {
-            // Having lost an earlier conflict gives no advantage, or weights would mean little.
-            let lead = if due > self.before { now - due } else { 0.0 };
-            self.conflict.claim(index, transition, lead);
-        }
         // A timer that has ended is off the agenda, and one that runs is on it.
         let listed = |due: f64| if due > now { due } else { f64::INFINITY };
-        if listed(due) != listed(was_due) || self.timers[slot].has_servers() {
+        if listed(due) != listed(was_due) || timer.has_servers() {
             self.agenda.set(slot, listed(due), 0);
         }
-        Ok(due <= now)
+        if due <= now {
+            self.claim(index, net, due, now, None);
+        }
+        Ok(())
     }
+
+    /// Enters a transition whose delay ended at `due`. It stays stale, whether it wins or not.
+    #[inline]
+    fn claim(&mut self, index: usize, net: &Net, due: f64, now: f64, lot: Option<f64>) {
+        // Having lost an earlier conflict gives no advantage, or weights would mean little.
+        let is_new = due > self.before;
+        let lead = if is_new { now - due } else { 0.0 };
+        let transition = &net.transitions()[index];
+        (self.conflict).claim(index, transition, lead, lot.filter(|_| is_new));
+        self.stale.mark(index);
+    }
+
+    /// Stops the delays of a cohort whose need is unmet. Delays of zero start afresh in each step.
+    fn halt(&mut self, cohort: usize, marking: &Marking<'_>, now: f64) {
+        let plan = &marking.net().plan;
+        let roster = &plan.rosters[cohort];
+        if roster.constant == Some(0.0) || !roster.need.is_met(&marking.tokens) {
+            for &member in self.cohorts[cohort].switch(false, now) {
+                let slot = plan.slot(roster.members[member]);
+                self.timers[slot].set(f64::INFINITY);
+                self.agenda.set(slot, f64::INFINITY, 0);
+            }
+        }
+    }
+
+    /// Draws the delays of a cohort that have ended, until the rest could win no token.
+    ///
+    /// A member with no other rival either fires or finds the shared place empty. So once there is
+    /// such a claim for each firing that the place allows, whoever comes after them must lose.
+    fn muster(&mut self, cohort: usize, marking: &Marking<'_>, now: f64, rng: &mut impl Rng) {
+        let (net, plan) = (marking.net(), &marking.net().plan);
+        let (roster, need) = (&plan.rosters[cohort], plan.rosters[cohort].need);
+        if need.is_met(&marking.tokens) {
+            self.cohorts[cohort].switch(true, now);
+        }
+        let ends = |(start, delay)| end(start, net.clock.steps(delay)).min(f64::MAX);
+        let mut firings = if roster.takes {
+            marking.tokens[need.place] / need.least
+        } else {
+            u64::MAX
+        };
+        let mut longest = 0.0;
+        while (self.cohorts[cohort].soonest(roster)).is_some_and(|soonest| ends(soonest) <= now)
+            && (firings > 0 || !self.cohorts[cohort].outlasts(longest))
+            && let Some(drawn) = self.cohorts[cohort].draw(roster, net, rng)
+        {
+            let (index, due) = (drawn.transition, ends((drawn.start, drawn.delay)));
+            self.timers[plan.slot(index)].set(due);
+            if due > now {
+                self.agenda.set(plan.slot(index), due, 0);
+                continue;
+            }
+            self.claim(index, net, due, now, drawn.lot);
+            if firings > 0 && drawn.is_in_order && due > self.before && plan.is_unrivalled[index] {
+                (firings, longest) = (firings - 1, drawn.delay.max(longest));
+            }
+        }
+        let next = self.cohorts[cohort].soonest(roster);
+        (self.agenda).set(
+            plan.timed.len() + cohort,
+            next.map_or(f64::INFINITY, ends),
+            0,
+        );
+        if roster.constant == Some(0.0) && self.cohorts[cohort].has_timers() {
+            self.stale_cohorts.mark(cohort);
+        }
+    }
+}
+
+/// The end of a delay of so many `steps`. However short, one that is not zero lasts until the next
+/// marking.
+fn end(start: f64, steps: f64) -> f64 {
+    (start + steps).max(if steps > 0.0 { start.next_up() } else { start })
 }

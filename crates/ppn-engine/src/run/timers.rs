@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{Fault, Memory, Servers, Transition};
 
-/// The most delays that one transition can have running.
+/// The most delays that one transition can have running, and that all of a run's can.
 const MAX_BUSY: u64 = 1_000_000;
+const MAX_RUNNING: u64 = 10_000_000;
 
 /// The delays of one transition. Times are in whatever unit the caller keeps to.
 #[derive(Clone, Debug)]
@@ -46,15 +47,16 @@ impl Timer {
         self.crowd.is_some()
     }
 
-    /// Starts or stops delays until one runs for each busy server. Those that started last stop first.
+    /// Starts or stops delays until one runs for each `busy` server. Those that started last stop
+    /// first. `running` counts the delays of all the timers that have several servers.
     ///
     /// `end` gives the end of a delay that starts now, from what is left of a paused one, if any.
     #[inline]
     pub(super) fn keep(
         &mut self,
         transition: &Transition,
-        is_enabled: bool,
-        tokens: &[u64],
+        busy: u64,
+        running: &mut u64,
         now: f64,
         mut end: impl FnMut(Option<f64>) -> f64,
     ) -> Result<(), Fault> {
@@ -66,7 +68,7 @@ impl Timer {
             }
         };
         let Some(crowd) = &mut self.crowd else {
-            match (is_enabled, self.due < f64::INFINITY) {
+            match (busy > 0, self.due < f64::INFINITY) {
                 (true, false) => self.due = start(&mut self.paused),
                 (false, true) => {
                     stop(&mut self.paused, self.due);
@@ -76,9 +78,12 @@ impl Timer {
             }
             return Ok(());
         };
-        let busy = transition.busy_servers(is_enabled, tokens);
         if busy > MAX_BUSY {
             return Err(Fault::Crowd { limit: MAX_BUSY });
+        }
+        *running = *running + busy - crowd.by_start.len() as u64;
+        if *running > MAX_RUNNING {
+            return Err(Fault::Crowd { limit: MAX_RUNNING });
         }
         while (crowd.by_start.len() as u64) < busy {
             crowd.start(start(&mut self.paused));
@@ -97,10 +102,11 @@ impl Timer {
 
     /// Drops the first delay, whose transition fires.
     #[inline]
-    pub(super) fn finish(&mut self) {
+    pub(super) fn finish(&mut self, running: &mut u64) {
         self.due = self.crowd.as_mut().map_or(f64::INFINITY, |crowd| {
             if let Some((_, start)) = crowd.by_end.pop_first() {
                 crowd.by_start.remove(&start);
+                *running -= 1;
             }
             crowd.due()
         });

@@ -52,7 +52,10 @@ impl Search {
         }
     }
 
-    /// Stops on finding more than this many markings, or than 2³².
+    /// Stops on finding more than this many markings, or than 3 × 10⁹.
+    ///
+    /// It also stops if they come to about 200 bytes for each of the budget, and 130 MB in all, as
+    /// they can where firings change thousands of places.
     pub fn budget(mut self, markings: usize) -> Self {
         self.budget = markings;
         self

@@ -1,30 +1,9 @@
 //! The breadth-first search itself. The store is its queue, since markings are numbered as they come.
 
 use super::choice::{Choice, searched};
-use super::store::{Full, Store};
+use super::store::Store;
 use super::{Deadlock, Reach, Search, StateSpace};
 use crate::{Error, Net, Part};
-
-/// How each marking but the first was first reached: from which marking, by which transition.
-struct Origins(Vec<(u32, u32)>);
-
-impl Origins {
-    #[expect(clippy::cast_possible_truncation, reason = "the store numbers in u32")]
-    fn push(&mut self, marking: usize, transition: usize) {
-        self.0.push((marking as u32, transition as u32));
-    }
-
-    fn way_to(&self, mut marking: usize) -> Vec<usize> {
-        let mut way = Vec::new();
-        while marking > 0 {
-            let (from, transition) = self.0[marking - 1];
-            way.push(transition as usize);
-            marking = from as usize;
-        }
-        way.reverse();
-        way
-    }
-}
 
 pub(super) fn explore(net: &Net, search: Search) -> Result<Reach, Error> {
     let transitions = net.transitions();
@@ -32,42 +11,45 @@ pub(super) fn explore(net: &Net, search: Search) -> Result<Reach, Error> {
     // Equal to `tokens` between firings.
     let mut after = tokens.clone();
     let mut bounds = tokens.clone();
-    let mut store = Store::new(&tokens);
+    let mut store = Store::new(&tokens, search.budget);
     let mut choice = Choice::new(net, search.is_timed, &tokens);
-    let mut origins = Origins(Vec::new());
     let mut fired = vec![false; transitions.len()];
     let (mut edges, mut deadlocks, mut nearest_deadlock) = (0, 0, None);
     let (mut changed, mut next) = (Vec::new(), Vec::new());
 
     let mut marking = 0;
-    let is_complete = 'search: loop {
+    let is_complete = loop {
         if marking == store.len() {
-            break store.len() <= search.budget;
+            store.flush();
+        }
+        if marking == store.len() || store.is_full() {
+            store.flush();
+            break marking == store.len() && marking <= search.budget;
         }
         store.view(marking, |place, bit| {
             tokens[place] ^= bit;
-            after[place] ^= bit;
             if changed.last() != Some(&place) {
                 changed.push(place);
             }
         });
         for place in changed.drain(..) {
-            choice.update(place, &tokens);
+            let old = std::mem::replace(&mut after[place], tokens[place]);
+            choice.update(place, old, tokens[place]);
         }
-        let depth = |origins: &Origins| origins.way_to(marking).len() as u64;
+        let depth = |store: &Store| store.way_to(marking).len() as u64;
         choice.list(&tokens, &mut next).map_err(|(index, fault)| {
-            fault.in_step(depth(&origins), net.transition_site(index, Part::Guard))
+            fault.in_step(depth(&store), net.transition_site(index, Part::Guard))
         })?;
         if next.is_empty() {
             deadlocks += 1;
             nearest_deadlock.get_or_insert_with(|| Deadlock {
-                way: origins.way_to(marking),
+                way: store.way_to(marking),
                 tokens: tokens.clone(),
             });
         }
         for &index in &next {
             net.fire_one(index, &mut after, |_, _| {})
-                .map_err(|overflow| overflow.in_step(depth(&origins), net, index))?;
+                .map_err(|overflow| overflow.in_step(depth(&store), net, index))?;
             for place in net.effects.changes(index) {
                 bounds[place] = bounds[place].max(after[place]);
                 store.flip(place, after[place] ^ tokens[place]);
@@ -75,11 +57,7 @@ pub(super) fn explore(net: &Net, search: Search) -> Result<Reach, Error> {
             }
             edges += 1;
             fired[index] = true;
-            match store.insert() {
-                Ok(false) => {}
-                Ok(true) if store.len() <= search.budget => origins.push(marking, index),
-                Ok(true) | Err(Full) => break 'search false,
-            }
+            store.insert(index);
         }
         marking += 1;
     };

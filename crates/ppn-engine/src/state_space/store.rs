@@ -9,8 +9,20 @@
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
-/// There is no number left for a node.
-pub(super) struct Full;
+use crate::lists::narrow;
+
+/// The markings that are looked up together, so that their misses of the cache overlap.
+const BATCH: usize = 32;
+
+/// The nodes that each marking of the budget pays for, and those that any search has.
+const NODES_EACH: usize = 12;
+const MIN_NODES: usize = 1 << 23;
+
+/// The most nodes, which leaves their numbers room for one more marking's successors.
+const MAX_NODES: usize = 3 << 30;
+
+/// How a marking was first reached: from which marking, by which transition.
+type Origin = (u32, u32);
 
 /// The distinct nodes at one height, numbered as they come. Node 0 is the word 0.
 ///
@@ -53,19 +65,19 @@ impl Level {
     }
 
     #[inline]
-    fn number(&mut self, node: u64) -> Result<u32, Full> {
+    fn number(&mut self, node: u64) -> u32 {
         if self.numbers.len() == self.numbers.capacity() {
             self.make_room();
         }
         let stored = |&number: &u32| self.nodes[number as usize];
         let entry = (self.numbers).entry(hash(node), |n| stored(n) == node, |n| hash(stored(n)));
         match entry {
-            Entry::Occupied(known) => Ok(*known.get()),
+            Entry::Occupied(known) => *known.get(),
             Entry::Vacant(free) => {
-                let number = u32::try_from(self.nodes.len()).map_err(|_| Full)?;
+                let number = narrow(self.nodes.len());
                 free.insert(number);
                 self.nodes.push(node);
-                Ok(number)
+                number
             }
         }
     }
@@ -82,16 +94,25 @@ pub(super) struct Store {
     owners: Vec<(usize, u64)>,
     /// The leaves in which the draft differs from the marking in view, by index, in order.
     draft: Vec<(usize, u64)>,
+    /// The roots of the drafts that have yet to be looked up.
+    pending: Vec<(u64, Origin)>,
+    /// For each marking but the first.
+    origins: Vec<Origin>,
+    /// One marking more than this is kept.
+    budget: usize,
 }
 
 impl Store {
-    pub(super) fn new(initial: &[u64]) -> Self {
+    pub(super) fn new(initial: &[u64], budget: usize) -> Self {
         let mut store = Self {
             levels: vec![Level::counting(1, 0)],
             in_view: 0,
             positions: vec![Vec::new(); initial.len()],
             owners: Vec::new(),
             draft: Vec::new(),
+            pending: Vec::new(),
+            origins: Vec::new(),
+            budget,
         };
         // Places that are listed together tend to change together, so they share leaves.
         for (place, &tokens) in initial.iter().enumerate() {
@@ -102,6 +123,25 @@ impl Store {
 
     pub(super) fn len(&self) -> usize {
         self.levels[self.levels.len() - 1].nodes.len()
+    }
+
+    /// Whether the markings are more than the budget, or take more memory than it pays for.
+    pub(super) fn is_full(&self) -> bool {
+        let nodes: usize = self.levels.iter().map(|level| level.nodes.len()).sum();
+        let paid = self.budget.saturating_mul(NODES_EACH);
+        self.len() > self.budget || nodes > paid.clamp(MIN_NODES, MAX_NODES)
+    }
+
+    /// The transitions that lead to a marking from the initial one, in order.
+    pub(super) fn way_to(&self, mut marking: usize) -> Vec<usize> {
+        let mut way = Vec::new();
+        while marking > 0 {
+            let (from, transition) = self.origins[marking - 1];
+            way.push(transition as usize);
+            marking = from as usize;
+        }
+        way.reverse();
+        way
     }
 
     /// Brings a marking into view. `flip` is told each place and bit in which it differs from the
@@ -156,15 +196,16 @@ impl Store {
         }
     }
 
-    /// Adds the draft, starts another, and says whether the marking was new.
+    /// Takes the draft for what `transition` leads to, and starts another. It may wait for a
+    /// [`flush`](Self::flush).
     #[inline]
-    pub(super) fn insert(&mut self) -> Result<bool, Full> {
-        let (known, top) = (self.len(), self.levels.len() - 1);
+    pub(super) fn insert(&mut self, transition: usize) {
+        let top = self.levels.len() - 1;
         for height in 0..top {
             let mut parents = 0;
             for child in 0..self.draft.len() {
                 let (index, node) = self.draft[child];
-                let number = u64::from(self.levels[height].number(node)?);
+                let number = u64::from(self.levels[height].number(node));
                 if parents == 0 || self.draft[parents - 1].0 != index / 2 {
                     self.draft[parents] = (index / 2, self.levels[height + 1].view[index / 2]);
                     parents += 1;
@@ -175,9 +216,28 @@ impl Store {
             self.draft.truncate(parents);
         }
         if let Some((_, root)) = self.draft.pop() {
-            self.levels[top].number(root)?;
+            let origin = (narrow(self.in_view), narrow(transition));
+            self.pending.push((root, origin));
+            if self.pending.len() == BATCH {
+                self.flush();
+            }
         }
-        Ok(self.len() > known)
+    }
+
+    /// Adds the drafts that wait, if they are new.
+    pub(super) fn flush(&mut self) {
+        let top = self.levels.len() - 1;
+        let roots = &mut self.levels[top];
+        // This pass fetches the table's lines, and waits for none of them.
+        for &(root, _) in &self.pending {
+            std::hint::black_box(roots.numbers.find(hash(root), |_| true).copied());
+        }
+        for (root, origin) in self.pending.drain(..) {
+            let known = roots.nodes.len();
+            if known <= self.budget && roots.number(root) as usize == known {
+                self.origins.push(origin);
+            }
+        }
     }
 
     /// Gives a place all its bits up to `highest`.
@@ -185,6 +245,7 @@ impl Store {
     fn widen(&mut self, place: usize, highest: usize) {
         for bit in self.positions[place].len()..=highest {
             if self.owners.len() == 64 * self.levels[0].view.len() {
+                self.flush();
                 // Each tree becomes the left child of a new root, whose right child is all zeros.
                 for level in &mut self.levels {
                     level.view.resize(2 * level.view.len(), 0);

@@ -8,7 +8,7 @@ use particle_density::Distribution;
 pub struct Mean {
     /// The estimate.
     pub mean: f64,
-    /// Its 95% confidence interval, unless a single run stands behind it.
+    /// Its 95% confidence interval, unless a single run stands behind it or its width overflows.
     pub interval: Option<(f64, f64)>,
 }
 
@@ -19,7 +19,7 @@ impl Mean {
     /// Student's interval for a mean of `runs` values that cannot be negative, whose squared
     /// deviations sum to `squares`.
     fn student(mean: f64, squares: f64, runs: u64) -> Self {
-        let interval = (runs > 1).then(|| {
+        let interval = (runs > 1 && squares.is_finite()).then(|| {
             let n = runs as f64;
             // Past this many degrees of freedom the point moves by less than a part in 10⁴.
             let law = Distribution::student_t((n - 1.0).min(2e4), 0.0, 1.0);
@@ -41,7 +41,7 @@ impl Mean {
         };
         Self {
             mean: hits as f64 / n,
-            interval: Some((lower(hits), 1.0 - lower(runs - hits))),
+            interval: Some((lower(hits), 1.0 - lower(runs.saturating_sub(hits)))),
         }
     }
 
@@ -56,6 +56,7 @@ impl Mean {
 
 /// The count, mean and squared deviations of some times (the update of Chan et al.).
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Times {
     pub(super) runs: u64,
     pub(super) mean: f64,
@@ -83,9 +84,10 @@ impl Times {
     }
 
     pub(super) fn absorb(&mut self, other: Self) -> Union {
-        let share = other.runs as f64 / (self.runs + other.runs).max(1) as f64;
+        let runs = self.runs.saturating_add(other.runs);
+        let share = other.runs as f64 / runs.max(1) as f64;
         let (pairs, gap) = (self.runs as f64 * share, other.mean - self.mean);
-        self.runs += other.runs;
+        self.runs = runs;
         self.mean += gap * share;
         self.squares += other.squares + pairs * gap * gap;
         Union { share, pairs, gap }
@@ -98,6 +100,7 @@ impl Times {
 
 /// The moments of something that each run gathers over its time.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Amounts {
     mean: f64,
     squares: f64,
@@ -124,7 +127,7 @@ impl Amounts {
     pub(super) fn per(self, times: Times) -> Option<Mean> {
         let ratio = self.mean / times.mean;
         let residue = self.squares - 2.0 * ratio * self.products + ratio * ratio * times.squares;
-        (times.mean > 0.0)
+        (times.mean > 0.0 && ratio.is_finite())
             .then(|| Mean::student(ratio, residue / times.mean / times.mean, times.runs))
     }
 }

@@ -18,8 +18,13 @@ pub enum Ending {
 /// The figures of a [`Study`](crate::Study).
 ///
 /// A figure over time is the total over all runs divided by their total time, so a long run counts
-/// for more than a short one. It is `None` if no time passed, or if the index is out of range.
+/// for more than a short one. It is `None` if no time passed, if the total overflows, or if the
+/// index is out of range.
+///
+/// With the `serde` feature, each job of a cluster can save the summary of its own range of runs,
+/// to be [`merged`](Self::merged) with the others.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Summary {
     firings: u64,
     /// The end times, by [`Ending`].
@@ -105,7 +110,7 @@ impl Summary {
 
     /// The summary of two ranges of runs of one study, or `None` if their nets differ in size.
     pub fn merged(mut self, other: &Self) -> Option<Self> {
-        let size = |summary: &Self| (summary.tokens.len(), summary.fired.len());
+        let size = |of: &Self| [&of.tokens, &of.marked, &of.fired].map(Vec::len);
         (size(&self) == size(other)).then(|| {
             self.absorb(other);
             self
@@ -113,7 +118,7 @@ impl Summary {
     }
 
     pub(super) fn absorb(&mut self, other: &Self) {
-        self.firings += other.firings;
+        self.firings = self.firings.saturating_add(other.firings);
         for (ours, theirs) in self.endings.iter_mut().zip(other.endings) {
             ours.absorb(theirs);
         }

@@ -299,3 +299,16 @@ fn a_transition_that_waits_for_readings_keeps_no_run_alive() {
     let summary = study(&net.build().unwrap()).run(0..2).unwrap();
     assert_eq!((summary.count(Ending::Deadlock), summary.firings()), (2, 2));
 }
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_saved_summary_merges_as_the_original_does() {
+    let fail = Transition::builder("fail").input("up", 1);
+    let net = Net::builder().continuous().symbolic_place("up", 2);
+    let net = net.transition(fail.delay(Distribution::exponential(0.1).unwrap()));
+    let net = net.build().unwrap();
+    let [first, second] = [0..30, 30..50].map(|runs| study(&net).run(runs).unwrap());
+    let saved = serde_json::to_string(&second).unwrap();
+    let loaded: Summary = serde_json::from_str(&saved).unwrap();
+    assert_eq!(first.clone().merged(&loaded), first.merged(&second));
+}
