@@ -42,6 +42,26 @@ fn places(events: Range<usize>, per_event: Range<usize>) -> impl Strategy<Value 
     })
 }
 
+fn check_slacks_against_the_star(places: &[Place]) -> Result<(), TestCaseError> {
+    let graph = graph(places);
+    let steady = graph.steady_state()?;
+    let pace = steady.cycle_time().unwrap_or(0.0) + 1e-11;
+    let gain = |&(_, _, tokens, delay): &Place| delay - pace * f64::from(tokens);
+    let mut gains: Matrix = Matrix::epsilon(graph.events().len(), graph.events().len());
+    for (place, given) in graph.places().iter().zip(places) {
+        gains[(place.to, place.from)] += MaxPlus::new(gain(given))?;
+    }
+    let paths = gains.star()?;
+    for ((place, given), slack) in graph.places().iter().zip(places).zip(steady.slacks()?) {
+        let expected = -gain(given) - paths[(place.from, place.to)].get();
+        prop_assert!(
+            slack == expected || (slack - expected).abs() < 1e-8,
+            "{slack} {expected}"
+        );
+    }
+    Ok(())
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(3),
@@ -105,20 +125,24 @@ proptest! {
     /// These graphs are tangled enough to need the searches.
     #[test]
     fn slacks_close_the_longest_paths_back(places in places(20..120, 2..9)) {
-        let graph = graph(&places);
-        let steady = graph.steady_state()?;
-        let pace = steady.cycle_time().unwrap_or(0.0) + 1e-11;
-        let gain = |&(_, _, tokens, delay): &Place| delay - pace * f64::from(tokens);
-        let mut gains: Matrix = Matrix::epsilon(graph.events().len(), graph.events().len());
-        for (place, given) in graph.places().iter().zip(&places) {
-            gains[(place.to, place.from)] += MaxPlus::new(gain(given))?;
-        }
-        let paths = gains.star()?;
-        for ((place, given), slack) in graph.places().iter().zip(&places).zip(steady.slacks()?) {
-            let expected = -gain(given) - paths[(place.from, place.to)].get();
-            prop_assert!(slack == expected || (slack - expected).abs() < 1e-8, "{slack} {expected}");
-        }
+        check_slacks_against_the_star(&places)?;
     }
+}
+
+/// Every search meets a shared event, and the bottleneck lies too far away to cut one short.
+#[test]
+fn slacks_stay_right_where_a_few_events_wait_for_all_others() -> Result<(), TestCaseError> {
+    const EVENTS: usize = 300;
+    let delay = |from: usize, to: usize| ((from * 977 + to * to * 131) % 1009) as f64 / 64.0;
+    let shared = |at| (0..9).flat_map(move |hub| [(at, hub), (hub, at)]);
+    let ends = (9..EVENTS).flat_map(|at| shared(at).chain([(at, at * 7 % EVENTS)]));
+    let mut places: Vec<_> = ends
+        .map(|(from, to)| (from, to, 1, delay(from, to)))
+        .collect();
+    let others = |far| (0..9).map(move |k| (far, EVENTS + k, 1, 16.0 + k as f64));
+    places.extend((EVENTS..EVENTS + 9).flat_map(others));
+    places.extend([(9, EVENTS, 5, 0.0), (EVENTS, 9, 5, 0.0)]);
+    check_slacks_against_the_star(&places)
 }
 
 #[test]

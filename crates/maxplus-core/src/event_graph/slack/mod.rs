@@ -12,7 +12,7 @@ use crate::components::Components;
 use crate::sparse::index as narrow;
 use elimination::Elimination;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Arc {
     pub(super) from: usize,
     pub(super) to: usize,

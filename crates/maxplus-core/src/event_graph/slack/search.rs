@@ -3,6 +3,9 @@
 //! Each component has a hub on its cheapest circuit, and the way through the hub bounds every
 //! search. Howard's potentials leave long runs of free arcs, along which a search would never stop,
 //! so they are first replaced by ones that spread a circuit's cost over its arcs.
+//!
+//! A node with many arcs would make every search that meets it long. Once it has cost as much as a
+//! search of the whole graph, that search bounds all ways through it, and it is closed.
 
 use super::Arc;
 use super::dijkstra::Dijkstra;
@@ -12,6 +15,15 @@ use super::dijkstra::Dijkstra;
 struct Hub {
     from: f64,
     to: f64,
+}
+
+/// The node at which a forward search starts.
+struct Head {
+    hub: Hub,
+    /// The arcs that share the search, which does that many times the work of a backward one.
+    users: usize,
+    /// None of their ways back is longer.
+    horizon: f64,
 }
 
 /// The distance from each arc's head to its tail. Every arc must lie on a circuit.
@@ -36,50 +48,70 @@ pub(super) fn ways_back(
 
     let mut order: Vec<_> = (0..arcs.len()).collect();
     order.sort_by_key(|&arc| arcs[arc].to);
-    let (mut back, mut done) = (vec![0.0; arcs.len()], 0);
+    let through_hub = |arc: &Arc| hubs[arc.to].to + hubs[arc.from].from;
+    let mut back: Vec<_> = arcs.iter().map(through_hub).collect();
+    let mut done = 0;
     for entries in order.chunk_by(|&a, &b| arcs[a].to == arcs[b].to) {
-        let head = arcs[entries[0]].to;
+        let head = Head {
+            hub: hubs[arcs[entries[0]].to],
+            users: entries.len(),
+            horizon: entries.iter().map(|&arc| back[arc]).fold(0.0, f64::max),
+        };
         forward.clear();
-        forward.label(head, 0.0);
+        forward.label(arcs[entries[0]].to, 0.0);
         for &arc in entries {
-            let tail = arcs[arc].from;
             let searches = [&mut forward, &mut backward];
-            let distance = meet(searches, &hubs, (head, tail), entries.len());
-            back[arc] = (distance - shifts[head] + shifts[tail]).max(0.0);
+            back[arc] = meet(searches, &hubs, &head, arcs[arc].from, back[arc]);
         }
+        close_crowded([&mut forward, &mut backward], arcs, &mut back);
         done += entries.len();
         progress(done, arcs.len());
     }
-    back
+    let unshifted = |(arc, back): (&Arc, f64)| (back - shifts[arc.to] + shifts[arc.from]).max(0.0);
+    arcs.iter().zip(back).map(unshifted).collect()
 }
 
-/// The distance from `head` to `tail`. The forward search is under way and serves `users` arcs, so
-/// it does that many times the work of the backward one.
+/// Lowers each way `back` to that through any crowded node, and closes those nodes.
+fn close_crowded([forward, backward]: [&mut Dijkstra; 2], arcs: &[Arc], back: &mut [f64]) {
+    while let Some(node) = forward.crowded.pop().or_else(|| backward.crowded.pop()) {
+        for search in [&mut *forward, &mut *backward] {
+            search.clear();
+            search.label(node, 0.0);
+            search.finish();
+            search.close(node);
+        }
+        for (arc, back) in arcs.iter().zip(&mut *back) {
+            *back = back.min(backward.distance[arc.to] + forward.distance[arc.from]);
+        }
+    }
+}
+
+/// The distance from the head to `tail`, or `known` if no open way is shorter. The forward search
+/// is under way.
 fn meet(
     [forward, backward]: [&mut Dijkstra; 2],
     hubs: &[Hub],
-    (head, tail): (usize, usize),
-    users: usize,
+    head: &Head,
+    tail: usize,
+    known: f64,
 ) -> f64 {
     backward.clear();
     backward.label(tail, 0.0);
-    let (start, end) = (hubs[head], hubs[tail]);
-    let mut best = forward.distance[tail].min(start.to + end.from);
+    let (start, end) = (head.hub, hubs[tail]);
+    let mut best = forward.distance[tail].min(known);
     while forward.reach() + backward.reach() < best {
-        if forward.next_work() <= backward.next_work() * users {
-            forward.advance(|node, distance| {
+        if forward.next_work() <= backward.next_work().saturating_mul(head.users) {
+            forward.advance(head.horizon, |node, distance| {
                 best = best.min(distance + backward.distance[node]);
                 distance < start.to + hubs[node].from
             });
         } else {
             let reach = forward.reach();
-            backward.advance(|node, distance| {
+            backward.advance(best - reach, |node, distance| {
                 best = best.min(distance + forward.distance[node]);
-                distance + reach < best && {
-                    let Hub { from, to } = hubs[node];
-                    let least_rest = (from - start.from).max(start.to - to);
-                    distance + least_rest < best && distance < to + end.from
-                }
+                let Hub { from, to } = hubs[node];
+                let least_rest = reach.max(from - start.from).max(start.to - to);
+                distance + least_rest < best && distance < to + end.from
             });
         }
     }
