@@ -1,9 +1,11 @@
 //! What searches for longest paths give: least solutions, and the star of a sparse matrix.
 
-use crate::error::{check_length, order_of};
+use crate::error::{check_length, check_size, order_of};
 use crate::paths::Search;
-use crate::sparse::check_size;
 use crate::{Direction, Error, Matrix, SparseMatrix, Tropical, Weight};
+
+/// The products with a vector that cost less than making a dense matrix sparse.
+const ROUNDS: usize = 24;
 
 impl<W: Weight, D: Direction> SparseMatrix<Tropical<W, D>> {
     /// The least solution A* ⊗ b of x = A ⊗ x ⊕ b, without forming the star: the earliest times
@@ -74,10 +76,38 @@ impl<W: Weight, D: Direction> SparseMatrix<Tropical<W, D>> {
 impl<W: Weight, D: Direction> Matrix<Tropical<W, D>> {
     /// The least solution A* ⊗ b of x = A ⊗ x ⊕ b, without forming the star.
     ///
+    /// Where the longest paths have few arcs it costs a few calls of [`apply`](Self::apply), and
+    /// otherwise as much as [`SparseMatrix::least_solution`].
+    ///
     /// # Errors
-    /// As [`SparseMatrix::least_solution`], whose cost it shares.
+    /// As [`SparseMatrix::least_solution`].
     pub fn least_solution(&self, b: &[Tropical<W, D>]) -> Result<Vec<Tropical<W, D>>, Error> {
-        longest_paths(&SparseMatrix::try_from(&self.transpose())?, b)
+        check_length(b.len(), order_of(self.shape())?)?;
+        match self.iterated(b) {
+            Some(solution) => Ok(solution),
+            None => longest_paths(&SparseMatrix::try_from(self)?.transpose(), b),
+        }
+    }
+
+    /// The limit of x ← A ⊗ x ⊕ x from b, if it comes soon. Whatever may be an error is left to the
+    /// search: an overflow, or a ⊤ that could hide a circuit.
+    fn iterated(&self, b: &[Tropical<W, D>]) -> Option<Vec<Tropical<W, D>>> {
+        let (mut x, mut before) = (b.to_vec(), b.to_vec());
+        let mut was_sparse = false;
+        for _ in 0..ROUNDS.min(b.len() + 1) {
+            self.multiply(&before, 1, &mut x, true).ok()?;
+            if x == before {
+                return (!x.contains(&Tropical::TOP)).then_some(x);
+            }
+            // Times that spread slowly have far to go.
+            let unreached = x.iter().filter(|&&time| time == Tropical::EPSILON).count();
+            let is_sparse = unreached > ROUNDS.max(x.len() / 2);
+            if std::mem::replace(&mut was_sparse, is_sparse) && is_sparse {
+                break;
+            }
+            before.copy_from_slice(&x);
+        }
+        None
     }
 
     /// The circuit that stopped the elimination at `node` or, if that was rounding, the star.

@@ -1,5 +1,8 @@
 use std::convert::Infallible;
 
+/// The most rows, columns or entries of a matrix: 2 GiB dense and 3 GiB sparse over `MaxPlus`.
+const MAX_ENTRIES: u64 = 1 << 28;
+
 /// Why a value, a matrix or an event graph was refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -41,7 +44,7 @@ pub enum Error {
         /// Rows and columns of the right operand.
         right: (usize, usize),
     },
-    /// A vector does not fit its matrix.
+    /// A vector, or a list of entries, does not fit its matrix.
     #[error("the vector has {found} entries, but the matrix needs {expected}")]
     VectorLength {
         /// The vector's length.
@@ -58,10 +61,12 @@ pub enum Error {
         shape: (usize, usize),
     },
     /// A matrix would not fit in memory.
-    #[error("this matrix needs at least {size} rows, columns or entries, and the limit is {limit}")]
+    #[error(
+        "this matrix needs at least {found} rows, columns or entries, and the limit is {limit}"
+    )]
     TooManyEntries {
         /// A lower bound on the number needed.
-        size: u64,
+        found: u64,
         /// The most that is allowed.
         limit: u64,
     },
@@ -107,8 +112,10 @@ pub enum Error {
         to: usize,
     },
     /// A graph has too many nodes or arcs.
-    #[error("a graph may have at most {limit} nodes, and as many arcs")]
+    #[error("this graph has at least {found} nodes or arcs, and the limit is {limit}")]
     GraphTooLarge {
+        /// A lower bound on the number of nodes, or of arcs.
+        found: usize,
         /// The most that is allowed.
         limit: usize,
     },
@@ -193,10 +200,10 @@ pub enum Error {
         place: usize,
     },
     /// The dense matrices of a graph would not fit in memory.
-    #[error("this graph needs matrices of order {order}, and the limit is {limit}")]
+    #[error("this graph needs matrices of order {found}, and the limit is {limit}")]
     TooLarge {
         /// The number of rows and columns needed.
-        order: u64,
+        found: u64,
         /// The most that is allowed.
         limit: u64,
     },
@@ -229,6 +236,23 @@ impl Error {
             cause: Box::new(self),
         }
     }
+}
+
+#[inline]
+pub(crate) fn check_size(found: u64) -> Result<(), Error> {
+    let limit = MAX_ENTRIES;
+    if found <= limit {
+        Ok(())
+    } else {
+        Err(Error::TooManyEntries { found, limit })
+    }
+}
+
+/// The number of entries of a dense matrix, if it is within the limit.
+#[inline]
+pub(crate) fn dense_size(rows: usize, columns: usize) -> Result<usize, Error> {
+    let entries = rows.saturating_mul(columns);
+    check_size(entries.max(rows).max(columns) as u64).map(|()| entries)
 }
 
 /// The order of a square matrix.

@@ -1,22 +1,4 @@
-//! The max-plus semiring, its matrices and timed event graphs.
-//!
-//! In max-plus algebra a sum is a maximum and a product is a sum, so "start when everything that
-//! you wait for is done" is a linear equation.
-//!
-//! ```
-//! use maxplus_core::{EventGraph, Matrix, MaxPlus};
-//!
-//! let line = EventGraph::builder()
-//!     .place("load", "weld", 0, MaxPlus::new(5.0)?)
-//!     .place("weld", "load", 1, MaxPlus::new(1.0)?)
-//!     .build()?;
-//!
-//! // x(k) = A ⊗ x(k − 1), for x = (load, weld).
-//! let a = line.implicit_form()?.explicit()?.a;
-//! let start: Matrix = Matrix::from_rows([[0.0], [5.0]])?;
-//! assert_eq!(a.product(&start)?, Matrix::from_rows([[6.0], [11.0]])?);
-//! # Ok::<(), maxplus_core::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! # What is here
 //!
@@ -36,13 +18,6 @@
 //! is ever NaN, and a method that would overflow returns an [`Error`], as one that meets a bad
 //! circuit returns the circuit. Matrices convert to and from those of nalgebra, and the scalars also
 //! work inside them.
-//!
-//! # Features
-//!
-//! | Feature | Adds |
-//! |---|---|
-//! | `rayon` | All cores for large dense products, and so for powers, stars and residuals |
-//! | `serde` | Scalars and matrices, with ε and ⊤ kept in JSON too |
 //!
 //! Equation numbers are those of Espindola-Winck, Hardouin, Lhommeau and Santos-Mendes,
 //! *Stochastic filtering scheme of implicit forms of Uncertain Max-plus linear systems*.
@@ -74,8 +49,6 @@ pub use event_graph::{
     Place, SteadyState,
 };
 pub use matrix::Matrix;
-#[doc(hidden)]
-pub use product::{Shape, plain as plain_product};
 pub use scalar::{
     Direction, Max, MaxPlus, MaxPlusF32, MaxPlusI64, Min, MinPlus, MinPlusF32, MinPlusI64, Tropical,
 };
@@ -85,4 +58,4 @@ pub use spectral::{Circuit, CriticalGraph, CycleTime, Digraph, Spectrum};
 pub use weight::Weight;
 
 #[doc(no_inline)]
-pub use nalgebra;
+pub use {nalgebra, num_traits};

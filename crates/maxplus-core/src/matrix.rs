@@ -3,13 +3,18 @@ use std::ops::{Index, IndexMut};
 
 use nalgebra::DMatrix;
 
-use crate::error::{check_length, check_shapes};
+use crate::error::{check_length, check_shapes, dense_size};
 use crate::product::Shape;
 use crate::{Direction, Error, Max, MaxPlus, Semiring, Tropical, Weight};
 
 /// A dense matrix over a [`Semiring`]. A vector is a slice, or a matrix of one column.
 ///
 /// Entry (i, j) is the weight of the arc from j to i, so that `A ⊗ x` moves times along the arcs.
+///
+/// A method that returns a `Result` refuses to make a matrix of more than 2²⁸ rows, columns or
+/// entries. [`from_fn`](Self::from_fn), [`epsilon`](Self::epsilon) and
+/// [`identity`](Self::identity) allocate as `vec!` does, so give a size that comes from outside
+/// the program to [`new`](Self::new).
 ///
 /// ```
 /// use maxplus_core::Matrix;
@@ -28,10 +33,30 @@ pub struct Matrix<S = MaxPlus> {
 }
 
 impl<S: Semiring> Matrix<S> {
+    /// The matrix with these entries, row after row.
+    ///
+    /// # Errors
+    /// A size past the limit is refused before any entry is read. There must be rows · columns
+    /// entries. Of a surplus, only the first is read and counted.
+    pub fn new(
+        rows: usize,
+        columns: usize,
+        entries: impl IntoIterator<Item = S>,
+    ) -> Result<Self, Error> {
+        let size = dense_size(rows, columns)?;
+        let entries: Vec<_> = entries.into_iter().take(size + 1).collect();
+        check_length(entries.len(), size)?;
+        Ok(Self {
+            rows,
+            columns,
+            entries,
+        })
+    }
+
     /// The matrix whose entry (i, j) is `entry(i, j)`.
     pub fn from_fn(rows: usize, columns: usize, mut entry: impl FnMut(usize, usize) -> S) -> Self {
         let mut entries = Vec::with_capacity(rows.saturating_mul(columns));
-        for i in 0..rows {
+        for i in (0..rows).take_while(|_| columns > 0) {
             entries.extend((0..columns).map(|j| entry(i, j)));
         }
         Self {
@@ -118,7 +143,7 @@ impl<S: Semiring> Matrix<S> {
         // A band of rows at a time, so that each cache line is fetched once.
         const BAND: usize = 8;
         let mut transpose = Self::epsilon(self.columns, self.rows);
-        for first in (0..self.rows).step_by(BAND) {
+        for first in (0..self.rows.min(self.entries.len())).step_by(BAND) {
             let band = first..self.rows.min(first + BAND);
             for (j, column) in transpose.entries.chunks_exact_mut(self.rows).enumerate() {
                 for (i, entry) in band.clone().zip(&mut column[first..]) {
@@ -156,11 +181,14 @@ impl<S: Semiring> Matrix<S> {
     /// that needs the finite entries of each factor to lie within 2⁵² of each other.
     ///
     /// # Errors
-    /// A must have as many columns as B has rows, and no weight may overflow. A sum of two
-    /// entries that overflows can be an error even where another sum would have won.
+    /// A must have as many columns as B has rows, the result must fit, and no weight may overflow.
+    /// A sum of two entries that overflows can be an error even where another sum would have won.
     #[inline]
     pub fn product(&self, other: &Self) -> Result<Self, Error> {
-        self.check_factor(other)?;
+        self.product_size(other)?;
+        if let Some(product) = S::fast_product(self, other) {
+            return Ok(product);
+        }
         let mut product = Self::epsilon(self.rows, other.columns);
         self.multiply(&other.entries, other.columns, &mut product.entries, false)?;
         Ok(product)
@@ -173,11 +201,13 @@ impl<S: Semiring> Matrix<S> {
     /// As [`product`](Self::product). After an overflow `product` holds nothing of use.
     #[inline]
     pub fn product_into(&self, other: &Self, product: &mut Self) -> Result<(), Error> {
-        self.check_factor(other)?;
+        let size = self.product_size(other)?;
+        if let Some(fast) = S::fast_product(self, other) {
+            *product = fast;
+            return Ok(());
+        }
         (product.rows, product.columns) = (self.rows, other.columns);
-        product
-            .entries
-            .resize(self.rows.saturating_mul(other.columns), S::EPSILON);
+        product.entries.resize(size, S::EPSILON);
         self.multiply(&other.entries, other.columns, &mut product.entries, false)
     }
 
@@ -187,9 +217,17 @@ impl<S: Semiring> Matrix<S> {
     /// x must have an entry for each column, and no weight may overflow.
     pub fn apply(&self, x: &[S]) -> Result<Vec<S>, Error> {
         check_length(x.len(), self.columns)?;
-        let mut image = vec![S::EPSILON; self.rows];
+        let mut image = vec![S::EPSILON; dense_size(self.rows, 1)?];
         self.multiply(x, 1, &mut image, false)?;
         Ok(image)
+    }
+
+    /// Joins A ⊗ B to a matrix of its shape.
+    pub(crate) fn add_product_to(&self, other: &Self, sum: &mut Self) -> Result<(), Error> {
+        match S::fast_product(self, other) {
+            Some(product) => sum.sum(&product).map(|joined| *sum = joined),
+            None => self.multiply(&other.entries, other.columns, &mut sum.entries, true),
+        }
     }
 
     /// `c ← c ⊕ A ⊗ b` if `keep`, and otherwise `c ← A ⊗ b`, for a `b` of this many columns.
@@ -227,13 +265,10 @@ impl<S: Semiring> Matrix<S> {
     }
 
     #[inline]
-    fn check_factor(&self, other: &Self) -> Result<(), Error> {
-        check_shapes(
-            "product",
-            self.shape(),
-            other.shape(),
-            self.columns == other.rows,
-        )
+    fn product_size(&self, other: &Self) -> Result<usize, Error> {
+        let fit = self.columns == other.rows;
+        check_shapes("product", self.shape(), other.shape(), fit)?;
+        dense_size(self.rows, other.columns)
     }
 }
 

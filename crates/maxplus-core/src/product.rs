@@ -34,10 +34,7 @@ pub trait Multiply: Sized {
 }
 
 /// `c ← a ⊗ b` or `c ← c ⊕ a ⊗ b` over any semiring, a term at a time.
-///
-/// # Errors
-/// [`Error::Overflow`], if the type cannot hold a term.
-pub fn plain<S: Semiring>(c: &mut [S], a: &[S], b: &[S], shape: Shape) -> Result<(), Error> {
+pub(crate) fn plain<S: Semiring>(c: &mut [S], a: &[S], b: &[S], shape: Shape) -> Result<(), Error> {
     if !shape.keep {
         c.fill(S::EPSILON);
     }

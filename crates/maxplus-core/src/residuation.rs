@@ -1,8 +1,7 @@
 //! Greatest solutions of linear inequalities (Baccelli, Cohen, Olsder and Quadrat,
 //! *Synchronization and Linearity*).
 
-use crate::error::{check_length, check_shapes};
-use crate::sparse::check_size;
+use crate::error::{check_length, check_shapes, dense_size};
 use crate::{Direction, Error, Matrix, SparseMatrix, Tropical, Weight};
 
 impl<W: Weight, D: Direction> Matrix<Tropical<W, D>> {
@@ -12,7 +11,7 @@ impl<W: Weight, D: Direction> Matrix<Tropical<W, D>> {
     /// b − a. Costs a few products.
     ///
     /// # Errors
-    /// A and B must have the same number of rows, and no weight may overflow.
+    /// A and B must have the same number of rows, no weight may overflow, and the result must fit.
     pub fn left_residual(&self, b: &Self) -> Result<Self, Error> {
         check_shapes(
             "left residual",
@@ -26,7 +25,8 @@ impl<W: Weight, D: Direction> Matrix<Tropical<W, D>> {
     /// B / A, the greatest X with X ⊗ A ≤ B, where A is `self`.
     ///
     /// # Errors
-    /// A and B must have the same number of columns, and no weight may overflow.
+    /// A and B must have the same number of columns, no weight may overflow, and the result must
+    /// fit.
     pub fn right_residual(&self, b: &Self) -> Result<Self, Error> {
         check_shapes(
             "right residual",
@@ -150,8 +150,7 @@ impl<W: Weight, D: Direction> SparseMatrix<Tropical<W, D>> {
 
     fn residual(&self, b: &[Tropical<W, D>], width: usize) -> Result<Vec<Tropical<W, D>>, Error> {
         let (rows, columns) = self.shape();
-        check_size((columns as u64).saturating_mul(width as u64))?;
-        let mut latest = vec![Tropical::TOP; columns * width];
+        let mut latest = vec![Tropical::TOP; dense_size(columns, width)?];
         for k in 0..rows {
             let dues = &b[k * width..][..width];
             for (i, a) in self.row(k) {

@@ -81,23 +81,10 @@ impl<S: Serialize> Serialize for Matrix<S> {
     }
 }
 
-impl<'de, S: Deserialize<'de>> Deserialize<'de> for Matrix<S> {
+impl<'de, S: Semiring + Deserialize<'de>> Deserialize<'de> for Matrix<S> {
     fn deserialize<De: Deserializer<'de>>(deserializer: De) -> Result<Self, De::Error> {
-        let Stored {
-            rows,
-            columns,
-            entries,
-        } = Stored::<Vec<S>>::deserialize(deserializer)?;
-        crate::sparse::check_size(rows.max(columns) as u64).map_err(De::Error::custom)?;
-        if rows.checked_mul(columns) != Some(entries.len()) {
-            let expected = format!("the entries of a {rows}×{columns} matrix");
-            return Err(De::Error::invalid_length(entries.len(), &expected.as_str()));
-        }
-        Ok(Self {
-            rows,
-            columns,
-            entries,
-        })
+        let stored = Stored::<Vec<S>>::deserialize(deserializer)?;
+        Self::new(stored.rows, stored.columns, stored.entries).map_err(De::Error::custom)
     }
 }
 

@@ -2,12 +2,9 @@
 
 use std::ops::Range;
 
-use crate::error::{check_length, check_shapes};
+use crate::error::{check_length, check_shapes, check_size, dense_size};
 use crate::grouping::grouped_into;
 use crate::{Error, Matrix, MaxPlus, Semiring};
-
-/// The most rows, columns or entries: 3 GiB of entries over `MaxPlus`.
-const LIMIT: u64 = 1 << 28;
 
 /// A matrix over a [`Semiring`] that stores only the entries other than ε, row by row.
 ///
@@ -258,14 +255,6 @@ impl<S: Semiring> Row<S> {
     }
 }
 
-pub(crate) fn check_size(size: u64) -> Result<(), Error> {
-    if size <= LIMIT {
-        Ok(())
-    } else {
-        Err(Error::TooManyEntries { size, limit: LIMIT })
-    }
-}
-
 #[inline]
 #[expect(clippy::cast_possible_truncation, reason = "sizes have been checked")]
 pub(crate) fn index(within_limit: usize) -> u32 {
@@ -300,7 +289,7 @@ impl<S: Semiring> TryFrom<&SparseMatrix<S>> for Matrix<S> {
     /// Refuses more than 2²⁸ entries, ε included.
     fn try_from(sparse: &SparseMatrix<S>) -> Result<Self, Error> {
         let (rows, columns) = sparse.shape();
-        check_size(rows as u64 * columns as u64)?;
+        dense_size(rows, columns)?;
         let mut dense = Self::epsilon(rows, columns);
         for (i, j, value) in sparse.entries() {
             dense[(i, j)] = value;

@@ -67,10 +67,10 @@ impl<S: Semiring> Matrix<S> {
         let c = self.block(&second, &first).product(&a)?;
         let b = self.block(&first, &second);
         let mut d = self.block(&second, &second);
-        c.multiply(&b.entries, b.columns, &mut d.entries, true)?;
+        c.add_product_to(&b, &mut d)?;
         let f = d.block_star(0..second.len(), offset + second.start)?;
         let b = a.product(&b)?.product(&f)?;
-        b.multiply(&c.entries, c.columns, &mut a.entries, true)?;
+        b.add_product_to(&c, &mut a)?;
         a.settle_diagonal();
         f.product_into(&c, &mut d)?;
 

@@ -265,6 +265,10 @@ fn times_that_do_not_fit_are_refused() {
         run(0.0, 1, 1),
         Err(Error::Columns { found: 1, .. })
     ));
+    assert!(matches!(
+        clock(0.0, 1).earliest_times(&Matrix::epsilon(usize::MAX, 0)),
+        Err(Error::TooManyEntries { .. })
+    ));
     assert!(matches!(run(0.5, 1, 0), Err(Error::InitialTimeType { .. })));
     assert_eq!(run(0.0, i64::MAX / 2, 0), Err(Error::Overflow));
 }

@@ -6,7 +6,7 @@ mod star;
 use std::fmt;
 use std::ops::{Add, Mul};
 
-use maxplus_core::{Matrix, MaxPlus, Semiring, Shape};
+use maxplus_core::{Matrix, MaxPlus, Semiring};
 
 use crate::Error;
 use crate::rounding::Round::{Down, Up};
@@ -31,7 +31,7 @@ pub use cycle_time::cycle_time;
 /// let x: Matrix = Matrix::from_rows([[10.0], [8.5]])?;
 /// let z = c.product(&x.map(MaxPlusInterval::from))?;
 /// assert_eq!(z[(0, 0)], MaxPlusInterval::new(11.0, 13.0)?);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// # Ok::<(), interval_contractor::Error>(())
 /// ```
 pub type IntervalMatrix = Matrix<MaxPlusInterval>;
 
@@ -92,13 +92,8 @@ impl Semiring for MaxPlusInterval {
         upper: MaxPlus::UNIT,
     };
 
-    fn multiply(
-        c: &mut [Self],
-        a: &[Self],
-        b: &[Self],
-        shape: Shape,
-    ) -> Result<(), maxplus_core::Error> {
-        product::multiply(c, a, b, shape)
+    fn fast_product(a: &IntervalMatrix, b: &IntervalMatrix) -> Option<IntervalMatrix> {
+        product::by_bounds(a, b)
     }
 
     fn diverged_star(

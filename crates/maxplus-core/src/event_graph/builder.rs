@@ -7,22 +7,19 @@ use crate::{Error, Event, EventGraph, MaxPlus, Place};
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct EventGraphBuilder<D> {
-    graph: EventGraph<D>,
+    events: Vec<Event>,
+    places: Vec<Place<D>>,
+    indices: HashMap<String, usize>,
     declared: Vec<bool>,
     first_error: Option<Error>,
 }
 
 impl<D> Default for EventGraphBuilder<D> {
     fn default() -> Self {
-        let graph = EventGraph {
+        Self {
             events: Vec::new(),
             places: Vec::new(),
             indices: HashMap::new(),
-            order: Vec::new(),
-            classes: Vec::new(),
-        };
-        Self {
-            graph,
             declared: Vec::new(),
             first_error: None,
         }
@@ -44,7 +41,7 @@ impl<D> EventGraphBuilder<D> {
     pub fn initial(mut self, name: &str, time: f64) -> Self {
         let event = self.mention(name);
         if time.is_finite() {
-            self.graph.events[event].initial = MaxPlus::from_level(time);
+            self.events[event].initial = MaxPlus::from_level(time);
         } else {
             self.first_error
                 .get_or_insert(Error::InitialTime { event: name.into() });
@@ -55,10 +52,10 @@ impl<D> EventGraphBuilder<D> {
     /// Adds a place. Parallel places and self-loops are legal.
     pub fn place(mut self, from: &str, to: &str, tokens: u32, delay: D) -> Self {
         let (from, to) = (self.mention(from), self.mention(to));
-        let place = self.graph.places.len();
-        self.graph.events[from].outgoing.push(place);
-        self.graph.events[to].incoming.push(place);
-        self.graph.places.push(Place {
+        let place = self.places.len();
+        self.events[from].outgoing.push(place);
+        self.events[to].incoming.push(place);
+        self.places.push(Place {
             from,
             to,
             tokens,
@@ -73,7 +70,14 @@ impl<D> EventGraphBuilder<D> {
     /// A name declared twice, an initial time that is not finite, a place into an input, or a
     /// cycle that holds no token.
     pub fn build(self) -> Result<EventGraph<D>, Error> {
-        let mut graph = self.first_error.map_or(Ok(self.graph), Err)?;
+        self.first_error.map_or(Ok(()), Err)?;
+        let mut graph = EventGraph {
+            events: self.events.into(),
+            places: self.places,
+            indices: self.indices.into(),
+            order: Vec::new(),
+            classes: Vec::new(),
+        };
         for event in graph.events.iter().filter(|event| event.is_input) {
             if let Some(&place) = event.incoming.first() {
                 return Err(Error::PlaceIntoInput {
@@ -92,15 +96,15 @@ impl<D> EventGraphBuilder<D> {
             self.first_error
                 .get_or_insert(Error::DuplicateEvent { name: name.into() });
         }
-        self.graph.events[event].is_input = is_input;
+        self.events[event].is_input = is_input;
         self
     }
 
     fn mention(&mut self, name: &str) -> usize {
-        self.graph.index_of(name).unwrap_or_else(|| {
-            let index = self.graph.events.len();
-            self.graph.indices.insert(name.into(), index);
-            self.graph.events.push(Event {
+        self.indices.get(name).copied().unwrap_or_else(|| {
+            let index = self.events.len();
+            self.indices.insert(name.into(), index);
+            self.events.push(Event {
                 name: name.into(),
                 is_input: false,
                 initial: MaxPlus::EPSILON,

@@ -4,6 +4,8 @@
 ///
 /// This crate only carries classes. `umpl_filter::with_classes` checks them and gives their meaning.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
 pub struct Class<D> {
     /// What it is called.
     pub name: String,
@@ -15,6 +17,8 @@ pub struct Class<D> {
 
 /// What a place does to the rows of one [`Class`].
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
 pub struct ClassDelay<D> {
     /// The delay when nothing holds the row up.
     pub usual: D,
@@ -26,6 +30,8 @@ pub struct ClassDelay<D> {
 
 /// Time that a place loses now and then.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
 pub struct HoldUp<D> {
     /// The share of the rows that lose it.
     pub probability: f64,

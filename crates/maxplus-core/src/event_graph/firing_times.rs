@@ -2,6 +2,7 @@
 
 use num_traits::{CheckedDiv, ToPrimitive};
 
+use crate::error::dense_size;
 use crate::{Error, Event, EventGraph, Matrix, Max, Place, Semiring, Tropical, Weight};
 
 type Time<W> = Tropical<W, Max>;
@@ -14,10 +15,12 @@ impl<W: Weight> EventGraph<Time<W>> {
     /// Costs O(rows · (events + places)), however many tokens the places hold.
     ///
     /// # Errors
-    /// The columns must fit, times must not overflow, and over `i64` initial times must be whole.
+    /// The columns must fit, the result may have 2²⁸ entries, times must not overflow, and over
+    /// `i64` initial times must be whole.
     pub fn earliest_times(&self, inputs: &Matrix<Time<W>>) -> Result<Matrix<Time<W>>, Error> {
         let (rows, columns) = inputs.shape();
         check_columns(columns, self.inputs().count(), "input")?;
+        dense_size(rows, self.events.len())?;
         let initial = self.initial_times()?;
         let mut times = Matrix::epsilon(rows, self.events.len());
         for (column, input) in self.inputs().enumerate() {

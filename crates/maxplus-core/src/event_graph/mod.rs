@@ -3,11 +3,14 @@
 mod builder;
 mod class;
 mod firing_times;
+#[cfg(feature = "serde")]
+mod serialization;
 mod slack;
 mod state_space;
 mod steady_state;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use crate::MaxPlus;
 pub use builder::EventGraphBuilder;
@@ -22,12 +25,13 @@ pub use steady_state::SteadyState;
 /// `to(k) = max over places of (delay + from(k − tokens))`. This is Eq. 4. A graph that has been
 /// built is live: every cycle holds a token.
 ///
-/// Events, inputs among them, are numbered from 0 in the order of their first mention.
+/// Events, inputs among them, are numbered from 0 in the order of their first mention. Clones
+/// and [`map`](Self::map)s of a graph share them, and copy only the places.
 #[derive(Clone, Debug, PartialEq)]
 pub struct EventGraph<D> {
-    pub(crate) events: Vec<Event>,
+    pub(crate) events: Arc<[Event]>,
     pub(crate) places: Vec<Place<D>>,
-    pub(crate) indices: HashMap<String, usize>,
+    pub(crate) indices: Arc<HashMap<String, usize>>,
     pub(crate) order: Vec<usize>,
     pub(crate) classes: Vec<Class<D>>,
 }
@@ -105,12 +109,12 @@ impl<D> EventGraph<D> {
         &self.order
     }
 
-    /// The places that an event waits for.
+    /// The places that an event waits for; none if there is no such event.
     pub fn incoming(&self, event: usize) -> impl ExactSizeIterator<Item = &Place<D>> {
         self.places_at(event, |event| &event.incoming)
     }
 
-    /// The places that an event fills.
+    /// The places that an event fills; none if there is no such event.
     pub fn outgoing(&self, event: usize) -> impl ExactSizeIterator<Item = &Place<D>> {
         self.places_at(event, |event| &event.outgoing)
     }
@@ -141,9 +145,9 @@ impl<D> EventGraph<D> {
             delay: delay(number),
         });
         EventGraph {
-            events: self.events.clone(),
+            events: Arc::clone(&self.events),
             places: places.collect(),
-            indices: self.indices.clone(),
+            indices: Arc::clone(&self.indices),
             order: self.order.clone(),
             classes,
         }

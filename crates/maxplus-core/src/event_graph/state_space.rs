@@ -1,6 +1,7 @@
 //! The matrices of an event graph (Eqs. 4–7).
 
-use crate::{Error, EventGraph, Matrix, Place, Semiring};
+use crate::error::{check_shapes, order_of};
+use crate::{Error, EventGraph, Matrix, Place, Semiring, SparseMatrix};
 
 /// The largest order of a graph's dense matrices: 2 GiB each over `MaxPlus`.
 const MAX_ORDER: u64 = 1 << 14;
@@ -38,21 +39,45 @@ pub struct ExplicitForm<S> {
 }
 
 impl<S: Semiring> ImplicitForm<S> {
-    /// Solves for x(k) with the Kleene star, in O(n³).
+    /// Solves for x(k): by substitution in O(n · (n + places)) where A₀ is sparse, and otherwise with
+    /// the Kleene star in O(n³).
     ///
     /// For uncertain delays the result bounds the system, but its entries are no longer
     /// independent (Remark 1).
     ///
     /// # Errors
-    /// None, unless the matrices were edited so that they do not fit or A₀ has no star.
+    /// No weight may overflow. Matrices that were edited must still fit, and A₀ must have a star.
     pub fn explicit(&self) -> Result<ExplicitForm<S>, Error> {
-        let star = self.a0.star()?;
-        Ok(ExplicitForm {
-            a: star.product(&self.a1)?,
-            b: star.product(&self.b)?,
-            c: self.c.clone(),
-        })
+        let (a, b) = if let Some(arcs) = self.forward_arcs() {
+            (substituted(&arcs, &self.a1)?, substituted(&arcs, &self.b)?)
+        } else {
+            let star = self.a0.star()?;
+            (star.product(&self.a1)?, star.product(&self.b)?)
+        };
+        let c = self.c.clone();
+        Ok(ExplicitForm { a, b, c })
     }
+
+    /// A₀, if it is strictly lower triangular and too sparse for the vector kernel to be faster.
+    fn forward_arcs(&self) -> Option<SparseMatrix<S>> {
+        let order = order_of(self.a0.shape()).ok()?;
+        let arcs = SparseMatrix::try_from(&self.a0).ok()?;
+        let is_forward = arcs.entries().all(|(to, from, _)| from < to);
+        (is_forward && arcs.arc_count() <= order * order / 16).then_some(arcs)
+    }
+}
+
+/// A₀* ⊗ B for a strictly lower triangular A₀, row after row.
+fn substituted<S: Semiring>(a0: &SparseMatrix<S>, b: &Matrix<S>) -> Result<Matrix<S>, Error> {
+    check_shapes("product", a0.shape(), b.shape(), a0.shape().1 == b.rows)?;
+    let (mut x, width) = (b.clone(), b.columns);
+    for (to, from, delay) in a0.entries() {
+        let (solved, rest) = x.entries.split_at_mut(to * width);
+        for (entry, &earlier) in rest[..width].iter_mut().zip(&solved[from * width..]) {
+            join(entry, delay.checked_product(earlier)?);
+        }
+    }
+    Ok(x)
 }
 
 impl<S: Semiring> EventGraph<S> {
@@ -153,7 +178,7 @@ fn join<S: Semiring>(entry: &mut S, delay: S) {
 fn checked_order(order: u64) -> Result<usize, Error> {
     let fits = usize::try_from(order).ok().filter(|_| order <= MAX_ORDER);
     fits.ok_or(Error::TooLarge {
-        order,
+        found: order,
         limit: MAX_ORDER,
     })
 }

@@ -23,7 +23,7 @@ use crate::{CycleTime, Digraph, Error, EventGraph, Max, Place, Tropical, Weight}
 /// assert_eq!(steady.slacks()?, [4.0, 4.0, 0.0]);
 /// # Ok::<(), maxplus_core::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct SteadyState {
     cycle_time: Option<f64>,
     event_cycle_times: Vec<Option<f64>>,
@@ -36,8 +36,8 @@ pub struct SteadyState {
 }
 
 impl<W: Weight> EventGraph<Tropical<W, Max>> {
-    /// Finds the long-run pace, at a few times the cost of [`Digraph::cycle_times`]. A place whose delay is ε
-    /// counts as absent.
+    /// Finds the long-run pace, at a few times the cost of [`Digraph::cycle_times`]. A place whose
+    /// delay is ε counts as absent.
     ///
     /// # Errors
     /// A delay of ⊤ is refused, and so are delays whose sums overflow.

@@ -10,6 +10,27 @@ use super::tile::{Strip, TILE_ROWS};
 use crate::product::Shape;
 use crate::{Direction, Tropical};
 
+/// A product with one vector, a term at a time.
+#[inline]
+pub(super) fn tiny<F: Float, D: Direction>(
+    c: &mut [Tropical<F, D>],
+    mut a: &[Tropical<F, D>],
+    b: &[Tropical<F, D>],
+    keep: bool,
+) -> bool {
+    let mut finite = true;
+    for c in c {
+        let row;
+        (row, a) = a.split_at(b.len());
+        // The NaN of ε ⊗ ⊤ loses the comparison in ⊕.
+        let terms = row.iter().zip(b).map(|(a, b)| a.level + b.level);
+        let start = if keep { *c } else { Tropical::EPSILON };
+        *c = terms.fold(start, |sum, term| sum + Tropical::from_level(term));
+        finite &= c.is_finite();
+    }
+    finite
+}
+
 impl<S: Simd, F: Float, V: SimdFloat<S, Element = F>, const TOP: bool> Lanes<S, V, TOP> {
     /// For a `b` narrower than a vector: the lanes run along the rows of `a`.
     #[inline(always)]

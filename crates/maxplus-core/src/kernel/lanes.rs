@@ -46,20 +46,32 @@ impl<S: Simd, F: Float, V: SimdFloat<S, Element = F>, const TOP: bool> Lanes<S, 
         V::splat(self.simd, level)
     }
 
+    /// Whether one factor holds an ε and the other a ⊤.
     #[inline(always)]
-    pub(super) fn has_top<D>(self, entries: &[Tropical<F, D>]) -> bool {
-        let mut greatest = [self.splat(F::LEAST); 4];
-        let chunks = entries.chunks_exact(4 * V::LEN);
-        let in_rest = chunks
-            .remainder()
-            .iter()
-            .any(|entry| entry.level == F::GREATEST);
+    pub(super) fn may_absorb<D>(self, small: &[Tropical<F, D>], large: &[Tropical<F, D>]) -> bool {
+        let [epsilon, top] = self.infinities(small);
+        (epsilon || top) && {
+            let [other_epsilon, other_top] = self.infinities(large);
+            epsilon && other_top || top && other_epsilon
+        }
+    }
+
+    /// Whether there is an ε, and whether there is a ⊤.
+    #[inline(always)]
+    fn infinities<D>(self, entries: &[Tropical<F, D>]) -> [bool; 2] {
+        let (mut least, mut greatest) = ([self.splat(F::ZERO); 2], [self.splat(F::ZERO); 2]);
+        let chunks = entries.chunks_exact(2 * V::LEN);
+        let rest = chunks.remainder();
         for chunk in chunks {
-            for (i, greatest) in greatest.iter_mut().enumerate() {
-                *greatest = greatest.max(self.load(chunk, i * V::LEN));
+            for i in 0..2 {
+                let levels = self.load(chunk, i * V::LEN);
+                (least[i], greatest[i]) = (least[i].min(levels), greatest[i].max(levels));
             }
         }
-        let [g0, g1, g2, g3] = greatest;
-        in_rest || g0.max(g1).max(g2.max(g3)).reduce_max() == F::GREATEST
+        let in_rest = |level| rest.iter().any(|entry| entry.level == level);
+        [
+            least[0].min(least[1]).reduce_min() == F::LEAST || in_rest(F::LEAST),
+            greatest[0].max(greatest[1]).reduce_max() == F::GREATEST || in_rest(F::GREATEST),
+        ]
     }
 }

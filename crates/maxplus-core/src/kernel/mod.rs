@@ -15,8 +15,15 @@ use fearless_simd::{Level, SimdFloatElement, dispatch, f32x4, f64x2, prelude::*}
 
 use self::in_place::STREAMS;
 use self::lanes::Lanes;
+use self::tile::TILE_ROWS;
 use crate::product::Shape;
 use crate::{Direction, Tropical, Weight};
+
+/// The bytes that stay in the cache while the rows of `a` pass over them.
+const CACHED: usize = 1 << 20;
+
+/// The most entries of a matrix that is applied to a vector faster without vector instructions.
+const TINY: usize = 25;
 
 /// A weight that has vectors.
 pub(crate) trait Float: Weight + SimdFloatElement {
@@ -41,15 +48,25 @@ pub(crate) fn multiply<F: Float, D: Direction>(
     b: &[Tropical<F, D>],
     shape: Shape,
 ) -> bool {
+    if shape.columns == 1 && a.len() <= TINY {
+        return dots::tiny(c, a, b, shape.keep);
+    }
     let c = Cell::from_mut(c).as_slice_of_cells();
     // Each route has its own function, so that a tiny product does not pay for a large frame.
     let level = Level::new();
     let lanes = dispatch!(level, simd => lanes::<_, F>(simd));
     if shape.columns >= lanes {
-        let has_top = |entries| dispatch!(level, simd => wide::<_, F, true>(simd).has_top(entries));
+        // ε ⊗ ⊤ needs an infinity in each factor, so the larger is read only if the smaller has one.
+        let (small, large) = if a.len() < b.len() { (a, b) } else { (b, a) };
+        let may_absorb =
+            || dispatch!(level, simd => wide::<_, F, true>(simd).may_absorb(small, large));
         if shape.inner < lanes || !is_worth_packing(size_of_val(b), shape.rows) {
-            dispatch!(level, simd => wide::<_, F, true>(simd).in_place(c, a, b, shape))
-        } else if has_top(a) || has_top(b) {
+            if shape.rows <= TILE_ROWS || size_of_val(b) <= CACHED || may_absorb() {
+                dispatch!(level, simd => wide::<_, F, true>(simd).in_place(c, a, b, shape))
+            } else {
+                dispatch!(level, simd => wide::<_, F, false>(simd).in_place(c, a, b, shape))
+            }
+        } else if may_absorb() {
             dispatch!(level, simd => wide::<_, F, true>(simd).packed(c, a, b, shape))
         } else {
             dispatch!(level, simd => wide::<_, F, false>(simd).packed(c, a, b, shape))
@@ -66,7 +83,7 @@ pub(crate) fn multiply<F: Float, D: Direction>(
 fn is_worth_packing(bytes: usize, rows: usize) -> bool {
     match bytes {
         ..=0x400 => false,
-        0x401..=0x10_0000 => rows > 8,
+        0x401..=CACHED => rows > 8,
         _ => rows > 24,
     }
 }

@@ -3,6 +3,7 @@
 use super::howard::Howard;
 use super::integer::{Integer, TooNarrow, widening};
 use super::network::{Network, Ratio, Step};
+use crate::{Circuit, Direction, Error, Weight};
 
 /// A ratio by its place among those of a graph, from the least. `None` is below them all.
 pub(super) type Rank = Option<usize>;
@@ -29,6 +30,15 @@ impl Classes {
     /// The rank of the greatest ratio.
     pub(super) fn top(&self) -> Rank {
         self.circuits.len().checked_sub(1)
+    }
+
+    /// A circuit of the greatest ratio, in a network whose weights were oriented by `D`.
+    pub(super) fn best_circuit<W: Weight, D: Direction>(
+        &self,
+        network: &Network,
+    ) -> Result<Option<Circuit<W>>, Error> {
+        let circuit = |steps: &Vec<Step>| Circuit::new::<D>(network, steps);
+        self.circuits.last().map(circuit).transpose()
     }
 
     /// The same rank for every component.

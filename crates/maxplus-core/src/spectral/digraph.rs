@@ -1,11 +1,12 @@
 //! Graphs whose arcs carry a weight and tokens.
 
 use std::marker::PhantomData;
+use std::sync::OnceLock;
 
 use super::classes::Classes;
 use super::network::Network;
 use super::{Circuit, CriticalGraph, CycleTime, potential};
-use crate::{Direction, Error, Max, Min, Weight};
+use crate::{Error, Max, Min, Weight};
 
 /// A directed graph whose arcs carry a weight and a number of tokens.
 ///
@@ -28,6 +29,7 @@ use crate::{Direction, Error, Max, Min, Weight};
 #[derive(Clone, Debug)]
 pub struct Digraph<W = f64> {
     network: Network,
+    classes: OnceLock<Result<Classes, Error>>,
     weight: PhantomData<W>,
 }
 
@@ -62,6 +64,7 @@ impl<W: Weight> Digraph<W> {
         }
         Ok(Self {
             network: Network::new(nodes, checked.iter().copied()),
+            classes: OnceLock::new(),
             weight: PhantomData,
         })
     }
@@ -79,14 +82,15 @@ impl<W: Weight> Digraph<W> {
     /// A circuit of the greatest ratio, or `None` if the graph has no circuit.
     ///
     /// By Howard's policy iteration. A round costs O(nodes + arcs). No good bound on the number of
-    /// rounds is known, but random graphs take about ten.
+    /// rounds is known, but random graphs take about ten. The graph keeps what they found, for
+    /// [`cycle_times`](Self::cycle_times) and [`critical_graph`](Self::critical_graph) too.
     ///
     /// # Errors
     ///
     /// [`Error::TokenFreeCircuit`] if a circuit holds no token, and [`Error::Overflow`] if the
     /// weight of the answer does not fit `W`.
     pub fn max_cycle_ratio(&self) -> Result<Option<Circuit<W>>, Error> {
-        Self::best::<Max>(&self.network)
+        self.classes()?.best_circuit::<W, Max>(&self.network)
     }
 
     /// A circuit of the least ratio, or `None` if the graph has no circuit.
@@ -95,7 +99,8 @@ impl<W: Weight> Digraph<W> {
     ///
     /// As for [`max_cycle_ratio`](Self::max_cycle_ratio).
     pub fn min_cycle_ratio(&self) -> Result<Option<Circuit<W>>, Error> {
-        Self::best::<Min>(&self.network.negated())
+        let negated = self.network.negated();
+        checked_classes(&negated)?.best_circuit::<W, Min>(&negated)
     }
 
     /// The cycle time and the potential of each node, or `None` where no circuit leads to it.
@@ -107,7 +112,7 @@ impl<W: Weight> Digraph<W> {
     /// [`Error::TokenFreeCircuit`] if a circuit holds no token, and [`Error::Overflow`] if a result
     /// does not fit an `f64`.
     pub fn cycle_times(&self) -> Result<Vec<Option<CycleTime>>, Error> {
-        potential::cycle_times(&self.network, &checked_classes(&self.network)?)
+        potential::cycle_times(&self.network, self.classes()?)
     }
 
     /// The arcs on all circuits of the greatest ratio.
@@ -116,15 +121,14 @@ impl<W: Weight> Digraph<W> {
     ///
     /// [`Error::TokenFreeCircuit`] if a circuit holds no token.
     pub fn critical_graph(&self) -> Result<CriticalGraph, Error> {
-        let classes = checked_classes(&self.network)?;
+        let classes = self.classes()?;
         let ranks = classes.all_at(classes.top());
-        Ok(CriticalGraph::new(&self.network, &classes, &ranks))
+        Ok(CriticalGraph::new(&self.network, classes, &ranks))
     }
 
-    fn best<D: Direction>(network: &Network) -> Result<Option<Circuit<W>>, Error> {
-        let best = checked_classes(network)?.circuits.pop();
-        best.map(|steps| Circuit::new::<D>(network, &steps))
-            .transpose()
+    fn classes(&self) -> Result<&Classes, Error> {
+        let classes = self.classes.get_or_init(|| checked_classes(&self.network));
+        classes.as_ref().map_err(Error::clone)
     }
 }
 

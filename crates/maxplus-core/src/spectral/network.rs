@@ -7,6 +7,9 @@ use crate::components::Components;
 use crate::grouping::grouped;
 use crate::{Error, Weight};
 
+/// The most nodes, and the most arcs.
+const MAX_NODES: usize = 1 << 30;
+
 /// An arc, of weight mantissa · 2^exponent.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Link {
@@ -57,11 +60,11 @@ pub(super) struct Network {
 }
 
 impl Network {
-    /// Fails if `count` is too many nodes, or too many arcs.
-    pub(super) fn check_size(count: usize) -> Result<(), Error> {
-        const LIMIT: usize = 1 << 30;
-        if count > LIMIT {
-            return Err(Error::GraphTooLarge { limit: LIMIT });
+    /// Fails if `found` is too many nodes, or too many arcs.
+    pub(super) fn check_size(found: usize) -> Result<(), Error> {
+        if found > MAX_NODES {
+            let limit = MAX_NODES;
+            return Err(Error::GraphTooLarge { found, limit });
         }
         Ok(())
     }

@@ -98,9 +98,7 @@ impl<W: Weight, D: Direction> Spectrum<W, D> {
     ///
     /// [`Error::Overflow`] if its weight does not fit `W`.
     pub fn critical_circuit(&self) -> Result<Option<Circuit<W>>, Error> {
-        let best = self.classes.circuits.last();
-        best.map(|steps| Circuit::new::<D>(&self.network, steps))
-            .transpose()
+        self.classes.best_circuit::<W, D>(&self.network)
     }
 
     /// All such circuits, and the cyclicity.

@@ -196,7 +196,7 @@ fn a_star_through_a_hub_is_refused_before_it_is_built() {
     assert!(matches!(
         hub.star(),
         Err(Error::TooManyEntries {
-            size: 2_499_900_001,
+            found: 2_499_900_001,
             ..
         })
     ));

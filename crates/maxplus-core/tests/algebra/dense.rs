@@ -110,3 +110,25 @@ fn a_matrix_and_its_transpose_meet_only_along_arcs() {
     let expected = Matrix::from_rows([[-4.0, EPSILON], [EPSILON, 4.0]]);
     assert_eq!(a.transpose().product(&a), expected);
 }
+
+#[test]
+fn a_result_past_the_limit_is_refused_before_it_is_made() {
+    let is_refused = |outcome| matches!(outcome, Err(Error::TooManyEntries { .. }));
+    let column: Matrix = Matrix::epsilon(100_000, 1);
+    let row = column.transpose();
+    assert!(is_refused(column.product(&row)));
+    assert!(is_refused(row.left_residual(&row)));
+    assert!(is_refused(column.right_residual(&column)));
+
+    let endless = || std::iter::repeat(MaxPlus::UNIT);
+    assert!(is_refused(Matrix::new(usize::MAX, 2, endless())));
+    assert!(Matrix::new(2, 2, endless()).is_err());
+    assert_eq!(
+        Matrix::new(1, 1, endless().take(1)),
+        Ok(Matrix::identity(1))
+    );
+
+    let flat = Matrix::from_fn(usize::MAX, 0, |_, _| MaxPlus::UNIT);
+    assert_eq!(flat.transpose().shape(), (0, usize::MAX));
+    assert!(flat.apply(&[]).is_err());
+}

@@ -103,6 +103,16 @@ fn epsilon_absorbs_top_in_either_order_and_in_every_lane() {
 }
 
 #[test]
+fn epsilon_absorbs_top_beside_a_factor_that_is_streamed() {
+    let infinities = [MaxPlus::EPSILON, MaxPlus::TOP];
+    for [left, right] in [infinities, [infinities[1], infinities[0]]] {
+        let a = Matrix::from_fn(5, 400, |_, k| if k == 399 { left } else { value(1) });
+        let b = Matrix::from_fn(400, 400, |k, _| if k == 399 { right } else { value(2) });
+        assert_eq!(a.product(&b), Ok(Matrix::from_fn(5, 400, |_, _| value(3))));
+    }
+}
+
+#[test]
 fn overflow_is_an_error_on_every_route() {
     fn check<W: Weight>(half: W) {
         for n in [1, 3, 8, 30] {

@@ -1,6 +1,8 @@
 //! Round trips through JSON, which has no infinities of its own.
 
-use maxplus_core::{Matrix, MaxPlus, MaxPlusF32, MaxPlusI64, MinPlusI64, SparseMatrix};
+use maxplus_core::{
+    Class, EventGraph, Matrix, MaxPlus, MaxPlusF32, MaxPlusI64, MinPlusI64, SparseMatrix,
+};
 use proptest::prelude::*;
 use serde_json::{from_str, to_string};
 
@@ -35,4 +37,30 @@ fn what_could_not_be_built_is_not_read() {
     assert!(from_str::<MaxPlusF32>("1e300").is_err());
     assert!(from_str::<Matrix>(r#"{"rows":2,"columns":2,"entries":[1]}"#).is_err());
     assert!(from_str::<SparseMatrix>(r#"{"rows":2,"columns":2,"entries":[[2,0,1]]}"#).is_err());
+}
+
+#[test]
+fn an_event_graph_comes_back_the_same_and_is_checked() {
+    let builder = EventGraph::builder().event("weld").input("load");
+    let builder = builder.initial("weld", 3.0).place("load", "weld", 0, 5);
+    let class = Class {
+        name: "rush".into(),
+        share: 1.0,
+        delays: vec![4.into(), 6.into()],
+    };
+    let graph = builder.place("weld", "weld", 7, 2).build().unwrap();
+    let graph = graph.with_delays(|place| graph.places()[place].delay, vec![class]);
+    let text = to_string(&graph).unwrap();
+    assert_eq!(from_str::<EventGraph<u8>>(&text).unwrap(), graph);
+
+    let second = r#",{"usual":6,"loadings":[],"hold_up":null}"#;
+    for (old, new, fault) in [
+        (r#""tokens":7"#, r#""tokens":0"#, "holds no token"),
+        (r#""from":"load""#, r#""from":"lode""#, "names `lode`"),
+        (r#""initial":3.0"#, r#""initial":"inf""#, "not finite"),
+        (second, "", "2 delays in `rush`"),
+    ] {
+        let error = from_str::<EventGraph<u8>>(&text.replace(old, new)).unwrap_err();
+        assert!(error.to_string().contains(fault), "{error}");
+    }
 }
