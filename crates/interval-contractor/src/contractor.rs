@@ -11,7 +11,7 @@ pub trait Contractor {
     fn dimension(&self) -> usize;
 
     /// Contracts a box in place. A box that is shown to hold no solution becomes
-    /// [`Interval::EMPTY`] in every coordinate.
+    /// [`Interval::EMPTY`] in every variable.
     ///
     /// # Errors
     /// The box has another dimension, or the constraint cannot be evaluated. The box is then

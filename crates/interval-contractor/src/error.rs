@@ -19,18 +19,26 @@ pub enum Error {
         found: usize,
     },
     /// The parts of a constraint or a combination belong to boxes of different dimensions.
-    #[error("cannot combine a part over {first} variables with one over {other}")]
+    #[error("cannot combine a part over {expected} variables with one over {found}")]
     MixedDimensions {
         /// The dimension of the first part.
-        first: usize,
+        expected: usize,
         /// The dimension that differs from it.
-        other: usize,
+        found: usize,
+    },
+    /// A contractor would not fit in memory.
+    #[error("the contractor has {found} variables, and the limit is {limit}")]
+    TooManyVariables {
+        /// The dimension that was given.
+        found: usize,
+        /// The most that is allowed.
+        limit: usize,
     },
     /// An index lies outside the box.
-    #[error("there is no variable {index} in a box of {dimension}; indices start at 0")]
+    #[error("there is no variable {variable} in a box of {dimension}; indices start at 0")]
     NoSuchVariable {
         /// The index that was given.
-        index: usize,
+        variable: usize,
         /// The dimension of the box.
         dimension: usize,
     },
@@ -54,14 +62,23 @@ pub enum Error {
     #[error("a paving needs a budget of at least one box")]
     Budget,
     /// The precision of a paving is unusable.
-    #[error("the precision ({0}) must be positive and finite")]
-    Precision(f64),
+    #[error("the precision ({found}) must be positive and finite")]
+    Precision {
+        /// The number that was given.
+        found: f64,
+    },
     /// A number in an expression is NaN or infinite.
-    #[error("the constant {0} in the constraint is not finite")]
-    Constant(f64),
+    #[error("the constant {found} in the constraint is not finite")]
+    Constant {
+        /// The number that was given.
+        found: f64,
+    },
     /// The tolerance of a search or a fixed point is unusable.
-    #[error("the tolerance ({0}) must be positive and finite")]
-    Tolerance(f64),
+    #[error("the tolerance ({found}) must be positive and finite")]
+    Tolerance {
+        /// The number that was given.
+        found: f64,
+    },
     /// The constraint's function has no value at a point.
     #[error("row {row} of the function is NaN at {point:?}")]
     NotANumber {
@@ -78,12 +95,22 @@ pub enum Error {
         /// The variable in which it falls.
         variable: usize,
     },
-    /// A coordinate of a guess is NaN.
-    #[error("coordinate {0} of the guess is NaN")]
-    Guess(usize),
+    /// A guess holds NaN.
+    #[error("variable {variable} of the guess is NaN")]
+    Guess {
+        /// The first variable that is.
+        variable: usize,
+    },
     /// No relaxation can give a solution.
     #[error("the box or a target is empty, so there is nothing to invert")]
     Empty,
+    /// A max-plus value or matrix was refused. With this, `?` serves the errors of both crates.
+    #[error(transparent)]
+    MaxPlus {
+        /// Why it was refused.
+        #[from]
+        cause: maxplus_core::Error,
+    },
 }
 
 #[inline]
@@ -95,11 +122,14 @@ pub(crate) fn check_dimension(expected: usize, found: usize) -> Result<(), Error
     }
 }
 
-pub(crate) fn check_index(index: usize, dimension: usize) -> Result<(), Error> {
-    if index < dimension {
+pub(crate) fn check_index(variable: usize, dimension: usize) -> Result<(), Error> {
+    if variable < dimension {
         Ok(())
     } else {
-        Err(Error::NoSuchVariable { index, dimension })
+        Err(Error::NoSuchVariable {
+            variable,
+            dimension,
+        })
     }
 }
 
@@ -107,7 +137,7 @@ pub(crate) fn check_tolerance(tolerance: f64) -> Result<(), Error> {
     if tolerance > 0.0 && tolerance.is_finite() {
         Ok(())
     } else {
-        Err(Error::Tolerance(tolerance))
+        Err(Error::Tolerance { found: tolerance })
     }
 }
 
@@ -115,11 +145,11 @@ pub(crate) fn check_tolerance(tolerance: f64) -> Result<(), Error> {
 pub(crate) fn common_dimension(
     mut parts: impl Iterator<Item = usize>,
 ) -> Result<Option<usize>, Error> {
-    let Some(first) = parts.next() else {
+    let Some(expected) = parts.next() else {
         return Ok(None);
     };
-    match parts.find(|&other| other != first) {
-        Some(other) => Err(Error::MixedDimensions { first, other }),
-        None => Ok(Some(first)),
+    match parts.find(|&found| found != expected) {
+        Some(found) => Err(Error::MixedDimensions { expected, found }),
+        None => Ok(Some(expected)),
     }
 }

@@ -118,7 +118,7 @@ pub fn pave_within(
     budget: usize,
 ) -> Result<Paving, Error> {
     check_dimension(contractor.dimension(), bounds.len())?;
-    check_tolerance(precision).map_err(|_| Error::Precision(precision))?;
+    check_tolerance(precision).map_err(|_| Error::Precision { found: precision })?;
     if budget == 0 {
         return Err(Error::Budget);
     }

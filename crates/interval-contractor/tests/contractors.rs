@@ -325,13 +325,19 @@ fn two_like_intervals_are_two_unknowns() -> Result<(), Error> {
 #[test]
 fn bad_input_is_an_error_and_leaves_the_box() -> Result<(), Error> {
     let ([x, y], [alien]) = (variables(), variables());
-    let mixed = Err(Error::MixedDimensions { first: 2, other: 1 });
+    let mixed = Err(Error::MixedDimensions {
+        expected: 2,
+        found: 1,
+    });
     assert_eq!((x + alien).equals(0.0).map(drop), mixed);
     assert_eq!(union([x.equals(y)?, alien.equals(0.0)?]).map(drop), mixed);
-    assert!(matches!((x + f64::NAN).equals(y), Err(Error::Constant(_))));
+    assert!(matches!(
+        (x + f64::NAN).equals(y),
+        Err(Error::Constant { .. })
+    ));
     assert_eq!(
         x.at_most(INFINITY).map(drop),
-        Err(Error::Constant(INFINITY))
+        Err(Error::Constant { found: INFINITY })
     );
     assert!(matches!(x.within(2.0, 1.0), Err(Error::Bounds { .. })));
     assert!(matches!(
@@ -344,11 +350,11 @@ fn bad_input_is_an_error_and_leaves_the_box() -> Result<(), Error> {
     ));
     assert!(matches!(
         x.equals(y)?.on(3, [0, 3]),
-        Err(Error::NoSuchVariable { index: 3, .. })
+        Err(Error::NoSuchVariable { variable: 3, .. })
     ));
     assert!(matches!(
         MaxOfSums::new(2, 0, [(2, 1)]),
-        Err(Error::NoSuchVariable { index: 2, .. })
+        Err(Error::NoSuchVariable { variable: 2, .. })
     ));
 
     let mut bounds = [Interval::ENTIRE; 2];
@@ -359,7 +365,7 @@ fn bad_input_is_an_error_and_leaves_the_box() -> Result<(), Error> {
     ));
     assert!(matches!(
         pave(&mut line, &bounds, f64::NAN),
-        Err(Error::Precision(_))
+        Err(Error::Precision { .. })
     ));
     assert_eq!(pave_within(&mut line, &bounds, 1.0, 0), Err(Error::Budget));
     let failing = from_fn(2, |_| Interval::point(f64::NAN).map(drop));

@@ -6,7 +6,7 @@ use proptest::test_runner::RngSeed;
 
 const TOLERANCE: f64 = 1e-7;
 
-/// Rows maxⱼ(offsetⱼ + xⱼ) with the corner rounded off, which are flat in a dominated coordinate,
+/// Rows maxⱼ(offsetⱼ + xⱼ) with the corner rounded off, which are flat in a dominated variable,
 /// and a point that gives their targets.
 #[derive(Clone, Debug)]
 struct Problem {
@@ -127,6 +127,23 @@ proptest! {
         prop_assert_eq!(problem.contracted(&contracted), contracted);
     }
 
+    /// Most variables cannot move, so runs of them are passed over.
+    #[test]
+    fn a_long_sum_contracts_to_what_the_other_terms_leave(
+        widths in prop::collection::vec(prop_oneof![9 => 0.0..0.1, 1 => 0.0..9.0_f64], 1..60),
+        share in 0.0..1.0,
+    ) {
+        let most: f64 = widths.iter().sum();
+        let total = share * most;
+        let mut bounds: Vec<_> = widths.iter().map(|&width| point(0.0).hull(point(width))).collect();
+        let sum = |_, x: &[f64]| x.iter().sum();
+        IsotoneContractor::new(widths.len(), sum, [point(total)], TOLERANCE)?.contract(&mut bounds)?;
+        for (side, width) in bounds.iter().zip(widths) {
+            prop_assert!((side.lower() - (total - (most - width)).max(0.0)).abs() < 2.0 * TOLERANCE);
+            prop_assert!((side.upper() - total.min(width)).abs() < 2.0 * TOLERANCE);
+        }
+    }
+
     #[test]
     fn inversion_meets_its_targets(
         problem in problem(3),
@@ -190,7 +207,7 @@ proptest! {
 }
 
 #[test]
-fn a_solution_is_found_after_the_heuristic_fixes_a_coordinate_wrongly() {
+fn a_solution_is_found_after_the_heuristic_fixes_a_variable_wrongly() {
     let problem = Problem {
         offsets: vec![vec![0.0, 2.87, 2.82], vec![3.81, 1.03, 1.07]],
         solution: vec![-1.58, 0.0, 1.48],
@@ -207,7 +224,7 @@ fn a_solution_is_found_after_the_heuristic_fixes_a_coordinate_wrongly() {
 }
 
 #[test]
-fn an_unseen_coordinate_keeps_its_guess() {
+fn an_unseen_variable_keeps_its_guess() {
     let mut contractor =
         IsotoneContractor::new(3, |_, x: &[f64]| x[0], [point(1.0)], TOLERANCE).unwrap();
     let found = contractor
@@ -220,7 +237,11 @@ fn an_unseen_coordinate_keeps_its_guess() {
 fn bad_arguments_are_errors() {
     let build =
         |tolerance| IsotoneContractor::new(2, |_, x: &[f64]| x[0] + x[1], [point(1.0)], tolerance);
-    assert!(matches!(build(0.0), Err(Error::Tolerance(_))));
+    assert!(matches!(build(0.0), Err(Error::Tolerance { .. })));
+    assert!(matches!(
+        IsotoneContractor::new(usize::MAX, |_, x: &[f64]| x[0], [], TOLERANCE),
+        Err(Error::TooManyVariables { .. })
+    ));
     let mut sum = build(TOLERANCE).unwrap();
     let mut bounds = [Interval::ENTIRE; 2];
     assert_eq!(
@@ -236,7 +257,10 @@ fn bad_arguments_are_errors() {
         root.contract(&mut bounds),
         Err(Error::NotANumber { row: 0, .. })
     ));
-    assert_eq!(sum.invert(&bounds, &[0.0, f64::NAN]), Err(Error::Guess(1)));
+    assert_eq!(
+        sum.invert(&bounds, &[0.0, f64::NAN]),
+        Err(Error::Guess { variable: 1 })
+    );
     assert_eq!(
         sum.invert(&[Interval::EMPTY; 2], &[0.0; 2]),
         Err(Error::Empty)

@@ -20,7 +20,7 @@ pub fn variables<const N: usize>() -> [Variable; N] {
     })
 }
 
-/// One coordinate of a box. It has the operators and the methods of an [`Expression`].
+/// A variable of a box. It has the operators and the methods of an [`Expression`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Variable {
     index: usize,
@@ -107,7 +107,7 @@ impl From<Variable> for Expression {
 
 impl From<f64> for Expression {
     fn from(value: f64) -> Self {
-        let point = Interval::point(value).map_err(|_| Error::Constant(value));
+        let point = Interval::point(value).map_err(|_| Error::Constant { found: value });
         Self::new(Kind::Constant(point), Vec::new())
     }
 }

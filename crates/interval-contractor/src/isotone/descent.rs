@@ -25,20 +25,21 @@ const DAMPING: (f64, f64, f64) = (1e-6, 1e-12, 1e3);
 #[derive(Clone)]
 pub(super) struct Sample {
     pub(super) point: Vec<f64>,
-    values: DVector<f64>,
+    values: Vec<f64>,
 }
 
 impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
     pub(super) fn sample(&mut self, point: Vec<f64>) -> Result<Sample, Error> {
         let rows = (0..self.targets.len()).map(|row| evaluate(&mut self.function, row, &point));
-        let values = rows.collect::<Result<Vec<_>, _>>()?.into();
+        let values = rows.collect::<Result<_, _>>()?;
         Ok(Sample { point, values })
     }
 
     /// How far each row lies above its widened target, or below it if negative.
-    fn misses(&self, sample: &Sample, relaxation: f64) -> DVector<f64> {
-        sample.values.map_with_location(|row, _, value| {
-            let target = self.targets[row].widened(relaxation);
+    fn misses(&self, sample: &Sample, relaxation: f64) -> impl Iterator<Item = f64> {
+        let rows = sample.values.iter().zip(&self.targets);
+        rows.map(move |(&value, target)| {
+            let target = target.widened(relaxation);
             let nearest = value.clamp(target.lower(), target.upper());
             if nearest == value {
                 0.0
@@ -48,9 +49,15 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
         })
     }
 
+    /// The sum of the squared misses.
+    fn cost(&self, sample: &Sample, relaxation: f64) -> f64 {
+        let misses = self.misses(sample, relaxation);
+        misses.map(|miss| miss * miss).sum()
+    }
+
     /// The relaxation that makes a sample a solution.
     pub(super) fn worst_miss(&self, sample: &Sample) -> f64 {
-        self.misses(sample, 0.0).amax()
+        self.misses(sample, 0.0).map(f64::abs).fold(0.0, f64::max)
     }
 
     /// Descends to a point with a locally least worst miss, unless that will not be below `rival`.
@@ -68,8 +75,8 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
             // Most descents end behind the rival, and a rough look is enough to tell.
             let stall = if raises == 0 { 1e-3 } else { 1e-10 };
             sample = self.least_squares(sample, bounds, relaxation, stall)?;
-            let misses = self.misses(&sample, relaxation);
-            let raise = misses.norm_squared() / misses.lp_norm(1);
+            let total: f64 = self.misses(&sample, relaxation).map(f64::abs).sum();
+            let raise = self.cost(&sample, relaxation) / total;
             if !(raise > 0.1 * self.tolerance && relaxation + raise < rival) {
                 break;
             }
@@ -90,20 +97,21 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
     ) -> Result<Sample, Error> {
         let mut damping = DAMPING.0;
         for _ in 0..STEPS {
-            let misses = self.misses(&sample, relaxation);
-            let cost = misses.norm_squared();
+            let cost = self.cost(&sample, relaxation);
             if !cost.is_normal() {
                 break;
             }
+            let misses =
+                DVector::from_iterator(self.targets.len(), self.misses(&sample, relaxation));
             let slopes = self.slopes(&sample, &misses, bounds)?;
             let gram = &slopes * slopes.transpose();
+            let trace = gram.trace();
             let (next, step) = loop {
-                let ridge = DMatrix::from_diagonal_element(
-                    misses.len(),
-                    misses.len(),
-                    damping * gram.trace(),
-                );
-                let step = (&gram + ridge)
+                let mut damped = gram.clone();
+                for row in 0..misses.len() {
+                    damped[(row, row)] += damping * trace;
+                }
+                let step = damped
                     .cholesky()
                     .map(|system| slopes.tr_mul(&system.solve(&misses)));
                 let Some(step) =
@@ -115,7 +123,7 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
                 let moved =
                     moved.map(|((x, step), side)| (x - step).clamp(side.lower(), side.upper()));
                 let next = self.sample(moved.collect())?;
-                if self.misses(&next, relaxation).norm_squared() < cost {
+                if self.cost(&next, relaxation) < cost {
                     break (next, step);
                 }
                 if cost - (&misses - &slopes * step).norm_squared() <= stall * cost {
@@ -125,7 +133,7 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
             };
             damping = (damping / 10.0).max(DAMPING.1);
             sample = next;
-            let gain = cost - self.misses(&sample, relaxation).norm_squared();
+            let gain = cost - self.cost(&sample, relaxation);
             if gain <= stall * cost || step.amax() < 0.1 * self.tolerance {
                 break;
             }
@@ -133,7 +141,7 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
         Ok(sample)
     }
 
-    /// The slopes of the rows that miss, in the coordinates that the box leaves free to help.
+    /// The slopes of the rows that miss, in the variables that the box leaves free to help.
     fn slopes(
         &mut self,
         sample: &Sample,
@@ -168,7 +176,7 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
         Ok(slopes)
     }
 
-    /// Moves each coordinate as far towards `wanted` as it can go with no greater worst miss.
+    /// Moves each variable as far towards `wanted` as it can go with no greater worst miss.
     pub(super) fn pull(&mut self, sample: Sample, wanted: &[f64]) -> Result<Vec<f64>, Error> {
         let (allowed, tolerance) = (self.worst_miss(&sample), self.tolerance);
         let mut point = sample.point;

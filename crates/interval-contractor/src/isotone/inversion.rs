@@ -21,7 +21,7 @@ const NEGLIGIBLE: f64 = 0.01;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Inversion {
-    /// The solution, to within two tolerances in each coordinate. An infinite guess stays
+    /// The solution, to within two tolerances in each variable. An infinite guess stays
     /// infinite if the box is unbounded there and the targets allow it.
     pub point: Vec<f64>,
     /// How far the targets had to be widened on each side; 0 when they are met as they are.
@@ -31,12 +31,12 @@ pub struct Inversion {
 impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
     /// A solution inside `bounds` that is near `guess`, by the heuristic of Algorithm 3.
     ///
-    /// The box is contracted, the free coordinate whose guess lies farthest outside it is fixed at
+    /// The box is contracted, the free variable whose guess lies farthest outside it is fixed at
     /// its nearest value, and so on until all are fixed. Ties go to the lowest index, and an
     /// infinite guess is the farthest. The result does not depend on the width of a box that holds
     /// the guess and reaches past the solutions near it.
     ///
-    /// With several rows a contracted box can be wider than its solutions, so fixing a coordinate
+    /// With several rows a contracted box can be wider than its solutions, so fixing a variable
     /// can leave none. Damped Newton steps then seek the point that misses the targets least, from
     /// the guess and from up to 128 parts of the box. If that is no solution, all targets are widened
     /// by its miss. The search is not exhaustive, so a relaxation does not prove that there is no
@@ -46,13 +46,13 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
     /// A dimension is wrong, the guess or the function is NaN, or the box or a target is empty.
     pub fn invert(&mut self, bounds: &[Interval], guess: &[f64]) -> Result<Inversion, Error> {
         check_dimension(self.dimension(), guess.len())?;
-        if let Some(j) = guess.iter().position(|value| value.is_nan()) {
-            return Err(Error::Guess(j));
+        if let Some(variable) = guess.iter().position(|value| value.is_nan()) {
+            return Err(Error::Guess { variable });
         }
         if !self.load(bounds)? {
             return Err(Error::Empty);
         }
-        if let Some(point) = self.fix_coordinates(guess, 0.0)? {
+        if let Some(point) = self.fix_variables(guess, 0.0)? {
             return Ok(Inversion {
                 point,
                 relaxation: 0.0,
@@ -64,7 +64,7 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
         }
         self.load(bounds)?;
         if relaxation > 0.0
-            && let Some(point) = self.fix_coordinates(guess, relaxation)?
+            && let Some(point) = self.fix_variables(guess, relaxation)?
         {
             return Ok(Inversion { point, relaxation });
         }
@@ -138,12 +138,9 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
     }
 
     /// The loop of Algorithm 3, on the loaded box.
-    fn fix_coordinates(
-        &mut self,
-        guess: &[f64],
-        relaxation: f64,
-    ) -> Result<Option<Vec<f64>>, Error> {
-        let mut fixed = vec![None; guess.len()];
+    fn fix_variables(&mut self, guess: &[f64], relaxation: f64) -> Result<Option<Vec<f64>>, Error> {
+        // NaN marks a variable that is still free.
+        let mut point = vec![f64::NAN; guess.len()];
         while self.sweep(relaxation, NEGLIGIBLE)? {
             let Corners { lower, upper } = &mut self.corners;
             let nearest = |j: usize, wanted: f64| wanted.max(lower[j]).min(upper[j]);
@@ -154,15 +151,17 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
                     f64::INFINITY
                 }
             };
-            let free = (0..guess.len()).filter(|&j| fixed[j].is_none());
+            let free = (0..guess.len()).filter(|&j| point[j].is_nan());
             let Some(j) = free.min_by(|&i, &j| distance(j).total_cmp(&distance(i))) else {
-                let values = fixed.into_iter().flatten().enumerate();
-                return Ok(Some(values.map(|(j, value)| nearest(j, value)).collect()));
+                for (j, value) in point.iter_mut().enumerate() {
+                    *value = nearest(j, *value);
+                }
+                return Ok(Some(point));
             };
             let value = nearest(j, guess[j]);
-            fixed[j] = Some(value);
+            point[j] = value;
             // A contracted bound lies just outside the solutions. Where the function is flat, a
-            // coordinate pinned exactly there would drive another to the far end of the box, so it
+            // variable pinned exactly there would drive another to the far end of the box, so it
             // keeps enough play to reach past the next multiple of the tolerance.
             let play = 1.5 * self.tolerance;
             (lower[j], upper[j]) = (nearest(j, value - play), nearest(j, value + play));
@@ -170,7 +169,7 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
         Ok(None)
     }
 
-    /// Cuts the coordinate that moves the function most, and puts the nearer piece first.
+    /// Cuts the variable that moves the function most, and puts the nearer piece first.
     fn bisect(&mut self, mut part: Corners, guess: &[f64]) -> Option<[Corners; 2]> {
         let (rows, tolerance) = (0..self.targets.len(), self.tolerance);
         let tops: Vec<_> = rows.map(|row| (self.function)(row, &part.upper)).collect();

@@ -2,24 +2,30 @@
 
 mod descent;
 mod inversion;
+mod row;
 mod search;
+
+use std::fmt;
 
 use crate::error::{check_dimension, check_tolerance};
 use crate::{Contractor, Error, Interval};
-use search::{Bracket, Probe};
+use row::{contract_row, corner_misses};
 
 pub use inversion::Inversion;
 
 /// Two nearly parallel constraints trade tiny gains almost for ever. Stopping loses no solution.
 const MAX_SWEEPS: usize = 64;
 
+/// The most variables, whose two corners then take 256 MiB.
+const MAX_DIMENSION: usize = 1 << 24;
+
 /// A fall below this share of the function's value may be its rounding.
 const NOISE: f64 = 1e-6;
 
 /// The contractor of Algorithm 1, for `f(row, x) ∈ targets[row]`, where each row of `f` is
-/// continuous and never decreases in any coordinate.
+/// continuous and never decreases in any variable.
 ///
-/// A coordinate's lower bound rises while even the greatest values of the others fall short of a
+/// A variable's lower bound rises while even the greatest values of the others fall short of a
 /// target, and its upper bound falls likewise. Sweeps repeat while either bound moves, 64 times at
 /// most. A bound stops at the last multiple of the tolerance that is refuted, so no solution is
 /// lost, also where `f` is flat. The guarantee is for `f` as it is computed, rounding included.
@@ -31,8 +37,9 @@ const NOISE: f64 = 1e-6;
 /// may be NaN, as a sum is, where they have both signs.
 ///
 /// A bound is found by secants, in a few evaluations where `f` is smooth and never in many more
-/// than the log₂(width / tolerance) of bisection. A sweep seeks two bounds per row and variable.
-#[derive(Clone, Debug)]
+/// than the log₂(width / tolerance) of bisection. A sweep seeks two bounds per row and variable,
+/// but passes over a whole run of variables in two evaluations if none of them can move.
+#[derive(Clone)]
 pub struct IsotoneContractor<F> {
     function: F,
     targets: Vec<Interval>,
@@ -40,8 +47,17 @@ pub struct IsotoneContractor<F> {
     corners: Corners,
 }
 
+impl<F> fmt::Debug for IsotoneContractor<F> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("IsotoneContractor")
+            .field("targets", &self.targets)
+            .field("tolerance", &self.tolerance)
+            .finish_non_exhaustive()
+    }
+}
+
 /// A box as its least and its greatest point, which are what an isotone function is evaluated at.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 struct Corners {
     lower: Vec<f64>,
     upper: Vec<f64>,
@@ -51,7 +67,7 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
     /// A contractor over `dimension` variables, with one row of `function` for each target.
     ///
     /// # Errors
-    /// The tolerance must be positive and finite.
+    /// The tolerance must be positive and finite, and there may be 2²⁴ variables.
     pub fn new(
         dimension: usize,
         function: F,
@@ -59,6 +75,12 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
         tolerance: f64,
     ) -> Result<Self, Error> {
         check_tolerance(tolerance)?;
+        if dimension > MAX_DIMENSION {
+            return Err(Error::TooManyVariables {
+                found: dimension,
+                limit: MAX_DIMENSION,
+            });
+        }
         let corners = Corners {
             lower: vec![0.0; dimension],
             upper: vec![0.0; dimension],
@@ -103,31 +125,30 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
     /// Contracts the loaded box against the widened targets, and says whether any of it is left.
     /// Sweeps end when no side loses more than the share `negligible` of its width.
     fn sweep(&mut self, relaxation: f64, negligible: f64) -> Result<bool, Error> {
-        let Corners { lower, upper } = &mut self.corners;
+        // The rows in a run that can gain nothing. A row leaves nothing for itself to gain.
+        let (mut settled, mut last_to_move) = (0, None);
         for _ in 0..MAX_SWEEPS {
-            let mut moved = false;
+            let mut has_gained = false;
             for (row, target) in self.targets.iter().enumerate() {
+                let (function, corners) = (&mut self.function, &mut self.corners);
                 let target = target.widened(relaxation);
-                let function = &mut self.function;
-                let short = miss(target.lower(), evaluate(function, row, upper)?);
-                let over = miss(evaluate(function, row, lower)?, target.upper());
-                if short > 0.0 || over > 0.0 {
+                let Some(loss) = contract_row(function, row, target, corners, self.tolerance)?
+                else {
                     return Ok(false);
-                }
-                let mut value = |point: &[f64]| match function(row, point) {
-                    // ∞ − ∞ refutes nothing, and no more does the NaN of its miss.
-                    value if value.is_nan() && has_both_infinities(point) => Ok(value),
-                    value => checked(value, row, point),
                 };
-                for j in 0..lower.len() {
-                    let below = |point: &[f64]| Ok(miss(target.lower(), value(point)?));
-                    let rise = tighten(&mut lower[j], (upper, short), j, self.tolerance, below)?;
-                    let above = |point: &[f64]| Ok(miss(value(point)?, target.upper()));
-                    let fall = tighten(&mut upper[j], (lower, over), j, self.tolerance, above)?;
-                    moved |= rise + fall > negligible * (upper[j] - lower[j]).min(f64::MAX);
+                has_gained |= loss > negligible;
+                if loss > 0.0 {
+                    (settled, last_to_move) = (0, Some((row, target)));
+                }
+                settled += 1;
+                if settled == self.targets.len() {
+                    // Only a function that falls somewhere can refute what it has just left.
+                    return last_to_move.map_or(Ok(true), |(row, target)| {
+                        Ok(corner_misses(function, row, target, corners)?.is_some())
+                    });
                 }
             }
-            if !moved {
+            if !has_gained {
                 break;
             }
         }
@@ -149,53 +170,6 @@ fn checked(value: f64, row: usize, point: &[f64]) -> Result<f64, Error> {
         return Err(Error::NotANumber { row, point });
     }
     Ok(value)
-}
-
-fn has_both_infinities(point: &[f64]) -> bool {
-    point.contains(&f64::INFINITY) && point.contains(&f64::NEG_INFINITY)
-}
-
-/// How far `low` is above `high`, also for like infinities.
-fn miss(low: f64, high: f64) -> f64 {
-    if low == high { 0.0 } else { low - high }
-}
-
-/// Moves a bound of coordinate `j` past the values that are refuted with every other coordinate at
-/// the opposite corner, and returns how far it moved. The miss at that corner only guides the search.
-fn tighten(
-    bound: &mut f64,
-    (opposite, miss): (&mut [f64], f64),
-    j: usize,
-    tolerance: f64,
-    mut miss_of: impl FnMut(&[f64]) -> Result<f64, Error>,
-) -> Result<f64, Error> {
-    let (at, kept) = (
-        *bound,
-        Probe {
-            at: opposite[j],
-            miss,
-        },
-    );
-    let mut miss_at = |value| {
-        opposite[j] = value;
-        miss_of(opposite)
-    };
-    let refuted = Probe {
-        at,
-        miss: miss_at(at)?,
-    };
-    if refuted.miss > 0.0 {
-        *bound = Bracket { refuted, kept }
-            .narrow(tolerance, miss_at)?
-            .refuted
-            .at;
-    }
-    opposite[j] = kept.at;
-    Ok(if *bound == at {
-        0.0
-    } else {
-        (*bound - at).abs()
-    })
 }
 
 impl<F: FnMut(usize, &[f64]) -> f64> Contractor for IsotoneContractor<F> {

@@ -95,7 +95,7 @@ fn clipped(
 ///
 /// // Only the second term can reach 10.
 /// assert_eq!([a[(0, 1)], x[1], z[0]], [range(4.0, 5.0)?, range(5.0, 6.0)?, range(10.0, 11.0)?]);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// # Ok::<(), interval_contractor::Error>(())
 /// ```
 ///
 /// # Errors

@@ -18,7 +18,7 @@ use crate::rounding::Round::{self, Down, Up};
 ///     [range(1.0, 2.0)?, range(2.0, 4.0)?],
 /// ])?;
 /// assert_eq!(cycle_time(&a)?, range(3.0, 4.5)?);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// # Ok::<(), interval_contractor::Error>(())
 /// ```
 ///
 /// # Errors
