@@ -1,7 +1,10 @@
 use std::fmt::Display;
+use std::io;
+
+use crate::text::list;
 
 /// What went wrong with a file, and where.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A fault in a model file.
@@ -24,8 +27,22 @@ pub enum Error {
         cause: String,
     },
     /// A text that is no time in the form of a log.
-    #[error("{0}")]
-    Time(String),
+    #[error("{} {cause}", list([text.as_str()]))]
+    Time {
+        /// The text.
+        text: String,
+        /// What is wrong with it, as the rest of a sentence.
+        cause: String,
+    },
+    /// A text that is not in the form of a [`LongColumns`](crate::LongColumns) or a
+    /// [`RowFilter`](crate::RowFilter).
+    #[error("expected {expected}, not {}", list([found.as_str()]))]
+    Syntax {
+        /// The form.
+        expected: &'static str,
+        /// The text.
+        found: String,
+    },
     /// A drawing would take too long to lay out.
     #[error("the drawing has {parts} boxes and arrow segments, and the limit for SVG is {limit}")]
     TooLargeToDraw {
@@ -35,8 +52,28 @@ pub enum Error {
         limit: usize,
     },
     /// The file could not be read or written.
-    #[error(transparent)]
-    Io(#[from] std::io::Error),
+    #[error("{cause}")]
+    Io {
+        /// The kind of failure, such as a closed pipe.
+        kind: io::ErrorKind,
+        /// The system's words for it.
+        cause: String,
+    },
+}
+
+impl From<&io::Error> for Error {
+    fn from(error: &io::Error) -> Self {
+        Self::Io {
+            kind: error.kind(),
+            cause: error.to_string(),
+        }
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::from(&error)
+    }
 }
 
 impl Error {

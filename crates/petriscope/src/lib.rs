@@ -1,8 +1,8 @@
 //! Model files, logs and result tables for the petriscope libraries, and the `petriscope` tool.
 //!
 //! ```
+//! use petriscope::umpl_filter::{Estimator, MomentFilter};
 //! use petriscope::{Example, LogReader, Model};
-//! use umpl_filter::{Estimator, MomentFilter};
 //!
 //! let file = Example::named("rail-line").unwrap();
 //! let Model::Graph(line) = Model::read(file.text.as_bytes())? else { unreachable!() };
@@ -42,3 +42,6 @@ pub use table::{
 #[doc(hidden)]
 pub use text::{is_constant, list, mean_delay, printable, rounded};
 pub use time::{DateOrder, TimeForm};
+
+#[doc(no_inline)]
+pub use {interval_contractor, maxplus_core, particle_density, ppn_engine, umpl_filter};

@@ -1,15 +1,4 @@
-use std::io::Read;
-
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use particle_density::Distribution;
-
-/// The input as UTF-8, going by its byte order mark if it has one.
-pub(crate) fn decoded(input: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new()
-        .utf8_passthru(true)
-        .strip_bom(true)
-        .build(input)
-}
 
 /// Names in quotes for a message, cut short if they are many or long.
 pub fn list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
@@ -38,6 +27,11 @@ pub fn list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
 /// A count with its noun, in the plural if need be.
 pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The cause of an error for input that is too large.
+pub(crate) fn over_limit(limit: usize, things: &str) -> String {
+    format!("this is past the limit of {limit} {things}")
 }
 
 /// A computed number for people to read. A short decimal is shown whole. Any other is cut to this

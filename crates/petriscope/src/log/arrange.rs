@@ -17,7 +17,7 @@ pub(super) struct Repeats {
     pub(super) line: u64,
 }
 
-fn median(values: &mut [f64]) -> f64 {
+pub(super) fn median(values: &mut [f64]) -> f64 {
     match values.len() {
         0 => 0.0,
         count => *values.select_nth_unstable_by(count / 2, f64::total_cmp).1,

@@ -23,13 +23,13 @@ const SUMMARIES: [&str; 11] = [
 
 /// Where a cell stands.
 #[derive(Clone, Copy)]
-pub(super) struct Place<'a> {
+pub(super) struct Spot<'a> {
     pub(super) line: u64,
     pub(super) column: usize,
     pub(super) heading: &'a str,
 }
 
-impl Place<'_> {
+impl Spot<'_> {
     pub(super) fn fault(self, cell: &str, cause: &str) -> Error {
         let (heading, cell) = (list([self.heading]), list([cell]));
         Error::log(
@@ -60,7 +60,7 @@ impl Cells {
 
     /// The number in a cell with no spaces around it, or `None` if it holds something else.
     #[inline]
-    pub(super) fn number(&mut self, cell: &str, place: Place) -> Result<Option<f64>, Error> {
+    pub(super) fn number(&mut self, cell: &str, spot: Spot) -> Result<Option<f64>, Error> {
         let Some((time, comma)) = number(cell) else {
             return Ok(None);
         };
@@ -70,7 +70,7 @@ impl Cells {
             match self.decimal_comma.replace(comma) {
                 Some(before) if before != comma => {
                     return Err(
-                        place.fault(cell, "has another decimal mark than the times before it")
+                        spot.fault(cell, "has another decimal mark than the times before it")
                     );
                 }
                 _ if comma == self.semicolons || !could_be_grouped(cell) => self.doubt = None,
@@ -78,7 +78,7 @@ impl Cells {
                 None => {
                     let cause = "could have decimals or thousands, and no other time shows which; \
                                  save the log with commas between cells and no thousands separator";
-                    self.doubt = Some(place.fault(cell, cause));
+                    self.doubt = Some(spot.fault(cell, cause));
                 }
             }
         }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::cell::{is_blank, number};
-use super::header::bare;
+use super::header::{bare, words_but};
 use crate::TimeForm;
 use crate::time::{DAY, Written};
 
@@ -23,29 +23,30 @@ pub(super) enum Content {
     Dates,
 }
 
-pub(super) struct Column {
-    pub(super) heading: String,
-    pub(super) cells: Vec<String>,
+pub(super) struct Column<'a> {
+    pub(super) heading: &'a str,
+    pub(super) cells: Vec<&'a str>,
     pub(super) content: Content,
     pub(super) distinct: usize,
 }
 
-impl Column {
-    pub(super) fn new(heading: &str, cells: Vec<String>) -> Self {
+impl<'a> Column<'a> {
+    pub(super) fn new(heading: &'a str, cells: Vec<&'a str>) -> Self {
         let filled: Vec<_> = cells.iter().filter(|cell| !is_blank(cell)).collect();
         // A few bad cells leave it a column of times, so that they are reported when it is read.
+        let tested: Vec<_> = filled.iter().step_by(1 + filled.len() / 100).collect();
         let mostly = |test: fn(&str) -> bool| {
-            let spread = filled.iter().step_by(1 + filled.len() / 100);
-            2 * spread.clone().filter(|cell| test(cell)).count() > spread.count()
+            let mut passed = tested.iter().filter(|cell| test(cell));
+            passed.nth(tested.len() / 2).is_some()
         };
         let content = if filled.is_empty() {
             Content::Nothing
         } else if mostly(|cell| number(cell).is_some()) {
             Content::Numbers
+        } else if mostly(|cell| matches!(Written::split(cell), Some(Written::Clock(_)))) {
+            Content::Clocks
         } else if mostly(|cell| Written::read(cell).is_some()) {
-            if mostly(|cell| matches!(Written::read(cell), Some(Written::Clock(_)))) {
-                Content::Clocks
-            } else if mostly(|cell| cell.contains([':', 'T'])) {
+            if mostly(|cell| cell.contains([':', 'T'])) {
                 Content::Dates
             } else {
                 Content::Days
@@ -54,7 +55,7 @@ impl Column {
             Content::Text
         };
         Self {
-            heading: bare(heading).into(),
+            heading: bare(heading),
             distinct: filled.into_iter().collect::<HashSet<_>>().len(),
             content,
             cells,
@@ -70,9 +71,7 @@ impl Column {
 
     /// The words of its heading that are not in this list.
     pub(super) fn words_but(&self, list: &str) -> Vec<String> {
-        let words = self.heading.split(|c: char| !c.is_alphanumeric());
-        let is_kept = |word: &String| !word.is_empty() && !list.split(' ').any(|its| its == word);
-        words.map(str::to_lowercase).filter(is_kept).collect()
+        words_but(self.heading, list)
     }
 
     /// Whether its numbers end in anything from 00 to 59 and in nothing else, as `081530` does.
@@ -89,15 +88,21 @@ impl Column {
             && numbers.iter().any(|&number| number >= 100.0)
     }
 
-    /// The quartiles of its clock times in seconds, on a day that starts at `dawn`.
-    pub(super) fn quartiles(&self, dawn: f64) -> [f64; 2] {
-        let form = TimeForm::default();
+    /// The upper quartile of its clock times, and how far that is from the lower, in seconds.
+    pub(super) fn height_and_spread(&self) -> (f64, f64) {
+        let (form, day) = (TimeForm::default(), DAY as f64);
         let times = self.cells.iter().filter_map(|cell| form.parse(cell).ok());
-        let mut times: Vec<_> = times
-            .map(|time| (time - dawn).rem_euclid(DAY as f64))
-            .collect();
-        times.sort_by(f64::total_cmp);
-        [1, 3].map(|nth| times.get(nth * times.len() / 4).copied().unwrap_or(0.0))
+        let mut times: Vec<_> = times.collect();
+        // Times on both sides of midnight lie close together on a day that starts at noon.
+        let [from_midnight, from_noon] = [0.0, day / 2.0].map(|shift| {
+            for time in &mut times {
+                *time = (*time - shift).rem_euclid(day);
+            }
+            times.sort_by(f64::total_cmp);
+            let quartile = |nth| times.get(nth * times.len() / 4).copied().unwrap_or(0.0);
+            (quartile(3), quartile(3) - quartile(1))
+        });
+        (from_midnight.0, from_midnight.1.min(from_noon.1))
     }
 
     pub(super) fn is_named_as_id(&self, is_first: bool) -> bool {

@@ -1,14 +1,21 @@
 //! Finding the header of a table, and what separates its cells.
 
+use std::cmp::Reverse;
 use std::io::{BufRead, BufReader, Cursor, Read};
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::limits::{MAX_COLUMNS, MAX_LINE_BYTES, long_line};
 use super::lines::UnixLines;
 use crate::table::unguarded;
-use crate::text::{self, list};
+use crate::text::{list, over_limit};
 use crate::{Error, TimeForm};
 
 /// How far down the header may stand, below titles and notes.
 const MAX_LINES: usize = 100;
+
+/// How much of a file is searched for it, beyond the first three lines.
+const TOP_BYTES: usize = 1 << 20;
 
 /// In rising order of preference.
 const DELIMITERS: [u8; 4] = [b'|', b'\t', b';', b','];
@@ -23,11 +30,8 @@ impl Header {
     /// The column with this name, from 0. Case and spaces are forgiven.
     pub(super) fn position(&self, name: &str) -> Option<usize> {
         let exact = self.names.iter().position(|other| bare(other) == name);
-        exact.or_else(|| {
-            self.names
-                .iter()
-                .position(|other| fold(other) == fold(name))
-        })
+        let folded = fold(name);
+        exact.or_else(|| self.names.iter().position(|other| fold(other) == folded))
     }
 
     /// The column with this name, which must be there.
@@ -72,13 +76,35 @@ impl Header {
         record.len() == self.names.len()
             && record.len() > 1
             && self.names.iter().zip(record).all(is_same)
-            && self.words() > 0
+            && self.words().next().is_some()
     }
 
-    /// How many cells are neither empty nor times.
-    fn words(&self) -> usize {
+    /// The cells that are neither empty nor times.
+    fn words(&self) -> impl Iterator<Item = &String> {
         let is_word = |name: &&String| !name.trim().is_empty() && !TimeForm::is_time(name);
-        self.names.iter().filter(is_word).count()
+        self.names.iter().filter(is_word)
+    }
+}
+
+/// What a line looks like when it is split by one delimiter.
+#[derive(Clone, Copy)]
+struct Shape {
+    length: usize,
+    words: usize,
+    has_time: bool,
+    ends_in_separator: bool,
+}
+
+impl Shape {
+    fn of(line: &Header) -> Self {
+        let is_empty = |name: &String| name.trim().is_empty();
+        let words = line.words().count();
+        Self {
+            length: line.names.len(),
+            words,
+            has_time: line.names.iter().filter(|name| !is_empty(name)).count() > words,
+            ends_in_separator: line.names.last().is_some_and(is_empty),
+        }
     }
 }
 
@@ -91,8 +117,10 @@ pub(super) struct Top<'a> {
 
 impl<'a> Top<'a> {
     pub(super) fn new(input: impl Read + 'a) -> Self {
+        let mut decoder = DecodeReaderBytesBuilder::new();
+        let text = decoder.utf8_passthru(true).strip_bom(true).build(input);
         Self {
-            input: Box::new(BufReader::new(UnixLines::new(text::decoded(input)))),
+            input: Box::new(BufReader::new(UnixLines::new(text))),
             lines: Vec::new(),
         }
     }
@@ -107,17 +135,18 @@ impl<'a> Top<'a> {
             let Some(readings) = self.readings(index)? else {
                 break;
             };
-            let count = |header: &Header| wanted(&header.names).iter().filter(|&&is| is).count();
-            let best = readings
-                .into_iter()
-                .max_by_key(|header| (count(header), header.names.len()));
-            let Some(header) = best.filter(|header| !header.names.is_empty()) else {
+            let marked = readings.map(|header| (wanted(&header.names), header));
+            let best = marked.into_iter().max_by_key(|(marks, header)| {
+                (marks.iter().filter(|&&is| is).count(), header.names.len())
+            });
+            let Some((marks, header)) = best.filter(|(marks, _)| !marks.is_empty()) else {
                 continue;
             };
             // Below the first line, a time shows a row of data that happens to hold a name.
-            let mut cells = header.names.iter().zip(wanted(&header.names));
-            let is_data = !is_first && cells.any(|(name, is)| !is && TimeForm::is_time(name));
-            if count(&header) > 0 && !is_data {
+            let mut cells = header.names.iter().zip(&marks);
+            let mut is_data =
+                || !is_first && cells.any(|(name, is)| !is && TimeForm::is_time(name));
+            if marks.contains(&true) && !is_data() {
                 return Ok(Some(header));
             }
             is_first = false;
@@ -132,33 +161,25 @@ impl<'a> Top<'a> {
         while lines.len() <= MAX_LINES
             && let Some(readings) = self.readings(lines.len())?
         {
-            lines.push(readings);
+            lines.push(readings.each_ref().map(Shape::of));
         }
-        let has_time = |row: &Header| row.names.iter().any(|cell| TimeForm::is_time(cell));
         let mut best = None;
         for delimiter in 0..DELIMITERS.len() {
             let mut lengths_below = Vec::new();
-            for (line, readings) in lines.iter().enumerate().rev() {
-                let header = &readings[delimiter];
-                let (length, words) = (header.names.len(), header.words());
+            for (line, shapes) in lines.iter().enumerate().rev() {
+                let shape @ Shape { length, words, .. } = shapes[delimiter];
                 let heads_rows = lengths_below.contains(&length);
-                let score = (
-                    heads_rows,
-                    words,
-                    std::cmp::Reverse(line),
-                    length,
-                    delimiter,
-                );
+                let score = (heads_rows, words, Reverse(line), length, delimiter);
                 best = best.max((length > 0).then_some(score));
-                if has_time(header) {
-                    let ends_in_separator = header.names[length - 1].trim().is_empty();
-                    lengths_below.extend([length, length - usize::from(ends_in_separator)]);
+                if shape.has_time {
+                    lengths_below.extend([length, length - usize::from(shape.ends_in_separator)]);
                 }
             }
         }
-        Ok(best.and_then(|(_, _, line, _, delimiter)| {
-            lines.swap_remove(line.0).into_iter().nth(delimiter)
-        }))
+        let Some((_, _, Reverse(line), _, delimiter)) = best else {
+            return Ok(None);
+        };
+        Ok(self.readings(line)?.into_iter().flatten().nth(delimiter))
     }
 
     /// Everything below the header.
@@ -166,38 +187,50 @@ impl<'a> Top<'a> {
         let read = (1..)
             .zip(self.lines)
             .filter(|(line, _)| *line > header.line);
-        let read: Vec<_> = read.flat_map(|(_, bytes)| bytes).collect();
-        Cursor::new(read).chain(self.input)
+        let read: Vec<_> = read.map(|(_, bytes)| bytes).collect();
+        Cursor::new(read.concat()).chain(self.input)
     }
 
-    /// A line, from 0, as split by each delimiter.
+    /// A line, from 0, as split by each delimiter. There is none past the end of the file, nor once
+    /// the lines above it are too long to be titles.
     fn readings(&mut self, index: usize) -> Result<Option<[Header; 4]>, Error> {
+        let line = index as u64 + 1;
         if index == self.lines.len() {
-            let mut bytes = Vec::new();
-            if self.input.read_until(b'\n', &mut bytes)? == 0 {
+            let is_far = index > 2 && self.lines.iter().map(Vec::len).sum::<usize>() > TOP_BYTES;
+            let (mut bytes, mut input) = (
+                Vec::new(),
+                self.input.by_ref().take(MAX_LINE_BYTES as u64 + 1),
+            );
+            if is_far || input.read_until(b'\n', &mut bytes)? == 0 {
                 return Ok(None);
+            }
+            if bytes.len() > MAX_LINE_BYTES {
+                return Err(long_line(line));
             }
             self.lines.push(bytes);
         }
-        let line = index as u64 + 1;
         let text = str::from_utf8(&self.lines[index]).map_err(|_| Error::not_utf8(line, None))?;
-        Ok(Some(DELIMITERS.map(|delimiter| Header {
+        let readings = DELIMITERS.map(|delimiter| Header {
             line,
             delimiter,
             names: split(text.trim_end_matches('\n'), delimiter),
-        })))
+        });
+        if readings
+            .iter()
+            .any(|header| header.names.len() > MAX_COLUMNS)
+        {
+            return Err(Error::log(line, None, over_limit(MAX_COLUMNS, "columns")));
+        }
+        Ok(Some(readings))
     }
 }
 
+/// The cells of a line, up to the first that is past the limit.
 fn split(text: &str, delimiter: u8) -> Vec<String> {
     let mut builder = csv::ReaderBuilder::new();
     let mut reader = builder.delimiter(delimiter).from_reader(text.as_bytes());
-    reader
-        .headers()
-        .into_iter()
-        .flatten()
-        .map(|name| unguarded(name).into())
-        .collect()
+    let cells = reader.headers().into_iter().flatten().take(MAX_COLUMNS + 1);
+    cells.map(|name| unguarded(name).into()).collect()
 }
 
 /// A quote after a space is left in the cell by the CSV rules, and `#` may comment out a header.
@@ -207,8 +240,13 @@ pub(super) fn bare(name: &str) -> &str {
 
 /// A name without what is forgiven in matching it.
 pub(super) fn fold(name: &str) -> String {
-    let words: Vec<_> = bare(name)
-        .split(|c: char| c.is_whitespace() || c == '_')
-        .collect();
-    words.join(" ").to_lowercase()
+    let is_gap = |c: char| c.is_whitespace() || c == '_';
+    bare(name).replace(is_gap, " ").to_lowercase()
+}
+
+/// The words of a heading, in lower case, that are not in this list.
+pub(super) fn words_but(heading: &str, list: &str) -> Vec<String> {
+    let words = heading.split(|c: char| !c.is_alphanumeric());
+    let is_kept = |word: &String| !word.is_empty() && !list.split(' ').any(|its| its == word);
+    words.map(str::to_lowercase).filter(is_kept).collect()
 }

@@ -1,6 +1,7 @@
 //! What a user says about a log that its header cannot.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::str::FromStr;
 
 use csv::StringRecord;
@@ -26,7 +27,7 @@ use crate::{DateOrder, Error, TimeForm};
 /// assert_eq!(log.next_row()?.unwrap().stamps, [Some(28_800.0), Some(28_920.0)]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct LogLayout {
     /// The columns of a log with a line per stamp.
@@ -50,10 +51,8 @@ pub struct LogLayout {
 impl LogLayout {
     /// The event that a name in the log stands for.
     pub(super) fn translate<'a>(&'a self, name: &'a str) -> &'a str {
-        let renamed = self
-            .renames
-            .iter()
-            .find(|(from, _)| fold(from) == fold(name));
+        let folded = LazyCell::new(|| fold(name));
+        let renamed = self.renames.iter().find(|(from, _)| fold(from) == *folded);
         let stripped = || {
             let prefix = self.prefix.as_deref()?;
             let (start, rest) = bare(name).split_at_checked(prefix.len())?;
@@ -68,19 +67,22 @@ impl LogLayout {
 
 /// The columns of a long log, parsed from `ID,EVENT,TIME`. Each can join several columns with `+`,
 /// as in `date+trip,stop,date+clock`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LongColumns(pub(super) [String; 3]);
 
 impl FromStr for LongColumns {
-    type Err = &'static str;
+    type Err = Error;
 
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
+    fn from_str(text: &str) -> Result<Self, Error> {
         let names: Vec<_> = text.split(',').map(|name| name.trim().to_owned()).collect();
         let three = names.try_into().ok();
         three
             .filter(|names: &[String; 3]| names.iter().all(|name| !name.is_empty()))
             .map(Self)
-            .ok_or("expected the columns of the id, the event and the time, such as trip,stop,time")
+            .ok_or_else(|| Error::Syntax {
+                expected: "the columns of the id, the event and the time, such as trip,stop,time",
+                found: text.into(),
+            })
     }
 }
 
@@ -116,7 +118,7 @@ impl Joined {
 ///
 /// A line is kept if it meets every `!=`, and one `=` for each column that has any. Values match
 /// regardless of case, and numbers by their value.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RowFilter {
     column: String,
     value: String,
@@ -124,11 +126,14 @@ pub struct RowFilter {
 }
 
 impl FromStr for RowFilter {
-    type Err = &'static str;
+    type Err = Error;
 
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
+    fn from_str(text: &str) -> Result<Self, Error> {
         let parts = text.split_once('=');
-        let (column, value) = parts.ok_or("expected a column and a value, such as direction=1")?;
+        let (column, value) = parts.ok_or_else(|| Error::Syntax {
+            expected: "a column and a value, such as direction=1",
+            found: text.into(),
+        })?;
         let negated = column.strip_suffix('!');
         Ok(Self {
             column: negated.unwrap_or(column).trim().into(),
@@ -152,6 +157,7 @@ impl RowFilter {
 }
 
 /// The filters of a layout at work on one file.
+#[derive(Default)]
 pub(super) struct Sieve {
     filters: Vec<(usize, RowFilter)>,
     has_kept: bool,
@@ -169,9 +175,7 @@ impl Sieve {
                 .iter()
                 .map(place)
                 .collect::<Result<_, Error>>()?,
-            has_kept: false,
-            dropped: 0,
-            seen: Vec::new(),
+            ..Self::default()
         })
     }
 

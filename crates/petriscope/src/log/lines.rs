@@ -1,13 +1,9 @@
 use std::io::{self, Read};
 
-/// The longest line of a log, in bytes.
-const MAX_LINE: usize = 16 << 20;
-
 /// Ends every line with `\n` alone, which is the only ending that `csv` counts lines by.
 pub(super) struct UnixLines<R> {
     input: R,
     after_return: bool,
-    unbroken: usize,
 }
 
 impl<R> UnixLines<R> {
@@ -15,7 +11,6 @@ impl<R> UnixLines<R> {
         Self {
             input,
             after_return: false,
-            unbroken: 0,
         }
     }
 }
@@ -33,17 +28,6 @@ impl<R: Read> Read for UnixLines<R> {
                     kept += usize::from(!(self.after_return && byte == b'\n'));
                     self.after_return = byte == b'\r';
                 }
-            }
-            self.unbroken = if buffer[..kept].contains(&b'\n') {
-                0
-            } else {
-                self.unbroken + kept
-            };
-            if self.unbroken > MAX_LINE {
-                let limit = MAX_LINE >> 20;
-                return Err(io::Error::other(format!(
-                    "a line of a log holds at most {limit} MiB"
-                )));
             }
             if kept > 0 || read == 0 {
                 return Ok(kept);

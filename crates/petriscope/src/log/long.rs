@@ -8,14 +8,16 @@ use super::arrange::{self, Repeats};
 use super::cell::is_blank;
 use super::header::{bare, fold};
 use super::layout::{Joined, LogLayout, LongColumns, Sieve};
+use super::limits::MAX_STAMPS;
 use super::midnight::place_long;
 use super::names::Names;
 use super::reader::{Outline, Row};
 use super::records::Records;
+use super::texts::Texts;
 use super::times::Times;
 use crate::table::unguarded;
-use crate::text::{counted, list};
-use crate::time::{DAY, Kind, shifted};
+use crate::text::{counted, list, over_limit};
+use crate::time::{Calendar, DAY, Kind, shifted};
 use crate::{Error, TimeForm};
 
 /// With no model, the most cells that the rows may have for each stamp.
@@ -31,24 +33,6 @@ pub(super) struct Stamp {
     form: u32,
 }
 
-/// Texts that come again and again, each with a number.
-#[derive(Default)]
-struct Texts {
-    set: IndexSet<String>,
-    last: usize,
-}
-
-impl Texts {
-    fn number(&mut self, text: &str) -> usize {
-        // Files repeat a text, or go round the same ones, so most need no hashing.
-        let mut near = [self.last, self.last + 1].into_iter();
-        let is_it = |&index: &usize| self.set.get_index(index).is_some_and(|known| known == text);
-        let known = near.find(is_it).or_else(|| self.set.get_index_of(text));
-        self.last = known.unwrap_or_else(|| self.set.insert_full(text.into()).0);
-        self.last
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Long {
     /// Each row's are together, in order of time.
@@ -57,7 +41,7 @@ pub(super) struct Long {
     ids: Texts,
     classes: Texts,
     /// The spellings of the stamps' dates.
-    forms: Vec<Kind>,
+    forms: IndexSet<Calendar>,
     /// By id, for clock times.
     days: Vec<i32>,
     form: TimeForm,
@@ -150,6 +134,8 @@ impl Long {
         let mut times = Times::new(self.form, records, &columns[2..], &sieve)?;
         let (mut labels, mut blanks, mut form) = (Texts::default(), [(0, 0); 3], 0);
         while records.advance()? {
+            let fault = |cause| Error::log(records.line, None, cause);
+            self.check_size(&labels).map_err(fault)?;
             if records.is_empty() {
                 continue;
             }
@@ -160,11 +146,11 @@ impl Long {
             let [id, label, cell] = columns
                 .each_ref()
                 .map(|joined| joined.cell(&records.record));
-            let place = records.place(columns[2].0[0]);
+            let spot = records.spot(columns[2].0[0]);
             // An id or a station may well be called NA.
             let time = match [&id, &label].iter().position(|text| text.is_empty()) {
                 Some(missing) => Err(missing),
-                None => times.read(&cell, place)?.ok_or(2),
+                None => times.read(&cell, spot)?.ok_or(2),
             };
             let time = match time {
                 Ok(time) => time,
@@ -177,13 +163,10 @@ impl Long {
                     continue;
                 }
             };
-            if matches!(times.form.kind, Kind::Date(_))
-                && self.forms.get(form) != Some(&times.form.kind)
+            if let Kind::Date(calendar) = times.form.kind
+                && self.forms.get_index(form) != Some(&calendar)
             {
-                let known = self.forms.iter().position(|&kind| kind == times.form.kind);
-                form = known.unwrap_or(self.forms.len());
-                self.forms
-                    .extend(known.is_none().then_some(times.form.kind));
+                form = self.forms.insert_full(calendar).0;
             }
             let class = class
                 .map(|column| records.cell(column))
@@ -216,6 +199,19 @@ impl Long {
             );
         }
         Ok(labels)
+    }
+
+    /// Whether there is room for another line.
+    fn check_size(&self, labels: &Texts) -> Result<(), String> {
+        if self.stamps.len() == MAX_STAMPS {
+            return Err(over_limit(
+                MAX_STAMPS,
+                "stamps in a long log; keep fewer with --where",
+            ));
+        }
+        self.ids.check("ids")?;
+        self.classes.check("classes")?;
+        labels.check("events")
     }
 
     fn leave_out(&mut self, count: u64, things: &str, why: &str) {
@@ -348,7 +344,7 @@ impl Long {
         let first = stamps[0];
         match &mut self.form.kind {
             Kind::Clock(days) => (days.day, days.start) = (self.days[first.id], Some(first.time)),
-            kind @ Kind::Date(_) => *kind = self.forms[stamps[stamps.len() - 1].form as usize],
+            Kind::Date(calendar) => *calendar = self.forms[stamps[stamps.len() - 1].form as usize],
             Kind::Unknown | Kind::Number => {}
         }
         let class = stamps.iter().find_map(|stamp| stamp.class);

@@ -23,13 +23,15 @@ impl Midnights {
         }
     }
 
-    /// Moves the stamps of a row, if they are clock times. `events` is the order of the columns.
+    /// Moves the stamps of a row, if they are clock times. `events` is the order of the columns,
+    /// and `date` is the row's, in days.
     #[inline]
     pub(super) fn place(
         &mut self,
         form: &mut TimeForm,
         events: impl Iterator<Item = usize>,
         stamps: &mut [Option<f64>],
+        date: Option<i32>,
         line: u64,
     ) {
         let Kind::Clock(mut days) = form.kind else {
@@ -43,12 +45,19 @@ impl Midnights {
             let day = if let Some(before) = before {
                 days.day_beside(written, before)
             } else {
-                days.start_row(written, self.above[event]);
+                if date.is_some_and(|date| days.start_date(date, written)) {
+                    self.above.fill(None);
+                    self.last_day = Some(days.day);
+                } else {
+                    days.start_row(written, self.above[event]);
+                }
                 days.day
             };
             days.restarts |= day != days.day;
-            if day > *self.last_day.get_or_insert(day) {
-                self.last_day = Some(day);
+            // A row's own date accounts for a midnight within it.
+            let shown = if date.is_some() { days.day } else { day };
+            if shown > *self.last_day.get_or_insert(shown) {
+                self.last_day = Some(shown);
                 self.passed.get_or_insert((0, line)).0 += 1;
             }
             before = Some(form.on_day(written, day));

@@ -6,6 +6,9 @@ use super::header::{bare, fold};
 use super::layout::LogLayout;
 use crate::text::list;
 
+/// How many parts of a name, as in `uk:rail:stop:A`, are tried as its prefix.
+const PREFIX_PARTS: usize = 16;
+
 pub(super) struct Names<'a> {
     pub(super) events: &'a [String],
     layout: &'a LogLayout,
@@ -59,7 +62,8 @@ impl<'a> Names<'a> {
         let first = names.first().copied().unwrap_or_default();
         let ends = first
             .match_indices(['-', '_', ':', '/', '.', ' '])
-            .map(|(at, _)| at + 1);
+            .map(|(at, _)| at + 1)
+            .take(PREFIX_PARTS);
         let shared = ends.filter(|&end| names.iter().all(|name| name.starts_with(&first[..end])));
         let without = |prefix: usize| -> Vec<_> {
             let rests = names.iter().map(|name| &name[prefix..]);

@@ -1,9 +1,10 @@
+use std::fmt;
 use std::io::Read;
 
 use maxplus_core::EventGraph;
 
 use super::header::{Top, fold};
-use super::layout::LogLayout;
+use super::layout::{LogLayout, Sieve};
 use super::long::Long;
 use super::names::Names;
 use super::records::Records;
@@ -18,7 +19,10 @@ const UNIX_TIMES: f64 = 1e8;
 ///
 /// Cells may be separated by commas, semicolons, tabs or bars, and titles may stand above the
 /// header. Names match regardless of case and surrounding spaces. A first column that names no
-/// event is the row's id, and other such columns are ignored. Times are read as [`TimeForm`] says.
+/// event is the row's id, and other such columns are ignored. Times are read as [`TimeForm`] says,
+/// and beside clock times a column of dates gives each row's day.
+///
+/// A line holds at most 16 MiB and 2²⁰ cells, and a long log 16 million stamps and 4 million ids.
 pub struct LogReader<'a> {
     rows: Rows<'a>,
     outline: Outline,
@@ -52,6 +56,15 @@ pub struct Row<'a> {
     pub class: Option<&'a str>,
     /// How to write times that belong to this row. An offset from UTC can change within a log.
     pub form: &'a TimeForm,
+}
+
+impl fmt::Debug for LogReader<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("LogReader")
+            .field("events", &self.events())
+            .field("form", &self.form())
+            .finish_non_exhaustive()
+    }
 }
 
 impl<'a> LogReader<'a> {
@@ -136,14 +149,15 @@ impl<'a> LogReader<'a> {
             let rows = Rows::Long(Box::new(long));
             return Ok(Self { rows, outline });
         }
+        if let Some(names) = names.filter(|_| !is_found) {
+            return Err(survey::no_match(&mut records, names));
+        }
+        let mut sieve = Sieve::new(&records.header, layout)?;
         let (events, by_column) = match names {
-            Some(names) if is_found => {
-                (names.events.into(), names.of_columns(&records.header.names))
-            }
-            Some(names) => return Err(survey::no_match(&mut records, names)),
-            None => survey::events(&mut records, layout)?,
+            Some(names) => (names.events.into(), names.of_columns(&records.header.names)),
+            None => survey::events(&mut records, layout, &mut sieve)?,
         };
-        let (wide, outline) = Wide::new(records, events, &by_column, layout, form)?;
+        let (wide, outline) = Wide::new(records, events, &by_column, layout, sieve, form)?;
         let rows = Rows::Wide(Box::new(wide));
         Ok(Self { rows, outline })
     }

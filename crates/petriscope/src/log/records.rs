@@ -1,16 +1,19 @@
 //! The rows below a header, each with its line.
 
 use std::collections::VecDeque;
-use std::io::Read;
+use std::io::{Read, Take};
 
 use csv::StringRecord;
 
-use super::cell::{Place, is_blank};
+use super::cell::{Spot, is_blank};
 use super::header::{Header, Top};
+use super::limits::{LOOK_AHEAD_BYTES, MAX_LINE_BYTES, long_line};
 use crate::{Error, TimeForm};
 
+const BUFFER_BYTES: usize = 1 << 16;
+
 pub(super) struct Records<'a> {
-    csv: csv::Reader<Box<dyn Read + 'a>>,
+    csv: csv::Reader<Take<Box<dyn Read + 'a>>>,
     pub(super) header: Header,
     /// The columns that are known to hold times or numbers.
     pub(super) timed: Vec<usize>,
@@ -19,6 +22,7 @@ pub(super) struct Records<'a> {
     pub(super) line: u64,
     /// What was looked at beyond it.
     ahead: VecDeque<(u64, StringRecord)>,
+    ahead_bytes: usize,
 }
 
 impl<'a> Records<'a> {
@@ -30,13 +34,14 @@ impl<'a> Records<'a> {
             .delimiter(header.delimiter)
             .has_headers(false)
             .flexible(true)
-            .buffer_capacity(1 << 16);
+            .buffer_capacity(BUFFER_BYTES);
         Self {
-            csv: builder.from_reader(rest),
+            csv: builder.from_reader(rest.take(0)),
             timed: (0..header.names.len()).collect(),
             record: StringRecord::new(),
             line: header.line,
             ahead: VecDeque::new(),
+            ahead_bytes: 0,
             header,
         }
     }
@@ -44,6 +49,7 @@ impl<'a> Records<'a> {
     /// Takes the next record in hand, if there is one.
     pub(super) fn advance(&mut self) -> Result<bool, Error> {
         if let Some(next) = self.ahead.pop_front() {
+            self.ahead_bytes -= footprint(&next.1);
             (self.line, self.record) = next;
             return Ok(true);
         }
@@ -52,16 +58,29 @@ impl<'a> Records<'a> {
         Ok(line.is_some())
     }
 
-    /// A record after the one in hand; 0 is the next.
+    /// A record after the one in hand; 0 is the next. There is none too far ahead.
     pub(super) fn peek(&mut self, index: usize) -> Result<Option<&StringRecord>, Error> {
-        while self.ahead.len() <= index {
+        while self.ahead.len() <= index && self.ahead_bytes < LOOK_AHEAD_BYTES {
             let mut record = StringRecord::new();
-            match read(&mut self.csv, &self.header, &self.timed, &mut record)? {
-                Some(line) => self.ahead.push_back((line, record)),
-                None => return Ok(None),
-            }
+            let Some(line) = read(&mut self.csv, &self.header, &self.timed, &mut record)? else {
+                break;
+            };
+            self.ahead_bytes += footprint(&record);
+            self.ahead.push_back((line, record));
         }
-        Ok(Some(&self.ahead[index].1))
+        Ok(self.ahead.get(index).map(|(_, record)| record))
+    }
+
+    /// The records that have been peeked at.
+    pub(super) fn peeked(&self) -> impl Iterator<Item = &StringRecord> {
+        self.ahead.iter().map(|(_, record)| record)
+    }
+
+    /// Drops one of them.
+    pub(super) fn forget(&mut self, index: usize) {
+        if let Some((_, record)) = self.ahead.remove(index) {
+            self.ahead_bytes -= footprint(&record);
+        }
     }
 
     /// Gives the header a last, empty cell if the first rows all end in a separator that it lacks.
@@ -89,8 +108,8 @@ impl<'a> Records<'a> {
         trimmed(&self.record, column)
     }
 
-    pub(super) fn place(&self, column: usize) -> Place<'_> {
-        Place {
+    pub(super) fn spot(&self, column: usize) -> Spot<'_> {
+        Spot {
             line: self.line,
             column: column + 1,
             heading: &self.header.names[column],
@@ -120,6 +139,11 @@ impl<'a> Records<'a> {
     }
 }
 
+/// About the memory that a record takes.
+fn footprint(record: &StringRecord) -> usize {
+    record.as_slice().len() + size_of::<usize>() * (record.len() + 16)
+}
+
 /// A cell without the spaces around it. One beyond the record's end is empty.
 #[inline]
 pub(super) fn trimmed(record: &StringRecord, column: usize) -> &str {
@@ -132,11 +156,13 @@ pub(super) fn trimmed(record: &StringRecord, column: usize) -> &str {
 
 /// Reads the next record that is not the header again, and returns the line on which it starts.
 fn read(
-    csv: &mut csv::Reader<impl Read>,
+    csv: &mut csv::Reader<Take<impl Read>>,
     header: &Header,
     timed: &[usize],
     record: &mut StringRecord,
 ) -> Result<Option<u64>, Error> {
+    csv.get_mut()
+        .set_limit((MAX_LINE_BYTES + BUFFER_BYTES) as u64);
     loop {
         let line = read_any(csv, header, timed, record)?;
         if line.is_none() || !header.is_repeated_by(record) {
@@ -146,18 +172,22 @@ fn read(
 }
 
 fn read_any(
-    csv: &mut csv::Reader<impl Read>,
+    csv: &mut csv::Reader<Take<impl Read>>,
     header: &Header,
     timed: &[usize],
     record: &mut StringRecord,
 ) -> Result<Option<u64>, Error> {
     let first_line = csv.position().line();
     let outcome = csv.read_record(record);
+    if csv.get_ref().limit() == 0 {
+        return Err(long_line(header.line + first_line));
+    }
     let lines_read = csv.position().line() - first_line;
     let last_line = header.line + csv.position().line() - 1;
     let more = outcome.map_err(|error| match error.kind() {
         csv::ErrorKind::Utf8 { err, .. } => Error::not_utf8(last_line, Some(err.field() + 1)),
-        _ => Error::Io(error.into()),
+        csv::ErrorKind::Io(cause) => cause.into(),
+        _ => Error::log(last_line, None, error),
     })?;
     if !more {
         return Ok(None);

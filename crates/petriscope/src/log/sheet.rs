@@ -33,9 +33,12 @@ impl<'a> Sheet<'a> {
             return Err(Error::log(1, None, cause));
         };
         let columns = header.columns_of(&wanted, &names.of_columns(&header.names))?;
+        let mut records = Records::new(top, header);
+        records.timed = columns.iter().flatten().copied().collect();
+        records.allow_last_separator()?;
         Ok(Self {
-            cells: Cells::new(header.delimiter),
-            records: Records::new(top, header),
+            cells: Cells::new(records.header.delimiter),
+            records,
             columns,
         })
     }
@@ -66,13 +69,13 @@ impl<'a> Sheet<'a> {
     /// The number in a cell, unless it is blank.
     pub(crate) fn number(&mut self, column: usize) -> Result<Option<f64>, Error> {
         let cell = self.records.cell(column);
-        match self.cells.number(cell, self.records.place(column))? {
+        match self.cells.number(cell, self.records.spot(column))? {
             None if !is_blank(cell) => Err(self.fault(column, "is not a plain number or a blank")),
             number => Ok(number),
         }
     }
 
     pub(crate) fn fault(&self, column: usize, cause: &str) -> Error {
-        self.records.place(column).fault(self.text(column), cause)
+        self.records.spot(column).fault(self.text(column), cause)
     }
 }

@@ -2,6 +2,9 @@
 
 use std::collections::HashSet;
 
+use csv::StringRecord;
+
+use super::arrange::median;
 use super::cell::is_blank;
 use super::column::{Column, Content};
 use super::layout::{LogLayout, Sieve};
@@ -11,6 +14,9 @@ use crate::{Error, TimeForm};
 
 /// How many rows are looked at.
 const SAMPLE: usize = 2000;
+
+/// How many filled cells are enough, shared out among the columns of a very wide log.
+const SAMPLE_CELLS: usize = 500_000;
 
 /// Among how many columns the ids and labels of a long log are looked for.
 const LONG_WIDTH: usize = 50;
@@ -24,32 +30,68 @@ const STEADY: f64 = 20.0;
 
 const HOUR: f64 = 3600.0;
 
-fn sample(records: &mut Records, sieve: Option<&Sieve>) -> Result<Vec<Column>, Error> {
-    let mut columns = vec![Vec::new(); records.header.names.len()];
-    let mut index = 0;
-    while columns[0].len() < SAMPLE
+/// Reads ahead as far as a sample needs. Rows that the sieve turns down are not held on to.
+fn look_ahead(records: &mut Records, sieve: &mut Sieve) -> Result<(), Error> {
+    let width = records.header.names.len();
+    let mut wanted = vec![quota(width); width];
+    let (mut index, mut rows) = (0, 0);
+    while rows < SAMPLE
+        && wanted.iter().any(|&cells| cells > 0)
         && let Some(record) = records.peek(index)?
     {
+        if is_sampled(record, sieve) {
+            rows += 1;
+            for (cells, cell) in wanted.iter_mut().zip(record) {
+                *cells -= usize::from(*cells > 0 && !is_blank(cell));
+            }
+        } else if record.len() == width && width > 1 && !is_gap(record) && !sieve.keeps(record) {
+            records.forget(index);
+            continue;
+        }
         index += 1;
-        if sieve.is_none_or(|sieve| sieve.allows(record)) && !record.iter().all(is_blank) {
-            for (column, cells) in columns.iter_mut().enumerate() {
-                cells.push(trimmed(record, column).to_owned());
+    }
+    Ok(())
+}
+
+/// The filled cells that each column should have in the sample.
+fn quota(width: usize) -> usize {
+    (SAMPLE_CELLS / width).clamp(100, SAMPLE)
+}
+
+fn is_gap(record: &StringRecord) -> bool {
+    record.iter().all(is_blank)
+}
+
+fn is_sampled(record: &StringRecord, sieve: &Sieve) -> bool {
+    sieve.allows(record) && !is_gap(record)
+}
+
+fn sample<'a>(records: &'a Records, sieve: &Sieve) -> Vec<Column<'a>> {
+    let headings = &records.header.names;
+    let (mut columns, quota) = (vec![Vec::new(); headings.len()], quota(headings.len()));
+    for record in records.peeked().filter(|record| is_sampled(record, sieve)) {
+        for (column, cells) in columns.iter_mut().enumerate() {
+            let cell = || trimmed(record, column);
+            // The first columns are compared row by row, so they keep their blanks.
+            if column < LONG_WIDTH || (cells.len() < quota && !is_blank(cell())) {
+                cells.push(cell());
             }
         }
     }
-    let named = records.header.names.iter().zip(columns);
-    Ok(named
+    let named = headings.iter().zip(columns);
+    named
         .map(|(heading, cells)| Column::new(heading, cells))
-        .collect())
+        .collect()
 }
 
 /// The events of a wide log with no model, and the event of each column.
 pub(super) fn events(
     records: &mut Records,
     layout: &LogLayout,
+    sieve: &mut Sieve,
 ) -> Result<(Vec<String>, Vec<Option<usize>>), Error> {
-    let sieve = Sieve::new(&records.header, layout)?;
-    let columns = sample(records, Some(&sieve))?;
+    look_ahead(records, sieve)?;
+    let columns = sample(records, sieve);
     let header = &records.header;
     let fault = |cause: String| Error::log(header.line, None, cause);
     if layout.id.is_none()
@@ -111,7 +153,7 @@ pub(super) fn events(
         )));
     }
     let each = || chosen.iter().map(|&index| &columns[index]);
-    if each().all(|column| TimeForm::is_time(&column.heading)) && !columns[0].is_named_as_id(true) {
+    if each().all(|column| TimeForm::is_time(column.heading)) && !columns[0].is_named_as_id(true) {
         return Err(fault(
             "this line holds times, and no header with as many cells stands above it; add one that \
              names the columns, or if these are their names, give them with --events".into(),
@@ -122,38 +164,30 @@ pub(super) fn events(
         return Err(fault(format!(
             "{} seem to hold clock times with no colons, as no number ends in 60 to 99; write them \
              as 08:15:30, or if they are plain numbers, name the columns with --events",
-            crate::list(bare_clocks.iter().map(|column| &*column.heading))
+            crate::list(bare_clocks.iter().map(|column| column.heading))
         )));
     }
     let mut by_column = vec![None; columns.len()];
     for (event, &column) in chosen.iter().enumerate() {
         by_column[column] = Some(event);
     }
-    let name = |&column: &usize| layout.translate(&columns[column].heading).to_owned();
+    let name = |&column: &usize| layout.translate(columns[column].heading).to_owned();
     Ok((chosen.iter().map(name).collect(), by_column))
 }
 
 /// Leaves out durations such as `0:07:12`, which would pass for times after midnight.
 fn without_durations(clocks: &[usize], columns: &[Column]) -> Vec<usize> {
-    // Times on both sides of midnight lie close together on a day that starts at noon.
-    let spread = |&at: &usize| {
-        let [one, other] = [0.0, 12.0 * HOUR].map(|dawn| columns[at].quartiles(dawn));
-        (one[1] - one[0]).min(other[1] - other[0])
-    };
-    let mut spreads: Vec<_> = clocks.iter().map(spread).collect();
-    spreads.sort_by(f64::total_cmp);
-    let least = spreads[spreads.len() / 2] / STEADY;
-    let is_duration = |at: &usize| {
-        let [_, high] = columns[*at].quartiles(0.0);
+    let figures = clocks.iter().map(|&at| columns[at].height_and_spread());
+    let figures: Vec<_> = figures.collect();
+    let mut spreads: Vec<_> = figures.iter().map(|&(_, spread)| spread).collect();
+    let least = median(&mut spreads) / STEADY;
+    let is_stamp = |(at, (height, spread)): &(usize, (f64, f64))| {
         // The first may be the zero from which each row's times count.
-        let is_origin = *at == clocks[0] && high == 0.0;
-        high < 3.0 * HOUR && spread(at) < least && !is_origin
+        let is_origin = *at == clocks[0] && *height == 0.0;
+        *height >= 3.0 * HOUR || *spread >= least || is_origin
     };
-    clocks
-        .iter()
-        .copied()
-        .filter(|at| !is_duration(at))
-        .collect()
+    let stamps = clocks.iter().copied().zip(figures).filter(is_stamp);
+    stamps.map(|(at, _)| at).collect()
 }
 
 /// Leaves out a column such as `planned_exit` beside `exit` or `actual_exit`.
@@ -171,12 +205,15 @@ fn without_timetable(mut chosen: Vec<usize>, columns: &[Column]) -> Vec<usize> {
 
 /// The error for a header that names no event.
 pub(super) fn no_match(records: &mut Records, names: &Names) -> Error {
-    let columns = sample(records, None).unwrap_or_default();
+    let mut sieve = Sieve::default();
+    // The rows above a broken one are enough for advice.
+    let _ = look_ahead(records, &mut sieve);
+    let columns = sample(records, &sieve);
     let names_events = |column: &Column| {
         let labels: HashSet<_> = column
             .cells
             .iter()
-            .map(String::as_str)
+            .copied()
             .filter(|cell| !cell.is_empty())
             .collect();
         names
@@ -233,7 +270,7 @@ fn long_advice(columns: &[Column], could_label: impl Fn(&Column) -> bool) -> Opt
         .iter()
         .filter(is_other)
         .filter(is_time)
-        .map(|column| &*column.heading)
+        .map(|column| column.heading)
         .collect();
     let choice = match times[..] {
         _ if best < Content::Numbers => return None,

@@ -1,13 +1,11 @@
 //! Reading the stamps of one log, which must all be of one form.
 
-use super::cell::{Cells, Place, is_blank, number};
+use super::cell::{Cells, Spot, is_blank, number};
 use super::layout::{Joined, Sieve};
+use super::limits::LOOK_AHEAD;
 use super::records::Records;
 use crate::time::{Kind, LastDate, Written};
 use crate::{Error, TimeForm};
-
-/// How many lines are searched for the first stamp, and for a date that shows its order.
-const LOOK_AHEAD: usize = 100_000;
 
 pub(super) struct Times {
     pub(super) form: TimeForm,
@@ -30,8 +28,11 @@ impl Times {
             let Some(record) = records.peek(index)? else {
                 break;
             };
+            if !sieve.allows(record) {
+                continue;
+            }
             let cells = columns.iter().map(|joined| joined.cell(record));
-            for cell in cells.filter(|cell| !is_blank(cell) && sieve.allows(record)) {
+            for cell in cells.filter(|cell| !is_blank(cell)) {
                 first.get_or_insert_with(|| cell.to_string());
                 let date = cell.split([' ', 'T']).next().unwrap_or_default();
                 if date != last_date {
@@ -61,12 +62,12 @@ impl Times {
 
     /// The time in a cell with no spaces around it. A clock time is not yet put on its day.
     #[inline]
-    pub(super) fn read(&mut self, cell: &str, place: Place) -> Result<Option<f64>, Error> {
+    pub(super) fn read(&mut self, cell: &str, spot: Spot) -> Result<Option<f64>, Error> {
         if cell.is_empty() {
             return Ok(None);
         }
         if matches!(self.form.kind, Kind::Unknown | Kind::Number)
-            && let Some(time) = self.numbers.number(cell, place)?
+            && let Some(time) = self.numbers.number(cell, spot)?
         {
             self.form.kind = Kind::Number;
             return Ok(Some(time));
@@ -75,7 +76,7 @@ impl Times {
             return Ok(None);
         }
         let time = self.form.read(cell, &mut self.last);
-        time.map(Some).map_err(|cause| place.fault(cell, &cause))
+        time.map(Some).map_err(|cause| spot.fault(cell, &cause))
     }
 
     pub(super) fn finish(&mut self) -> Result<(), Error> {

@@ -1,6 +1,7 @@
 //! Logs with a line per row and a column per event.
 
 use super::cell::{is_blank, is_summary};
+use super::dates::Dates;
 use super::layout::{Joined, LogLayout, Sieve};
 use super::midnight::Midnights;
 use super::reader::{Outline, Row};
@@ -8,6 +9,7 @@ use super::records::Records;
 use super::times::Times;
 use crate::table::unguarded;
 use crate::text::counted;
+use crate::time::Kind;
 use crate::{Error, TimeForm};
 
 pub(super) struct Wide<'a> {
@@ -18,6 +20,7 @@ pub(super) struct Wide<'a> {
     class: Option<usize>,
     sieve: Sieve,
     times: Times,
+    dates: Option<Dates>,
     midnights: Midnights,
     /// How many rows were summaries, and the line of the last.
     summaries: (u64, u64),
@@ -34,6 +37,7 @@ impl<'a> Wide<'a> {
         events: Vec<String>,
         by_column: &[Option<usize>],
         layout: &LogLayout,
+        sieve: Sieve,
         form: TimeForm,
     ) -> Result<(Self, Outline), Error> {
         let header = &records.header;
@@ -45,9 +49,22 @@ impl<'a> Wide<'a> {
         let named =
             |name: &Option<String>| name.as_ref().map(|name| header.column(name)).transpose();
         let id = named(&layout.id)?.or(by_column[0].is_none().then_some(0));
-        let (class, sieve) = (named(&layout.class)?, Sieve::new(header, layout)?);
-        let used: Vec<_> = sieve.columns().chain(id).chain(class).collect();
-        let name = |column: usize| header.names[column].trim().to_owned();
+        let class = named(&layout.class)?;
+        let timed: Vec<_> = columns
+            .iter()
+            .map(|&(column, _)| Joined(vec![column]))
+            .collect();
+        let mut times = Times::new(form, &mut records, &timed, &sieve)?;
+        let dates = match times.form.kind {
+            Kind::Clock(_) => Dates::find(&mut records, by_column, layout, &mut times.form)?,
+            _ => None,
+        };
+        let days = dates
+            .iter()
+            .filter(|dates| dates.is_used)
+            .map(|dates| dates.column);
+        let used: Vec<_> = sieve.columns().chain(id).chain(class).chain(days).collect();
+        let name = |column: usize| records.header.names[column].trim().to_owned();
         let ignored =
             (0..by_column.len()).filter(|at| by_column[*at].is_none() && !used.contains(at));
         let outline = Outline {
@@ -56,12 +73,9 @@ impl<'a> Wide<'a> {
             ignored: ignored.map(name).filter(|name| !name.is_empty()).collect(),
             events,
         };
-        let timed: Vec<_> = columns
-            .iter()
-            .map(|&(column, _)| Joined(vec![column]))
-            .collect();
         let wide = Self {
-            times: Times::new(form, &mut records, &timed, &sieve)?,
+            times,
+            dates,
             midnights: Midnights::new(outline.events.len()),
             summaries: (0, 0),
             is_waiting: false,
@@ -98,6 +112,7 @@ impl<'a> Wide<'a> {
             .into_iter()
             .chain(summaries)
             .chain(self.midnights.note())
+            .chain(self.dates.as_ref().and_then(Dates::note))
             .collect()
     }
 
@@ -126,11 +141,14 @@ impl<'a> Wide<'a> {
             for &(column, event) in &self.columns {
                 self.stamps[event] = self
                     .times
-                    .read(records.cell(column), records.place(column))?;
+                    .read(records.cell(column), records.spot(column))?;
             }
+            let form = &mut self.times.form;
+            let date = self.dates.as_mut().map(|dates| dates.read(records, form));
+            let date = date.transpose()?.flatten();
             let events = self.columns.iter().map(|&(_, event)| event);
             self.midnights
-                .place(&mut self.times.form, events, &mut self.stamps, self.line);
+                .place(form, events, &mut self.stamps, date, self.line);
         }
         let cell = |column| unguarded(self.records.cell(column));
         Ok(Some(Row {

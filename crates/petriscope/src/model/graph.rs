@@ -7,9 +7,16 @@ use particle_density::Distribution;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::entries::Entries;
+use super::collections::{Entries, List};
+use super::limits::{MAX_ARCS, MAX_CLASSES};
 use super::whole::Whole;
 use crate::Error;
+use crate::text::over_limit;
+
+/// The name of the one class of a file that declares none.
+pub(super) const ONLY_CLASS: &str = "all";
+
+const NO_DELAY: &str = "missing field `delay`";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(
@@ -20,17 +27,17 @@ use crate::Error;
 pub(super) struct GraphFile {
     /// The names of the events, in any order.
     #[schemars(length(min = 1))]
-    events: Vec<String>,
+    events: List<String>,
     /// The names of events whose times come from outside. No place may lead to one.
     #[serde(default)]
-    inputs: Vec<String>,
+    inputs: List<String>,
     /// For an event, the time of each of its firings before row 1; by default they hold nothing up.
     #[serde(default)]
     initial: Entries<f64>,
     /// The kinds of row, such as fast and stopping trains, each with its share of the rows.
     classes: Option<Entries<f64>>,
     /// What waits for what: to(k) = max over places of (delay + from(k − tokens)).
-    places: Vec<PlaceFile>,
+    places: List<PlaceFile, MAX_ARCS>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -46,20 +53,21 @@ struct PlaceFile {
     to: String,
     /// How many rows back the place reaches; 0 by default. Every cycle needs a token.
     #[serde(default)]
+    #[schemars(range(max = u32::MAX))]
     tokens: Whole<u32>,
     /// The wait: a number, or a distribution that is drawn afresh in every row.
     delay: Option<Distribution>,
     /// How the delay moves with each factor that the delays of a row share.
     loadings: Option<Vec<f64>>,
     /// Time that is lost now and then, on top of the delay.
-    hold_up: Option<HoldUpFile>,
+    hold_up: Option<Box<HoldUpFile>>,
     /// For a class, the keys that it has instead of those of the place.
     #[serde(default)]
     by_class: Entries<ClassFile>,
 }
 
 /// What one class has in the place of a place's own keys.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(
     deny_unknown_fields,
     expecting = "an object with any of `delay`, `loadings` and `hold_up`"
@@ -71,7 +79,7 @@ struct ClassFile {
     /// How the delay moves with each shared factor in rows of this class.
     loadings: Option<Vec<f64>>,
     /// Time that is lost now and then in rows of this class.
-    hold_up: Option<HoldUpFile>,
+    hold_up: Option<Box<HoldUpFile>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -89,18 +97,23 @@ struct HoldUpFile {
 }
 
 impl PlaceFile {
+    /// Whether it has none of the keys that need classes.
+    fn is_plain(&self) -> bool {
+        self.loadings.as_ref().is_none_or(Vec::is_empty) && self.hold_up.is_none()
+    }
+
     fn delay_in(&self, class: &str) -> Option<ClassDelay<Distribution>> {
-        let none = ClassFile::default();
-        let own = self.by_class.0.get(class).unwrap_or(&none);
-        let hold_up = own.hold_up.as_ref().or(self.hold_up.as_ref());
+        let own = self.by_class.get(class);
+        let delay = own.and_then(|own| own.delay.as_ref());
+        let loadings = own.and_then(|own| own.loadings.as_ref());
+        let hold_up = own.and_then(|own| own.hold_up.as_ref());
         Some(ClassDelay {
-            usual: own.delay.clone().or(self.delay.clone())?,
-            loadings: own
-                .loadings
-                .clone()
-                .or(self.loadings.clone())
+            usual: delay.or(self.delay.as_ref())?.clone(),
+            loadings: loadings
+                .or(self.loadings.as_ref())
+                .cloned()
                 .unwrap_or_default(),
-            hold_up: hold_up.map(|file| HoldUp {
+            hold_up: hold_up.or(self.hold_up.as_ref()).map(|file| HoldUp {
                 probability: file.probability,
                 extra: file.extra.clone(),
             }),
@@ -108,72 +121,26 @@ impl PlaceFile {
     }
 }
 
-/// Gives the graph its delays. It has classes only if the file uses a key that needs them.
-fn add_delays(
-    graph: &EventGraph<()>,
-    shares: Option<Entries<f64>>,
-    places: &[PlaceFile],
-) -> Result<EventGraph<Distribution>, Error> {
-    let shares = shares.map(|shares| shares.0);
-    for (index, place) in places.iter().enumerate() {
-        let is_known = |name: &String| shares.as_ref().is_some_and(|all| all.contains_key(name));
-        if let Some(name) = place.by_class.0.keys().find(|name| !is_known(name)) {
-            let path = format!("places[{index}].by_class.{name}");
-            return Err(fault(path, format!("`{name}` is not in `classes`")));
-        }
-    }
-    let has_classes = shares.is_some();
-    let mut classes = Vec::new();
-    for (name, share) in shares.unwrap_or_else(|| [("all".into(), 1.0)].into()) {
-        let delays = places.iter().enumerate().map(|(index, place)| {
-            place.delay_in(&name).ok_or_else(|| {
-                let cause = if place.by_class.0.is_empty() {
-                    "missing field `delay`".into()
-                } else {
-                    format!("the class `{name}` has no `delay`")
-                };
-                fault(format!("places[{index}]"), cause)
-            })
-        });
-        let delays: Vec<_> = delays.collect::<Result<_, _>>()?;
-        let is_plain = |delay: &ClassDelay<_>| delay.loadings.is_empty() && delay.hold_up.is_none();
-        if !has_classes && delays.iter().all(is_plain) {
-            return Ok(graph.with_delays(|place| delays[place].usual.clone(), Vec::new()));
-        }
-        classes.push(Class {
-            name,
-            share,
-            delays,
-        });
-    }
-    let names: Vec<_> = classes.iter().map(|class| class.name.clone()).collect();
-    umpl_filter::with_classes(graph, classes).map_err(|error| match error {
-        umpl_filter::Error::Class {
-            at: Some((class, place)),
-            cause,
-        } => {
-            if places[place].by_class.0.contains_key(&names[class]) {
-                fault(format!("places[{place}].by_class.{}", names[class]), cause)
-            } else {
-                fault(format!("places[{place}]"), cause)
-            }
-        }
-        _ => fault("classes", error),
-    })
-}
-
-fn fault(path: impl AsRef<str>, cause: impl std::fmt::Display) -> Error {
-    Error::model(format!("event_graph.{}", path.as_ref()), cause)
-}
-
 impl GraphFile {
     pub(super) fn build(self) -> Result<EventGraph<Distribution>, Error> {
-        if self.events.is_empty() {
+        self.check_names()?;
+        self.check_classes()?;
+        if self.classes.is_some() || !self.places.0.iter().all(PlaceFile::is_plain) {
+            return self.with_classes();
+        }
+        self.graph(|index, place| {
+            let missing = || fault(format!("places[{index}]"), NO_DELAY);
+            place.delay.clone().ok_or_else(missing)
+        })
+    }
+
+    fn check_names(&self) -> Result<(), Error> {
+        if self.events.0.is_empty() {
             return Err(fault("events", "a graph needs at least one event"));
         }
         let mut names = HashSet::new();
         for (key, list) in [("events", &self.events), ("inputs", &self.inputs)] {
-            for (index, name) in list.iter().enumerate() {
+            for (index, name) in list.0.iter().enumerate() {
                 let cause = if name.trim().is_empty() {
                     "a name cannot be blank".into()
                 } else if let Some(control) = name.chars().find(|c| c.is_control()) {
@@ -187,32 +154,54 @@ impl GraphFile {
             }
         }
         let unknown = |name| format!("`{name}` is in neither `events` nor `inputs`");
-
-        let mut builder = EventGraph::builder();
-        builder = self
-            .events
-            .iter()
-            .fold(builder, |builder, name| builder.event(name));
-        builder = self
-            .inputs
-            .iter()
-            .fold(builder, |builder, name| builder.input(name));
-        for (name, time) in self.initial.0 {
-            if !names.contains(&name) {
-                return Err(fault(format!("initial.{name}"), unknown(name)));
-            }
-            builder = builder.initial(&name, time);
+        let mut timed = self.initial.0.iter();
+        if let Some((name, _)) = timed.find(|(name, _)| !names.contains(name)) {
+            return Err(fault(format!("initial.{name}"), unknown(name)));
         }
-        for (index, place) in self.places.iter().enumerate() {
-            let at = |key| format!("places[{index}].{key}");
+        for (index, place) in self.places.0.iter().enumerate() {
             for (key, name) in [("from", &place.from), ("to", &place.to)] {
                 if !names.contains(name) {
-                    return Err(fault(at(key), unknown(name.clone())));
+                    return Err(fault(format!("places[{index}].{key}"), unknown(name)));
                 }
             }
-            builder = builder.place(&place.from, &place.to, place.tokens.0, ());
         }
-        let graph = builder.build().map_err(|error| match error {
+        Ok(())
+    }
+
+    fn check_classes(&self) -> Result<(), Error> {
+        let shares = self.classes.iter().flat_map(|shares| &shares.0);
+        let names: HashSet<_> = shares.map(|(name, _)| name).collect();
+        if names.len().saturating_mul(self.places.0.len()) > MAX_ARCS {
+            return Err(fault("classes", over_limit(MAX_ARCS, "classes × places")));
+        }
+        for (index, place) in self.places.0.iter().enumerate() {
+            let mut own = place.by_class.0.iter();
+            if let Some((name, _)) = own.find(|(name, _)| !names.contains(name)) {
+                let path = format!("places[{index}].by_class.{name}");
+                return Err(fault(path, format!("`{name}` is not in `classes`")));
+            }
+        }
+        Ok(())
+    }
+
+    fn graph<D>(
+        &self,
+        delay: impl Fn(usize, &PlaceFile) -> Result<D, Error>,
+    ) -> Result<EventGraph<D>, Error> {
+        let mut builder = EventGraph::builder();
+        for name in &self.events.0 {
+            builder = builder.event(name);
+        }
+        for name in &self.inputs.0 {
+            builder = builder.input(name);
+        }
+        for (name, time) in &self.initial.0 {
+            builder = builder.initial(name, *time);
+        }
+        for (index, place) in self.places.0.iter().enumerate() {
+            builder = builder.place(&place.from, &place.to, place.tokens.0, delay(index, place)?);
+        }
+        builder.build().map_err(|error| match error {
             maxplus_core::Error::PlaceIntoInput { place, .. } => {
                 fault(format!("places[{place}].to"), error)
             }
@@ -220,7 +209,50 @@ impl GraphFile {
                 fault(format!("places[{place}]"), error)
             }
             _ => Error::model("event_graph", error),
-        })?;
-        add_delays(&graph, self.classes, &self.places)
+        })
     }
+
+    /// Loadings and hold-ups need a class, so a file that has none gets one.
+    fn with_classes(&self) -> Result<EventGraph<Distribution>, Error> {
+        let (graph, places) = (self.graph(|_, _| Ok(()))?, &self.places.0);
+        let only = Entries(vec![(ONLY_CLASS.into(), 1.0)]);
+        let shares = &self.classes.as_ref().unwrap_or(&only).0;
+        if shares.len() > MAX_CLASSES {
+            return Err(fault("classes", over_limit(MAX_CLASSES, "classes")));
+        }
+        let class = |(name, share): &(String, f64)| {
+            let delays = places.iter().enumerate().map(|(index, place)| {
+                place.delay_in(name).ok_or_else(|| {
+                    let cause = if place.by_class.0.is_empty() {
+                        NO_DELAY.into()
+                    } else {
+                        format!("the class `{name}` has no `delay`")
+                    };
+                    fault(format!("places[{index}]"), cause)
+                })
+            });
+            Ok(Class {
+                name: name.clone(),
+                share: *share,
+                delays: delays.collect::<Result<_, _>>()?,
+            })
+        };
+        let classes = shares.iter().map(class).collect::<Result<_, Error>>()?;
+        umpl_filter::with_classes(&graph, classes).map_err(|error| match error {
+            umpl_filter::Error::Class {
+                at: Some((class, place)),
+                cause,
+            } => match &shares[class].0 {
+                name if places[place].by_class.get(name).is_some() => {
+                    fault(format!("places[{place}].by_class.{name}"), cause)
+                }
+                _ => fault(format!("places[{place}]"), cause),
+            },
+            _ => fault("classes", error),
+        })
+    }
+}
+
+fn fault(path: impl AsRef<str>, cause: impl std::fmt::Display) -> Error {
+    Error::model(format!("event_graph.{}", path.as_ref()), cause)
 }

@@ -7,12 +7,16 @@ use particle_density::Distribution;
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
+use super::graph::ONLY_CLASS;
+use crate::Error;
+use crate::text::exact;
+
 /// Writes a model file that [`Model::read`](crate::Model::read) reads back as the same graph, with
 /// its inputs numbered last and its numbers to 15 digits.
 ///
 /// # Errors
 /// If `output` cannot be written.
-pub fn write_graph(graph: &EventGraph<Distribution>, mut output: impl Write) -> io::Result<()> {
+pub fn write_graph(graph: &EventGraph<Distribution>, mut output: impl Write) -> Result<(), Error> {
     let (events, classes) = (graph.events(), graph.classes());
     let names = |is_input: bool| {
         let chosen = events.iter().filter(|event| event.is_input() == is_input);
@@ -26,13 +30,14 @@ pub fn write_graph(graph: &EventGraph<Distribution>, mut output: impl Write) -> 
     let shares = classes
         .iter()
         .map(|class| (&*class.name, number(class.share)));
+    let has_classes = classes.iter().any(|class| class.name != ONLY_CLASS);
     let places = (0..graph.places().len()).map(|index| format!("\n      {}", place(graph, index)));
     let places = format!("[{}\n    ]", places.collect::<Vec<_>>().join(","));
     let keys = [
         ("events", names(false)),
         ("inputs", names(true)),
         ("initial", Some(object(initial)).filter(|text| text != "{}")),
-        ("classes", (classes.len() > 1).then(|| object(shares))),
+        ("classes", has_classes.then(|| object(shares))),
         ("places", Some(places)),
     ];
     let lines = keys.into_iter();
@@ -41,7 +46,7 @@ pub fn write_graph(graph: &EventGraph<Distribution>, mut output: impl Write) -> 
         .collect();
     let body = lines.join(",\n");
     let text = format!("{{\n  \"format\": 1,\n  \"event_graph\": {{\n{body}\n  }}\n}}\n");
-    output.write_all(text.as_bytes())
+    Ok(output.write_all(text.as_bytes())?)
 }
 
 /// What all classes have in common stands in the place itself, and the rest under `by_class`.
@@ -76,7 +81,7 @@ fn keys(law: &ClassDelay<Distribution>) -> Vec<(&'static str, String)> {
         keys.push(("loadings", inline(&law.loadings)));
     }
     if let Some(hold_up) = &law.hold_up {
-        let probability = ("probability", number(hold_up.probability));
+        let probability = ("probability", exact(hold_up.probability));
         keys.push((
             "hold_up",
             object([probability, ("extra", delay(&hold_up.extra))]),
@@ -85,10 +90,15 @@ fn keys(law: &ClassDelay<Distribution>) -> Vec<(&'static str, String)> {
     keys
 }
 
+/// In full if rounding would spoil it, as by merging two parameters that must differ.
 fn delay(law: &Distribution) -> String {
-    match law {
-        Distribution::Constant(constant) => number(constant.value()),
-        _ => inline(law),
+    if let Distribution::Constant(constant) = law {
+        return number(constant.value());
+    }
+    let short = inline(law);
+    match serde_json::from_str::<Distribution>(&short) {
+        Ok(_) => short,
+        Err(_) => serde_json::to_string(law).unwrap_or(short),
     }
 }
 
@@ -132,5 +142,10 @@ fn quoted(name: &str) -> String {
 
 /// To 15 digits, which hides the rounding of weights that were scaled to add up to 1.
 fn number(value: f64) -> String {
-    crate::text::exact(format!("{value:.14e}").parse().unwrap_or(value))
+    let short = format!("{value:.14e}").parse().ok();
+    exact(
+        short
+            .filter(|short: &f64| short.is_finite())
+            .unwrap_or(value),
+    )
 }

@@ -5,7 +5,8 @@ use schemars::generate::SchemaSettings;
 use schemars::transform::{RecursiveTransform, RestrictFormats};
 use serde_json::Value;
 
-use super::{Model, ModelFile};
+use super::Model;
+use super::json::ModelFile;
 
 impl Model {
     /// The JSON Schema (draft 7) of model files, with which an editor completes and explains keys.

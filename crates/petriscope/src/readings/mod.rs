@@ -2,16 +2,19 @@
 
 mod monitor;
 
+use std::collections::HashSet;
 use std::io::Read;
 
-use indexmap::IndexMap;
 use ppn_engine::Net;
 
 pub use self::monitor::Monitor;
 use crate::Error;
-use crate::log::{Sheet, cell::is_summary};
+use crate::log::{Sheet, Texts, cell::is_summary};
 use crate::table::unguarded;
-use crate::text::list;
+use crate::text::{list, over_limit};
+
+/// The readings of a file, which is read whole. A row with none counts as one.
+const MAX_READINGS: usize = 8_000_000;
 
 /// The headings of the two columns that every file of readings has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,8 +37,8 @@ impl Default for Headings<'_> {
 /// The readings of a fleet.
 ///
 /// ```
+/// use petriscope::ppn_engine::Life;
 /// use petriscope::{Example, Headings, Model, Monitor, Readings};
-/// use ppn_engine::Life;
 ///
 /// let Model::Net(net) = Model::read(Example::named("wear").unwrap().text.as_bytes())? else { unreachable!() };
 /// let file = "unit,time,increase\npump,1000,2.1\npump,2000,4.0\n";
@@ -83,7 +86,8 @@ impl Readings {
     ///
     /// # Errors
     /// If the net reads nothing, a column that is needed is missing, there are no rows, or a row has
-    /// no unit, no time of zero or more, or a reading that is neither a number nor a blank.
+    /// no unit, no time of zero or more, or a reading that is neither a number nor a blank. Also past
+    /// 8 million readings or 4 million units.
     pub fn read(input: impl Read, net: &Net, headings: Headings<'_>) -> Result<Self, Error> {
         let read = net.reading_columns().iter().map(String::as_str);
         let wanted: Vec<_> = [headings.unit, headings.time]
@@ -95,17 +99,25 @@ impl Readings {
         let (unit, time) = key_columns(&sheet, &wanted)?;
         let (top, columns) = (sheet.line(), sheet.columns[2..].to_vec());
 
-        let mut units = IndexMap::<String, Vec<Inspection>>::new();
-        let mut totals = Vec::new();
+        let present = columns.iter().enumerate();
+        let present: Vec<_> = present
+            .filter_map(|(index, column)| Some((index, (*column)?)))
+            .collect();
+        let (mut names, mut units) = (Texts::default(), Vec::new());
+        let (mut totals, mut readings, mut count) = (Vec::new(), Vec::new(), 0);
         while sheet.advance()? {
-            if is_summary(sheet.text(unit.unwrap_or(time))) {
-                totals.push(sheet.line());
-                continue;
+            let (line, is_total) = (sheet.line(), is_summary(sheet.text(unit.unwrap_or(time))));
+            readings.clear();
+            for &(index, column) in present.iter().filter(|_| !is_total) {
+                readings.extend(sheet.number(column)?.map(|value| (index, value)));
             }
-            let mut readings = Vec::new();
-            for (index, column) in columns.iter().enumerate() {
-                let value = column.map(|column| sheet.number(column)).transpose()?;
-                readings.extend(value.flatten().map(|value| (index, value)));
+            count += readings.len().max(1);
+            if count > MAX_READINGS {
+                return Err(Error::log(line, None, over_limit(MAX_READINGS, "readings")));
+            }
+            if is_total {
+                totals.push(line);
+                continue;
             }
             let time = match sheet.number(time)? {
                 Some(time) if time >= 0.0 => time.abs(),
@@ -116,11 +128,15 @@ impl Readings {
             if let Some(unit) = unit.filter(|_| name.is_empty()) {
                 return Err(sheet.fault(unit, "names no unit; fill it in on every row"));
             }
-            let inspections = match units.get_mut(name) {
-                Some(known) => known,
-                None => units.entry(name.to_owned()).or_default(),
-            };
-            inspections.push(Inspection { time, readings });
+            let readings = readings.clone();
+            let inspection = Inspection { time, readings };
+            match units.get_mut(names.number(name)) {
+                Some(known) => Vec::push(known, inspection),
+                None => units.push(vec![inspection]),
+            }
+            names
+                .check("units")
+                .map_err(|cause| Error::log(line, None, cause))?;
         }
         if units.is_empty() {
             return Err(Error::log(
@@ -135,8 +151,7 @@ impl Readings {
             .zip(columns)
             .filter(|(_, column)| column.is_none());
         Ok(Self {
-            units: units
-                .into_iter()
+            units: std::iter::zip(names.set, units)
                 .map(|(name, rows)| Unit::new(name, rows))
                 .collect(),
             missing: lacking.map(|(name, _)| name.clone()).collect(),
@@ -179,9 +194,9 @@ fn check_names(wanted: &[&str]) -> Result<(), Error> {
 /// since units that were taken for one would spoil each other.
 fn key_columns(sheet: &Sheet<'_>, wanted: &[&str]) -> Result<(Option<usize>, usize), Error> {
     let headings = || sheet.headings().iter().map(String::as_str);
-    let is_spare = |(column, name): (usize, &str)| {
-        !name.trim().is_empty() && !sheet.columns.contains(&Some(column))
-    };
+    let used: HashSet<_> = sheet.columns.iter().flatten().collect();
+    let is_spare =
+        |(column, name): (usize, &str)| !name.trim().is_empty() && !used.contains(&column);
     let (lacking, remedy) = match sheet.columns[..] {
         [_, _, ref read @ ..] if read.iter().all(Option::is_none) => (
             &wanted[2..],

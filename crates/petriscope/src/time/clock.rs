@@ -140,6 +140,8 @@ pub(crate) struct Days {
     pub(crate) runs_on: bool,
     /// The first stamp of the last row.
     pub(crate) start: Option<f64>,
+    /// The last date beside the clock times, in days from 1970, and the day on which it began.
+    pub(crate) date: Option<(i32, i32)>,
 }
 
 impl Days {
@@ -168,9 +170,29 @@ impl Days {
         if let Some(start) = self.start {
             let before = above.filter(|&above| above > start - HALF_DAY);
             let day = self.day_of(written, before.unwrap_or(start), ROW_SLACK);
-            self.restarts |= day != self.day;
-            self.day = day;
+            self.move_to(self.date.map_or(day, |(_, first)| day.max(first)));
         }
         self.start = Some(written + f64::from(self.day) * DAY as f64);
+    }
+
+    /// Starts a row on its date, if that is a new one. Otherwise the clock has to tell, since a day
+    /// of service or a night shift keeps its date past midnight.
+    pub(crate) fn start_date(&mut self, date: i32, written: f64) -> bool {
+        match self.date {
+            Some((last, _)) if last == date => return false,
+            Some((last, day)) => {
+                self.move_to(day.saturating_add(date.saturating_sub(last)));
+                self.start = None;
+            }
+            None => {}
+        }
+        self.start_row(written, None);
+        self.date = Some((date, self.day));
+        true
+    }
+
+    fn move_to(&mut self, day: i32) {
+        self.restarts |= day != self.day;
+        self.day = day;
     }
 }

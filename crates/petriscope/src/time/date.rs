@@ -8,6 +8,9 @@ use super::clock::{Clock, DAY};
 
 const EPOCH: Date = date(1970, 1, 1);
 
+/// Longer than any spelling of a date.
+const MAX_DATE_BYTES: usize = 64;
+
 /// Which number of a date such as 01/02/2024 comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum DateOrder {
@@ -39,15 +42,18 @@ const PATTERNS: [(&str, Option<DateOrder>); 16] = [
 
 /// One way to read a date.
 #[derive(Clone, Copy)]
-pub(super) struct Reading {
+pub(crate) struct Reading {
     pub(super) pattern: usize,
     pub(super) order: Option<DateOrder>,
     /// The Unix time of its midnight in UTC.
     pub(super) midnight: i64,
 }
 
-pub(super) fn readings(text: &str) -> impl Iterator<Item = Reading> {
-    let patterns = PATTERNS.iter().enumerate();
+pub(crate) fn readings(text: &str) -> impl Iterator<Item = Reading> {
+    // Most texts that are asked about are names, and a pattern is slow to fail.
+    let is_likely =
+        text.len() <= MAX_DATE_BYTES && text.bytes().filter(u8::is_ascii_digit).count() > 4;
+    let patterns = PATTERNS.iter().enumerate().filter(move |_| is_likely);
     patterns.filter_map(move |(pattern, &(spelling, order))| {
         let date = Date::strptime(spelling, text).ok()?;
         // A year of two digits could be the day as well.
@@ -57,6 +63,11 @@ pub(super) fn readings(text: &str) -> impl Iterator<Item = Reading> {
             midnight: date.duration_since(EPOCH).as_secs(),
         })
     })
+}
+
+/// A cell without the time of day that may follow its date.
+pub(crate) fn date_part(cell: &str) -> &str {
+    Dated::split(cell).map_or(cell, |dated| dated.date)
 }
 
 /// The date so many days after 1970-01-01, if its year has four digits.
@@ -76,7 +87,7 @@ pub(crate) struct Dated<'a> {
 }
 
 /// What stands between a date and its time, and between the hours and the minutes.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) enum Style {
     Extended,
     Basic,
@@ -117,7 +128,7 @@ impl<'a> Dated<'a> {
 }
 
 /// An offset from UTC, or the lack of one, as it was written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct Zone {
     /// Padded with zeros.
     text: [u8; 12],

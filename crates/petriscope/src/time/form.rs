@@ -1,19 +1,16 @@
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::clock::{Clock, DAY, Days};
 use super::date::{DateOrder, Dated, Reading, Style, Zone, readings};
 use super::pen::Pen;
 use crate::Error;
 use crate::log::cell::number;
-use crate::text::list;
-
-/// What a saved state starts with if it holds a form.
-const SAVED: &[u8] = b"times ";
 
 /// How a log writes its times, and so how to write others like them.
 ///
 /// Plain numbers are taken as they are. Clock times and dates become seconds since the midnight
-/// before the log's first stamp. The default form is plain numbers.
+/// before the log's first stamp. The default form is plain numbers. A form can be stored with
+/// `serde`, for a later log to go on from it through [`LogLayout::after`](crate::LogLayout::after).
 ///
 /// ```
 /// use petriscope::{LogLayout, LogReader};
@@ -33,7 +30,18 @@ pub struct TimeForm {
     pub(super) twelve_hour: bool,
     pub(crate) order: Option<DateOrder>,
     /// The Unix time from which dates are counted.
+    #[serde(deserialize_with = "origin")]
     pub(crate) origin: Option<i64>,
+}
+
+/// Refuses an origin so far off that sums with it could overflow.
+fn origin<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<i64>, D::Error> {
+    match Option::<i64>::deserialize(deserializer)? {
+        Some(origin) if origin.unsigned_abs() >= 1 << 40 => Err(de::Error::custom(
+            "the origin of the times is on no calendar",
+        )),
+        origin => Ok(origin),
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -47,7 +55,7 @@ pub(crate) enum Kind {
 }
 
 /// The spelling of the last date.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Calendar {
     pub(super) pattern: usize,
     pub(super) style: Style,
@@ -62,7 +70,8 @@ pub(crate) enum Written<'a> {
 }
 
 impl<'a> Written<'a> {
-    fn split(text: &'a str) -> Option<Self> {
+    /// Leaves the date unchecked.
+    pub(crate) fn split(text: &'a str) -> Option<Self> {
         let unsigned = text.strip_prefix('-');
         match Clock::read(unsigned.unwrap_or(text)) {
             Some((clock, "")) if unsigned.is_some() => Some(Self::Clock(clock.negated())),
@@ -112,7 +121,10 @@ impl TimeForm {
     /// The text is no time, or is of another form.
     pub fn parse(&self, text: &str) -> Result<f64, Error> {
         let text = text.trim();
-        let fault = |cause| Error::Time(format!("{} {cause}", list([text])));
+        let fault = |cause| Error::Time {
+            text: text.into(),
+            cause,
+        };
         if let (Kind::Unknown | Kind::Number, Some((time, _))) = (self.kind, number(text)) {
             return Ok(time);
         }
@@ -144,29 +156,21 @@ impl TimeForm {
         number(text.trim()).is_some() || Written::read(text.trim()).is_some()
     }
 
-    /// Joins this form to an estimator's saved state, so that a later log counts from the same time.
-    pub fn save(&self, state: &[u8]) -> Vec<u8> {
-        match (self.kind, serde_json::to_vec(self)) {
-            (Kind::Number, _) | (_, Err(_)) => state.into(),
-            (_, Ok(form)) => [SAVED, &form, b"\n", state].concat(),
+    /// The form of a log of plain numbers. Unlike the default, it cannot go on in another form.
+    pub fn numbers() -> Self {
+        Self {
+            kind: Kind::Number,
+            ..Self::default()
         }
     }
 
-    /// Parts what [`save`](Self::save) joined. A state on its own is one of plain numbers.
-    pub fn restore(saved: &[u8]) -> (Self, &[u8]) {
-        let parts = saved.strip_prefix(SAVED).and_then(|rest| {
-            let (form, state) = rest.split_at(rest.iter().position(|&byte| byte == b'\n')?);
-            let form: Self = serde_json::from_slice(form).ok()?;
-            let is_sane = form
-                .origin
-                .is_none_or(|origin| origin.unsigned_abs() < 1 << 40);
-            (is_sane && form.decimals <= 9).then(|| (form, &state[1..]))
-        });
-        let numbers = Self {
-            kind: Kind::Number,
-            ..Self::default()
-        };
-        parts.unwrap_or((numbers, saved))
+    /// A date with no time of day, in days from 1970. The form learns its order.
+    pub(crate) fn day(&mut self, date: &str) -> Result<i32, &'static str> {
+        const NO_DATE: &str = "is not a date, as the cells above it are";
+        readings(date).next().ok_or(NO_DATE)?;
+        (self.date(date)?.midnight / DAY)
+            .try_into()
+            .or(Err(NO_DATE))
     }
 
     /// A clock time as [`read`](Self::read) gave it, moved to its day.

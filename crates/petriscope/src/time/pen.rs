@@ -163,7 +163,11 @@ fn clock(
         let digits = &buffer.format(tick(0) + nanos).as_bytes()[1..];
         let needed = digits.iter().rposition(|&digit| digit != b'0');
         out.push(b'.');
-        out.extend_from_slice(&digits[..needed.map_or(0, |last| last + 1).max(decimals.into())]);
+        out.extend_from_slice(
+            &digits[..needed
+                .map_or(0, |last| last + 1)
+                .max(decimals.min(9).into())],
+        );
     }
     if twelve_hour {
         out.extend_from_slice(if hours < 12 { b" AM" } else { b" PM" });

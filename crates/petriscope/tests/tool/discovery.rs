@@ -106,3 +106,16 @@ fn a_log_in_the_wrong_order_or_direction_gets_a_note() {
         assert_eq!(notes.contains("far from what the model"), is_far, "{notes}");
     }
 }
+
+#[test]
+fn a_very_wide_log_shows_its_sparse_columns_and_counts_what_is_filtered_out() {
+    let (headings, cells): (String, String) = (0..6000).map(|i| (format!(",e{i}"), ",1.5")).unzip();
+    let rows = [("down", "", 3), ("up", "", 110), ("up", "2.5", 1)];
+    let rows = rows.map(|(way, last, count)| format!("{way}{cells},{last}\n").repeat(count));
+    let file = format!("way{headings},last\n{}", rows.concat());
+    let mut layout = petriscope::LogLayout::default();
+    layout.filters.push("way=up".parse().unwrap());
+    let log = petriscope::LogReader::discover(file.as_bytes(), &layout).unwrap();
+    assert_eq!(log.events().len(), 6001);
+    assert_eq!(log.notes(), ["left out 3 rows that --where does not keep"]);
+}

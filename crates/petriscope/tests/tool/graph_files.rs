@@ -191,9 +191,20 @@ fn a_broken_model_gets_its_path_and_the_cause() {
             good.clone() + "}",
             "top level: this is not plain JSON: trailing characters at line 2",
         ),
+        (" \n".into(), "top level: the file is empty"),
         (r#"{"format": 1}"#.into(), "top level: give either"),
     ] {
         let error = read(file.as_bytes()).unwrap_err();
         assert!(error.starts_with(message), "{error}");
     }
+}
+
+#[test]
+fn a_schema_and_keys_that_are_null_change_nothing() {
+    let clean = with_delay("1");
+    let noisy = with_delay(r#"1, "hold_up": null"#).replacen('{', r#"{"$schema": "s.json","#, 1);
+    assert_eq!(
+        read(noisy.as_bytes()).unwrap(),
+        read(clean.as_bytes()).unwrap()
+    );
 }

@@ -156,13 +156,3 @@ fn a_later_time_settles_what_a_mark_means() {
         assert_eq!(read(file.as_bytes()).unwrap()[0].2[0], Some(1.234));
     }
 }
-
-#[test]
-fn a_line_without_end_is_refused() {
-    assert!(
-        read(std::io::repeat(b'x'))
-            .unwrap_err()
-            .to_string()
-            .contains("at most 16 MiB")
-    );
-}

@@ -5,24 +5,13 @@ use ppn_engine::{Marking, Net, Transition};
 use serde_json::{Value, json};
 
 use crate::harness::{Folder, example};
+use crate::mutations::checks::substance;
 
 fn read(bytes: impl AsRef<[u8]>) -> Net {
     match Model::read(bytes.as_ref()).unwrap() {
         Model::Net(net) => net,
         Model::Graph(_) => panic!("not a net"),
     }
-}
-
-/// All that a symbolic net is.
-fn substance(net: &Net) -> String {
-    let transition = |t: &Transition| {
-        let arcs = (t.symbolic(), t.inhibitors(), t.tests(), t.resets());
-        let timing = (t.delay(), t.priority(), t.weight(), t.servers(), t.memory());
-        format!("{:?}", (t.name(), arcs, t.guard(), timing))
-    };
-    let transitions: Vec<_> = net.transitions().iter().map(transition).collect();
-    let clock = (net.is_continuous(), net.step_length());
-    format!("{:?}", (clock, net.symbolic_places(), transitions))
 }
 
 fn from_json(net: &Value) -> Net {
@@ -426,4 +415,39 @@ fn a_place_that_is_reset_and_refilled_stays_refilled_in_a_run() {
                 <arc source='t' target='p' weight='2'/><arc source='p' target='t' type='reset'/>";
     let outcome = Folder::with(&[("n.pnml", &file(body))]).run("run n.pnml --steps 2");
     assert_eq!(outcome.numbers("p"), [5.0, 2.0, 2.0]);
+}
+
+#[test]
+fn text_is_the_same_however_xml_spells_it() {
+    let entities =
+        r#"<!DOCTYPE p:pnml [<!ENTITY b 'b&amp;'><!ENTITY label "<name>a &b;lt;</name>">]>"#;
+    for place in [
+        "<place id='p'><name>a b&amp;lt;</name></place>",
+        "<place id='a\nb&amp;lt;'/>",
+        "<place id='a &b;lt;' xmlns:x='x' x:colour='red'/>",
+        "<p:place id='p'><name> a<!-- c -->&#32;<![CDATA[b&lt;]]>\r\n</name></p:place>",
+        "<place id='p'>&label;</place>",
+    ] {
+        let net = read(format!(
+            "{entities}<p:pnml xmlns:p='p'><net>{place}</net></p:pnml>"
+        ));
+        assert_eq!(net.symbolic_places()[0].name(), "a b&lt;", "{place}");
+    }
+}
+
+#[test]
+fn broken_xml_is_refused_at_its_line() {
+    for file in [
+        "<pnml>\n<net><place id='p'/>",
+        "<pnml><net/></pnml>\n<pnml/>",
+        "<pnml>\n<net id='a' id='b'/></pnml>",
+        "<pnml>\n<net>&unknown;</net></pnml>",
+        "<!DOCTYPE pnml [<!ENTITY e SYSTEM 'other.xml'>]>\n<pnml>&e;</pnml>",
+    ] {
+        let error = Model::read(file.as_bytes()).unwrap_err().to_string();
+        assert!(
+            error.starts_with("line 2: this is not well-formed"),
+            "{error}"
+        );
+    }
 }

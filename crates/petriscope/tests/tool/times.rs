@@ -256,3 +256,71 @@ fn initial_times_count_from_the_first_midnight_or_are_unix_times() {
         assert_eq!(table.column("estimate")[0], "2024-03-01T08:01:00Z");
     }
 }
+
+/// The hours at `A` in a wide log of clock times, and its notes.
+fn hours_beside(
+    heading: &str,
+    rows: &[(&str, &str)],
+) -> Result<(Vec<f64>, String), petriscope::Error> {
+    let lines: Vec<_> = rows
+        .iter()
+        .map(|(date, clock)| format!("x,{date},{clock},{clock}"))
+        .collect();
+    let file = format!("train,{heading},A,B\n{}", lines.join("\n"));
+    let mut log =
+        petriscope::LogReader::discover(file.as_bytes(), &petriscope::LogLayout::default())?;
+    let mut hours = Vec::new();
+    while let Some(row) = log.next_row()? {
+        hours.push(row.stamps[0].unwrap() / 3600.0);
+    }
+    Ok((hours, log.notes().join("\n")))
+}
+
+#[test]
+fn a_column_of_dates_gives_the_clock_times_their_days() {
+    let clocks = [
+        "08:00", "09:00", "08:30", "23:30", "00:30", "25:00", "07:00",
+    ];
+    // A weekend, a blank, and a day of service that keeps its date past midnight.
+    let expected = [8.0, 33.0, 104.5, 119.5, 120.5, 145.0, 151.0];
+    let days = [
+        Some(7),
+        Some(8),
+        Some(11),
+        None,
+        Some(11),
+        Some(12),
+        Some(13),
+    ];
+    let spellings: [fn(u8) -> String; 4] = [
+        |day| format!("2024-03-{day:02}"),
+        |day| format!("202403{day:02}"),
+        |day| format!("{day}/03/2024"),
+        |day| format!("3/{day}/2024 0:00"),
+    ];
+    for spell in spellings {
+        let dates = days.map(|day| day.map(spell).unwrap_or_default());
+        let rows: Vec<_> = dates.iter().map(String::as_str).zip(clocks).collect();
+        assert_eq!(hours_beside("Service_Date", &rows).unwrap().0, expected);
+    }
+}
+
+#[test]
+fn dates_that_may_not_be_the_rows_own_move_nothing() {
+    let rows = [("2024-03-07", "08:00"), ("2024-03-20", "09:00")];
+    let (hours, notes) = hours_beside("due date", &rows).unwrap();
+    assert_eq!(hours, [8.0, 9.0]);
+    assert!(notes.contains("--rename 'due date=date'"), "{notes}");
+}
+
+#[test]
+fn the_order_of_a_date_beside_clock_times_matters_once_it_changes() {
+    let rows = [
+        ("01/02/2024", "08:00"),
+        ("01/02/2024", "09:00"),
+        ("02/02/2024", "10:00"),
+    ];
+    assert_eq!(hours_beside("date", &rows[..2]).unwrap().0, [8.0, 9.0]);
+    let error = hours_beside("date", &rows).unwrap_err().to_string();
+    assert!(error.contains("--dates day-first"), "{error}");
+}

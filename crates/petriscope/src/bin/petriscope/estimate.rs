@@ -193,7 +193,7 @@ impl Args {
         })?;
         if let Some(path) = &self.resume {
             let saved = std::fs::read(path).with_context(|| label(path))?;
-            let (earlier, state) = TimeForm::restore(&saved);
+            let (earlier, state) = crate::saved::split(&saved);
             estimator.restore(state).with_context(|| label(path))?;
             *form = Some(earlier);
         }
@@ -220,7 +220,7 @@ impl Args {
         }
         log.notes().iter().for_each(note);
         tables.finish()?;
-        Ok(state.map(|state| log.form().save(&state)))
+        Ok(state.map(|state| crate::saved::join(log.form(), &state)))
     }
 }
 

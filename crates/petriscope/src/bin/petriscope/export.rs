@@ -28,7 +28,7 @@ impl Args {
         let net = read_net(&self.net)?;
         self.output
             .write(&[&self.net], |output| match write_pnml(&net, output) {
-                Err(Error::Io(error)) => Err(error.into()),
+                Err(error @ Error::Io { .. }) => Err(error.into()),
                 written => written.with_context(|| label(&self.net)),
             })
     }

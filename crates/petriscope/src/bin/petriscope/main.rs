@@ -22,6 +22,7 @@ mod progress;
 mod remarks;
 mod report;
 mod run;
+mod saved;
 mod schema;
 mod simulate;
 mod study;
@@ -76,11 +77,11 @@ fn quoted_names<D>(graph: &EventGraph<D>, events: impl IntoIterator<Item = usize
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let cause = match error.downcast_ref() {
-        Some(petriscope::Error::Io(cause)) => Some(cause),
-        _ => error.downcast_ref::<io::Error>(),
+    let kind = match error.downcast_ref() {
+        Some(petriscope::Error::Io { kind, .. }) => Some(*kind),
+        _ => error.downcast_ref().map(io::Error::kind),
     };
-    cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+    kind == Some(io::ErrorKind::BrokenPipe)
 }
 
 fn main() -> ExitCode {

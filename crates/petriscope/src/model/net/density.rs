@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use nalgebra::DMatrix;
 use particle_density::{Density, Distribution, Error::Improper, Region};
-use rand::SeedableRng;
+use ppn_engine::MAX_VARIABLES;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::value::MapAccessDeserializer;
@@ -14,10 +14,14 @@ use serde::de::{
 
 use super::region::BoxFile;
 use crate::Error;
+use crate::model::collections::List;
 
 /// The particles for any part of a mixture that has no closed form. They are drawn from a fixed
 /// seed, so that a file always gives the same net.
 const MIXTURE_PARTICLES: usize = 100_000;
+
+/// The terms in closed form that a mixture keeps without drawing particles.
+const FEW_TERMS: usize = 16;
 
 /// The keys that a density can have besides those of a distribution.
 const OTHER_KEYS: &str =
@@ -32,11 +36,11 @@ pub(super) enum DensityFile {
     /// Complete ignorance: uniform on the `domain`, if there is one.
     Homogeneous,
     /// One law for each variable, in order.
-    Independent(Vec<Distribution>),
+    Independent(List<Distribution, MAX_VARIABLES>),
     /// A joint normal law of all the variables.
     MultivariateNormal(NormalFile),
     /// A disjunction of densities, by weight.
-    Mixture(Vec<TermFile>),
+    Mixture(List<TermFile>),
     /// The indicator of a box: for a variable, its range.
     Box(BoxFile),
     /// The indicator of a condition, such as `x^2 + y^2 < 1`.
@@ -71,7 +75,7 @@ pub(super) struct ReadingFile {
 #[schemars(inline)]
 pub(super) struct NormalFile {
     /// The mean of each variable, in order.
-    mean: Vec<f64>,
+    mean: List<f64, MAX_VARIABLES>,
     /// The covariance matrix, row by row.
     covariance: Vec<Vec<f64>>,
 }
@@ -90,15 +94,44 @@ pub(super) struct TermFile {
 }
 
 impl DensityFile {
+    /// About the most numbers that it is stored in.
+    pub(super) fn numbers(&self, dimension: u64) -> u64 {
+        match self {
+            Self::Empty | Self::Homogeneous | Self::Scalar(_) | Self::Reading(_) => 0,
+            Self::Box(_) | Self::Region(_) => 2 * dimension,
+            Self::Independent(laws) => (laws.0.len() as u64).pow(2),
+            Self::MultivariateNormal(_) => dimension.pow(2),
+            Self::Mixture(terms) => {
+                let terms = terms.0.iter().map(|term| &term.density);
+                let is_open = |term: &Self| matches!(term, Self::Region(_) | Self::Mixture(_));
+                let is_drawn = terms.len() > FEW_TERMS || terms.clone().any(is_open);
+                let drawn = u64::from(is_drawn) * MIXTURE_PARTICLES as u64 * dimension;
+                drawn + terms.map(|term| term.numbers(dimension)).sum::<u64>()
+            }
+        }
+    }
+
+    pub(super) fn expression_bytes(&self) -> usize {
+        match self {
+            Self::Region(text) | Self::Reading(ReadingFile { of: text, .. }) => text.len(),
+            Self::Mixture(terms) => terms
+                .0
+                .iter()
+                .map(|term| term.density.expression_bytes())
+                .sum(),
+            _ => 0,
+        }
+    }
+
     pub(super) fn convert(self, variables: &[String], path: &str) -> Result<Density, Error> {
         let under = |key: &str| format!("{path}.{key}");
         match self {
             Self::Empty => Ok(Density::empty()),
             Self::Homogeneous => Ok(Density::homogeneous()),
             Self::Scalar(law) => Ok(law.into()),
-            Self::Independent(laws) => at(&under("independent"), Density::independent(laws)),
+            Self::Independent(laws) => at(&under("independent"), Density::independent(laws.0)),
             Self::MultivariateNormal(normal) => normal.convert(&under("multivariate_normal")),
-            Self::Mixture(terms) => mixture(terms, variables, &under("mixture")),
+            Self::Mixture(terms) => mixture(terms.0, variables, &under("mixture")),
             Self::Box(limits) => at(
                 &under("box"),
                 Region::new(limits.sides(variables, &under("box"))?),
@@ -123,14 +156,17 @@ fn at(path: &str, built: Result<impl Into<Density>, impl Display>) -> Result<Den
 
 impl NormalFile {
     fn convert(self, path: &str) -> Result<Density, Error> {
-        let (n, rows) = (self.mean.len(), &self.covariance);
+        let (n, rows) = (self.mean.0.len(), &self.covariance);
         if rows.len() != n || rows.iter().any(|row| row.len() != n) {
             let cause = format!("expected a matrix of {n} by {n}, to match `mean`");
             return Err(Error::model(format!("{path}.covariance"), cause));
         }
         at(
             path,
-            Density::normal(self.mean.into(), DMatrix::from_fn(n, n, |i, j| rows[i][j])),
+            Density::normal(
+                self.mean.0.into(),
+                DMatrix::from_fn(n, n, |i, j| rows[i][j]),
+            ),
         )
     }
 }
@@ -155,7 +191,7 @@ fn mixture(files: Vec<TermFile>, variables: &[String], path: &str) -> Result<Den
         terms.push((weight, density));
     }
     let terms = terms.iter().map(|(weight, density)| (*weight, density));
-    let mut rng = rand_pcg::Pcg64Dxsm::seed_from_u64(0);
+    let mut rng = particle_density::rng(0);
     at(
         path,
         Density::disjunction(terms, MIXTURE_PARTICLES, &mut rng),

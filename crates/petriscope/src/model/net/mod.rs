@@ -4,17 +4,21 @@ mod density;
 mod path;
 mod region;
 
-use particle_density::Distribution;
-use ppn_engine::{Dynamics, Memory, Net, NetBuilder, Servers, Transition, TransitionBuilder};
+use particle_density::{Distribution, MAX_VALUES};
+use ppn_engine::{
+    Dynamics, MAX_VARIABLES, Memory, Net, NetBuilder, Servers, Transition, TransitionBuilder,
+};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 
 use self::density::DensityFile;
 use self::path::{ROOT, locate};
 use self::region::BoxFile;
-use super::entries::Entries;
+use super::collections::{Entries, List};
+use super::limits::{MAX_EXPRESSION_BYTES, MAX_TRANSITIONS};
 use super::whole::Whole;
 use crate::Error;
+use crate::text::over_limit;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(
@@ -25,7 +29,7 @@ use crate::Error;
 pub(super) struct NetFile {
     /// The names of the variables that the densities range over, other than `k`, `t` and `dt`.
     #[serde(default)]
-    variables: Vec<String>,
+    variables: List<String, MAX_VARIABLES>,
     /// Steps of a given length, or "continuous"; steps of 1 by default.
     clock: Option<ClockFile>,
     /// The range of each variable, on which "homogeneous" is uniform; unbounded by default.
@@ -34,10 +38,10 @@ pub(super) struct NetFile {
     #[serde(default)]
     dynamics: Entries<DynamicsFile>,
     /// The places. One with a `density` is numerical, and any other holds tokens.
-    places: Vec<PlaceFile>,
+    places: List<PlaceFile>,
     /// The transitions, with their arcs.
     #[serde(default)]
-    transitions: Vec<TransitionFile>,
+    transitions: List<TransitionFile, MAX_TRANSITIONS>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -85,7 +89,7 @@ struct PlaceFile {
     /// The most tokens that a symbolic place can hold; no limit by default.
     capacity: Option<Whole<u64>>,
     /// The density that the place starts with, which makes it numerical.
-    density: Option<DensityFile>,
+    density: Option<Box<DensityFile>>,
     /// The name of the dynamics that move the density in each step.
     dynamics: Option<String>,
 }
@@ -117,9 +121,9 @@ struct TransitionFile {
     tests: Entries<f64>,
     /// The places that a firing empties.
     #[serde(default)]
-    resets: Vec<String>,
+    resets: List<String>,
     /// What a firing conjoins with its numerical inputs; "homogeneous" by default.
-    density: Option<DensityFile>,
+    density: Option<Box<DensityFile>>,
     /// A condition for firing, such as `probability(health, wear >= 10) > 0.05`.
     guard: Option<String>,
     /// The time from enabling to firing: a number or a distribution; 0 by default.
@@ -166,7 +170,8 @@ fn arcs(_: &mut SchemaGenerator) -> Schema {
 
 impl NetFile {
     pub(super) fn build(self) -> Result<Net, Error> {
-        let variables = &self.variables;
+        self.check_size()?;
+        let variables = &self.variables.0;
         let mut net = Net::builder().variables(variables);
         match self.clock {
             None => {}
@@ -184,21 +189,46 @@ impl NetFile {
         for (name, dynamics) in self.dynamics.0 {
             net = net.dynamics(name, dynamics.into());
         }
-        for (index, place) in self.places.into_iter().enumerate() {
+        for (index, place) in self.places.0.into_iter().enumerate() {
             net = place.add_to(net, variables, &path::place(index))?;
         }
-        for (index, transition) in self.transitions.into_iter().enumerate() {
+        for (index, transition) in self.transitions.0.into_iter().enumerate() {
             net = net.transition(transition.convert(variables, &path::transition(index))?);
         }
         net.build().map_err(locate)
     }
+
+    /// Refuses, before any is built, densities and expressions that would take too much memory.
+    fn check_size(&self) -> Result<(), Error> {
+        let (places, transitions) = (self.places.0.iter(), self.transitions.0.iter());
+        let densities = (places.map(|place| &place.density))
+            .chain(transitions.clone().map(|transition| &transition.density))
+            .flatten();
+        let dimension = self.variables.0.len() as u64;
+        let numbers = densities.clone().map(|density| density.numbers(dimension));
+        if numbers.sum::<u64>() > MAX_VALUES as u64 {
+            let cause = over_limit(MAX_VALUES, "numbers in the densities of a net");
+            return Err(Error::model(ROOT, cause));
+        }
+        let rules = (self.dynamics.0.iter())
+            .flat_map(|(_, dynamics)| dynamics.terms.0.iter().chain(&dynamics.next.0));
+        let guards = transitions.filter_map(|transition| transition.guard.as_ref());
+        let lengths = (rules.map(|(_, text)| text).chain(guards).map(String::len))
+            .chain(densities.map(|density| density.expression_bytes()));
+        if lengths.sum::<usize>() > MAX_EXPRESSION_BYTES {
+            let cause = over_limit(MAX_EXPRESSION_BYTES >> 20, "MiB of expressions");
+            return Err(Error::model(ROOT, cause));
+        }
+        Ok(())
+    }
 }
 
 impl From<DynamicsFile> for Dynamics {
-    fn from(file: DynamicsFile) -> Self {
+    fn from(mut file: DynamicsFile) -> Self {
         let mut dynamics = Self::new();
         // The order of a JSON object's keys must not decide which draw gets which random numbers.
-        for (name, distribution) in file.draws.0.sorted_by(|a, _, b, _| a.cmp(b)) {
+        file.draws.0.sort_by(|a, b| a.0.cmp(&b.0));
+        for (name, distribution) in file.draws.0 {
             dynamics = dynamics.draw(name, distribution);
         }
         for (name, expression) in file.terms.0 {
@@ -260,10 +290,10 @@ impl TransitionFile {
         for (place, weight) in self.tests.0 {
             transition = transition.test(place, weight);
         }
-        for place in self.resets {
+        for place in self.resets.0 {
             transition = transition.reset(place);
         }
-        transition = match self.density {
+        transition = match self.density.map(|density| *density) {
             None => transition,
             Some(DensityFile::Reading(read)) => {
                 transition.reading(read.column, read.of, read.noise)

@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::Error;
-use crate::model::entries::Entries;
+use crate::model::collections::Entries;
+use crate::{Error, list};
 
 /// Limits on some of the variables, as in `{"x": {"min": 0, "max": 5}}`.
 #[derive(Deserialize, JsonSchema)]
@@ -28,7 +28,8 @@ impl BoxFile {
         let mut sides = vec![(f64::NEG_INFINITY, f64::INFINITY); variables.len()];
         for (name, Side { min, max }) in self.0.0 {
             let Some(index) = variables.iter().position(|variable| *variable == name) else {
-                let cause = format!("unknown variable `{name}`; the `variables` are {variables:?}");
+                let known = list(variables.iter().map(String::as_str));
+                let cause = format!("unknown variable `{name}`; the `variables` are [{known}]");
                 return Err(Error::model(format!("{path}.{name}"), cause));
             };
             let side = &mut sides[index];

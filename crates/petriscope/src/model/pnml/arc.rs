@@ -78,11 +78,11 @@ impl<'a> Arc<'a> {
 
         let (mut inscription, mut ages) = (element.label("inscription")?, None);
         if let Some(text) = inscription.take_if(|text| text.starts_with(['[', '(', ']'])) {
-            ages = Interval::of_text(element, &text, values)?;
+            ages = Interval::of_text(element, text, values)?;
         }
         let weight = match (element.label("weight")?, inscription) {
             // TAPAAL inscribes 1 on every output arc, whatever its weight.
-            (Some(weight), Some(one)) if one == "1" => Some(weight),
+            (Some(weight), Some("1")) => Some(weight),
             (weight, inscription) => element.agreed("weight", weight, inscription)?,
         };
         if let Some(coloured) = element.child("hlinscription")
@@ -91,12 +91,12 @@ impl<'a> Arc<'a> {
             return Err(coloured.unknown());
         }
         let weight = weight.filter(|_| role != Role::Reset);
-        let weight = weight.map(|text| values.tokens(element, "weight", &text));
+        let weight = weight.map(|text| values.tokens(element, "weight", text));
 
         let mut chance = None;
         for (_, block) in element.tools(&["WoPeD"])? {
             if let Some(text) = block.label("probability")? {
-                let given = values.real(element, "probability", &text)?;
+                let given = values.real(element, "probability", text)?;
                 chance = Some(given).filter(|&chance| chance != 0.0 && chance != 1.0);
             }
         }
@@ -116,7 +116,7 @@ fn role(element: Element<'_>, is_output: bool) -> Result<Role, Error> {
     let plain = if is_output { Role::Output } else { Role::Input };
     let mut role = (element.tag() == "inhibitorArc").then_some(Role::Inhibitor);
     for kind in [element.label("type")?, element.label("arctype")?]
-        .iter()
+        .into_iter()
         .flatten()
     {
         let named = match kind.to_lowercase().as_str() {
@@ -124,7 +124,7 @@ fn role(element: Element<'_>, is_output: bool) -> Result<Role, Error> {
             "inhibitor" | "inhibition" | "inhibitory" | "tapninhibitor" => Role::Inhibitor,
             "test" | "read" => Role::Test,
             "reset" => Role::Reset,
-            _ => return Err(element.refusal(format!("a {} arc", list([kind.as_str()])))),
+            _ => return Err(element.refusal(format!("a {} arc", list([kind])))),
         };
         if role.replace(named).is_some_and(|other| other != named) {
             return Err(element.fault("it is given two different types"));

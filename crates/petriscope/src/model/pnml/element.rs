@@ -2,18 +2,11 @@
 
 use std::fmt::Display;
 
-use roxmltree::Node;
-
+use super::document::{Document, Node};
 use crate::{Error, list};
 
 /// Children that any element may have any number of.
-const DECORATIONS: [&str; 5] = [
-    "graphics",
-    "toolspecific",
-    "arcpath",
-    "label",
-    "description",
-];
+const DECORATIONS: [&str; 4] = ["toolspecific", "arcpath", "label", "description"];
 
 /// How the names begin by which a tool's own data shows that it changes what a net does.
 const TELLTALES: [&str; 20] = [
@@ -40,16 +33,35 @@ const TELLTALES: [&str; 20] = [
 ];
 
 #[derive(Clone, Copy)]
-pub(super) struct Element<'a>(pub(super) Node<'a, 'a>);
+pub(super) struct Element<'a> {
+    document: &'a Document,
+    /// Its rank in the file.
+    pub(super) index: usize,
+}
 
 impl<'a> Element<'a> {
+    pub(super) fn root(document: &'a Document) -> Self {
+        Self { document, index: 0 }
+    }
+
+    fn at(self, index: usize) -> Self {
+        Self { index, ..self }
+    }
+
+    fn node(self) -> &'a Node {
+        &self.document.nodes[self.index]
+    }
+
     /// Its name, without any namespace.
     pub(super) fn tag(self) -> &'a str {
-        self.0.tag_name().name()
+        self.document.string(self.node().tag)
     }
 
     pub(super) fn attribute(self, name: &str) -> Option<&'a str> {
-        self.0.attribute(name)
+        let mut attributes = self.document.attributes(self.node()).iter();
+        let attribute =
+            attributes.find(|attribute| self.document.string(attribute.name) == name)?;
+        Some(self.document.string(attribute.value))
     }
 
     pub(super) fn required(self, name: &str) -> Result<&'a str, Error> {
@@ -57,8 +69,12 @@ impl<'a> Element<'a> {
             .ok_or_else(|| self.fault(format!("it has no `{name}`")))
     }
 
-    pub(super) fn children(self) -> impl DoubleEndedIterator<Item = Self> {
-        self.0.children().filter(Node::is_element).map(Self)
+    pub(super) fn children(self) -> impl Iterator<Item = Self> {
+        let end = self.node().end();
+        let within = move |index| (index < end).then(|| self.at(index));
+        std::iter::successors(within(self.index + 1), move |child| {
+            within(child.node().end())
+        })
     }
 
     pub(super) fn child(self, tag: &str) -> Option<Self> {
@@ -66,16 +82,14 @@ impl<'a> Element<'a> {
     }
 
     /// The text directly within it, trimmed.
-    pub(super) fn text(self) -> String {
-        let pieces = self.0.children().filter(Node::is_text);
-        let text: String = pieces.filter_map(|piece| piece.text()).collect();
-        text.trim().into()
+    pub(super) fn text(self) -> &'a str {
+        self.document.string(self.node().text)
     }
 
     /// The value of a label, whether it is an attribute or a child, unless it is blank.
-    pub(super) fn label(self, name: &str) -> Result<Option<String>, Error> {
+    pub(super) fn label(self, name: &str) -> Result<Option<&'a str>, Error> {
         let child = self.child(name).map(Self::value).transpose()?;
-        let attribute = self.attribute(name).map(|text| text.trim().to_owned());
+        let attribute = self.attribute(name).map(str::trim);
         self.agreed(name, attribute, child)
     }
 
@@ -83,12 +97,12 @@ impl<'a> Element<'a> {
     pub(super) fn agreed(
         self,
         name: &str,
-        a: Option<String>,
-        b: Option<String>,
-    ) -> Result<Option<String>, Error> {
+        a: Option<&'a str>,
+        b: Option<&'a str>,
+    ) -> Result<Option<&'a str>, Error> {
         match [a, b].map(|text| text.filter(|text| !text.is_empty())) {
             [Some(a), Some(b)] if a != b => {
-                let both = list([a.as_str(), b.as_str()]);
+                let both = list([a, b]);
                 Err(self.fault(format!("its `{name}` is given twice, as {both}")))
             }
             [a, b] => Ok(a.or(b)),
@@ -96,17 +110,17 @@ impl<'a> Element<'a> {
     }
 
     /// Tools put a label's value in `<text>`, in `<value>`, in an attribute, or bare.
-    fn value(self) -> Result<String, Error> {
+    fn value(self) -> Result<&'a str, Error> {
         if let Some(inner) = self.child("text").or_else(|| self.child("value")) {
             return Ok(inner.text());
         }
         self.only(&["value"], &[])?;
-        let attribute = self.attribute("value").map(|text| text.trim().into());
+        let attribute = self.attribute("value").map(str::trim);
         Ok(attribute.unwrap_or_else(|| self.text()))
     }
 
     pub(super) fn flag(self, name: &str) -> Result<bool, Error> {
-        match self.label(name)?.map(|text| text.to_lowercase()).as_deref() {
+        match self.label(name)?.map(str::to_lowercase).as_deref() {
             None | Some("false" | "0") => Ok(false),
             Some("true" | "1") => Ok(true),
             Some(other) => Err(self.misread(name, "`true` or `false`", other)),
@@ -116,17 +130,21 @@ impl<'a> Element<'a> {
     /// Refuses every attribute and child but these and decorations, and a child that is repeated.
     pub(super) fn only(self, labels: &[&str], more_labels: &[&str]) -> Result<(), Error> {
         let is_known = |name| labels.contains(&name) || more_labels.contains(&name);
-        for attribute in self.0.attributes().filter(|a| a.namespace().is_none()) {
-            if !is_known(attribute.name()) && !attribute.value().trim().is_empty() {
-                return Err(self.refusal(format!("the attribute {}", list([attribute.name()]))));
+        for attribute in self.document.attributes(self.node()) {
+            let [name, value] =
+                [attribute.name, attribute.value].map(|at| self.document.string(at));
+            if !attribute.has_namespace && !is_known(name) && !value.trim().is_empty() {
+                return Err(self.refusal(format!("the attribute {}", list([name]))));
             }
         }
         for child in self.children().filter(|c| !DECORATIONS.contains(&c.tag())) {
             if !is_known(child.tag()) {
                 return Err(child.unknown());
             }
-            let mut earlier = child.0.prev_siblings().skip(1);
-            if earlier.any(|other| other.tag_name().name() == child.tag()) {
+            if self
+                .child(child.tag())
+                .is_some_and(|first| first.index != child.index)
+            {
                 return Err(child.fault(format!("<{}> is given twice", child.tag())));
             }
         }
@@ -151,23 +169,27 @@ impl<'a> Element<'a> {
     }
 
     fn telltale(self) -> Option<&'a str> {
-        let names = |node: Node<'a, 'a>| {
-            let keys = node.attribute("key").into_iter();
-            let attributes = node.attributes().map(|attribute| attribute.name());
-            attributes.chain(keys).chain([node.tag_name().name()])
+        let names = |element: Self| {
+            let attributes = self.document.attributes(element.node()).iter();
+            let attributes = attributes.map(move |attribute| self.document.string(attribute.name));
+            attributes
+                .chain(element.attribute("key"))
+                .chain([element.tag()])
         };
         let begins = |name: &str, start: &str| {
             let head = name.get(..start.len());
             head.is_some_and(|head| head.eq_ignore_ascii_case(start))
         };
-        let mut names = self.0.descendants().flat_map(names);
+        let mut names = (self.index..self.node().end()).flat_map(|index| names(self.at(index)));
         names.find(|name| TELLTALES.iter().any(|start| begins(name, start)))
     }
 
     /// A fault at this element's line, in the node or arc that it is part of.
     pub(super) fn fault(self, cause: impl Display) -> Error {
-        let line = self.0.document().text_pos_at(self.0.range().start).row;
-        let owner = self.0.ancestors().map(Self).find_map(|element| {
+        let line = self.node().line;
+        let earlier = (0..=self.index).rev().map(|index| self.at(index));
+        let mut ancestors = earlier.filter(|element| element.node().end() > self.index);
+        let owner = ancestors.find_map(|element| {
             let ends = element.attribute("source").zip(element.attribute("target"));
             Some(match ends {
                 Some((from, to)) => format!(", arc from {} to {}", list([from]), list([to])),

@@ -79,5 +79,5 @@ pub(super) fn read<T: DeserializeOwned>(block: Element<'_>) -> Result<T, Error> 
     if version != VERSION {
         return Err(block.misread("version", VERSION, version));
     }
-    serde_json::from_str(&block.text()).map_err(|error| block.fault(error))
+    serde_json::from_str(block.text()).map_err(|error| block.fault(error))
 }

@@ -33,11 +33,11 @@ impl Interval {
             return Err(delay.refusal("a <delay> that is not an <interval> with two ends"));
         };
         let to = if to.tag() == "infinity" {
-            "inf".into()
+            "inf"
         } else {
             to.text()
         };
-        Self::between(delay, &from.text(), &to, values)
+        Self::between(delay, from.text(), to, values)
     }
 
     /// Nothing for [0, ∞), which is no constraint.

@@ -5,7 +5,9 @@
 #![expect(clippy::doc_markdown, reason = "the tools' names are in mixed case")]
 
 mod arc;
+mod document;
 mod element;
+mod entities;
 mod extension;
 mod interval;
 mod outline;
@@ -15,13 +17,10 @@ mod transition;
 mod values;
 mod write;
 
-use std::borrow::Cow;
-
-use encoding_rs::{Encoding, UTF_8};
 use ppn_engine::{Memory, Net, NetBuilder, Site};
-use roxmltree::{Document, ParsingOptions};
 
 use self::arc::{Arc, Role};
+pub(super) use self::document::{Document, declared_encoding};
 use self::element::Element;
 use self::extension::{Clock, NetExtras};
 use self::outline::Outline;
@@ -29,6 +28,8 @@ use self::place::Place;
 use self::transition::{Conventions, Transition};
 use self::values::Values;
 pub use self::write::write_pnml;
+use super::limits::{MAX_BYTES, MAX_EXPRESSION_BYTES};
+use crate::text::over_limit;
 use crate::{Error, list};
 
 /// This project's name in `<toolspecific>`.
@@ -47,55 +48,8 @@ const LAYOUT: [&str; 9] = [
     "positionY",
 ];
 
-/// Reads a file. `is_utf8` says that a byte order mark has settled its encoding.
-pub(super) fn read(bytes: &[u8], is_utf8: bool) -> Result<Net, Error> {
-    let text = decode(bytes, is_utf8)?;
-    let options = ParsingOptions {
-        allow_dtd: true,
-        ..ParsingOptions::default()
-    };
-    let document = Document::parse_with_options(&text, options).map_err(|error| {
-        let line = match error {
-            roxmltree::Error::UnexpectedEndOfStream | roxmltree::Error::UnclosedRootNode => {
-                text.lines().count()
-            }
-            _ => error.pos().row as usize,
-        };
-        let cause = format!("this is not well-formed XML: {error}");
-        Error::model(format!("line {line}"), cause)
-    })?;
-    net(Element(document.root_element()))
-}
-
-fn decode(bytes: &[u8], is_utf8: bool) -> Result<Cow<'_, str>, Error> {
-    let declaration = bytes.split(|&byte| byte == b'>').next().unwrap_or_default();
-    let declaration = String::from_utf8_lossy(declaration);
-    let declared = declaration.strip_prefix("<?xml").filter(|_| !is_utf8);
-    let label = declared.and_then(|text| text.split_once("encoding")?.1.split(['"', '\'']).nth(1));
-    let encoding = label.map_or(Ok(UTF_8), |label| {
-        let unknown = || Error::model("line 1", format!("unknown encoding {}", list([label])));
-        Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(unknown)
-    })?;
-    // A declaration that could be read a byte at a time is not in UTF-16, whatever it says.
-    let encoding = encoding.output_encoding();
-    let (text, is_malformed) = encoding.decode_without_bom_handling(bytes);
-    if is_malformed {
-        let line = text
-            .split('\u{fffd}')
-            .next()
-            .unwrap_or_default()
-            .split('\n')
-            .count();
-        let cause = format!(
-            "this is not {} text; declare the file's encoding",
-            encoding.name()
-        );
-        return Err(Error::model(format!("line {line}"), cause));
-    }
-    Ok(text)
-}
-
-fn net(root: Element<'_>) -> Result<Net, Error> {
+pub(super) fn read(document: &Document) -> Result<Net, Error> {
+    let root = Element::root(document);
     let mut values = Values::default();
     let outline = Outline::new(root, &mut values)?;
     let (clock, mut conventions) = settings(&outline)?;
@@ -118,8 +72,9 @@ fn net(root: Element<'_>) -> Result<Net, Error> {
         transition.settle_arcs(&takers)?;
     }
     check_intervals(&places, &transitions)?;
+    check_size(&places, &transitions).map_err(|cause| root.fault(cause))?;
 
-    describe(clock, &places, transitions)
+    describe(clock, places, transitions)
         .build()
         .map_err(|error| match &error {
             ppn_engine::Error::Build { site, .. } => match **site {
@@ -155,7 +110,7 @@ fn memory(policy: Element<'_>) -> Result<Memory, Error> {
     match text.to_lowercase() {
         name if name.contains("enabling") => Ok(Memory::Enabling),
         name if name.contains("age") => Ok(Memory::Age),
-        _ => Err(policy.refusal(format!("the execution policy {}", list([text.as_str()])))),
+        _ => Err(policy.refusal(format!("the execution policy {}", list([text])))),
     }
 }
 
@@ -185,9 +140,26 @@ fn check_intervals(places: &[Place<'_>], transitions: &[Transition<'_>]) -> Resu
     }
 }
 
+/// Refuses text that would take far more memory than it does in the file.
+fn check_size(places: &[Place<'_>], transitions: &[Transition<'_>]) -> Result<(), String> {
+    let guards = transitions.iter().filter_map(|t| t.guard.as_ref());
+    if guards.map(String::len).sum::<usize>() > MAX_EXPRESSION_BYTES {
+        return Err(over_limit(MAX_EXPRESSION_BYTES >> 20, "MiB of expressions"));
+    }
+    let arcs = transitions.iter().flat_map(|transition| &transition.arcs);
+    let names = arcs.map(|arc| places[arc.place].name.len() as u64);
+    if names.sum::<u64>() > MAX_BYTES as u64 {
+        return Err(over_limit(
+            MAX_BYTES >> 20,
+            "MiB of names, with a place's counted for each arc",
+        ));
+    }
+    Ok(())
+}
+
 fn describe(
     clock: Option<Clock>,
-    places: &[Place<'_>],
+    places: Vec<Place<'_>>,
     transitions: Vec<Transition<'_>>,
 ) -> NetBuilder {
     let mut net = match clock {
@@ -195,14 +167,14 @@ fn describe(
         None if transitions.iter().all(|t| t.delay.is_none()) => Net::builder(),
         _ => Net::builder().continuous(),
     };
+    for transition in transitions {
+        net = net.transition(transition.describe(&places));
+    }
     for place in places {
-        net = net.symbolic_place(&place.name, place.tokens);
         if let Some(capacity) = place.capacity {
             net = net.capacity(&place.name, capacity);
         }
-    }
-    for transition in transitions {
-        net = net.transition(transition.describe(places));
+        net = net.symbolic_place(place.name, place.tokens);
     }
     net
 }

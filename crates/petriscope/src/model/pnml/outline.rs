@@ -4,15 +4,16 @@ use std::collections::{HashMap, HashSet};
 
 use super::element::Element;
 use super::values::Values;
+use crate::model::limits::{MAX_ARCS, MAX_NODES, MAX_TRANSITIONS};
+use crate::text::over_limit;
 use crate::{Error, list};
 
 /// Elements of a file, a net or a page that do not bear on what the net does. Colours and variables
 /// that they declare are refused where they are used.
-const REMARKS: [&str; 18] = [
+const REMARKS: [&str; 17] = [
     "declaration",
     "description",
     "finalmarkings",
-    "graphics",
     "k-bound",
     "label",
     "labels",
@@ -54,8 +55,12 @@ impl<'a> Outline<'a> {
             return Err(root.fault(cause));
         }
         let (mut outline, mut references) = (Self::default(), Vec::new());
-        let mut waiting: Vec<_> = root.children().rev().collect();
-        while let Some(element) = waiting.pop() {
+        let mut open = vec![root.children()];
+        while let Some(siblings) = open.last_mut() {
+            let Some(element) = siblings.next() else {
+                open.pop();
+                continue;
+            };
             match (element.tag(), outline.pages.is_empty()) {
                 ("net", _) if element.attribute("active") == Some("false") => {}
                 ("net", false) => {
@@ -64,7 +69,7 @@ impl<'a> Outline<'a> {
                 ("net", true) | ("page", false) => {
                     check_type(element)?;
                     outline.pages.push(element);
-                    waiting.extend(element.children().rev());
+                    open.push(element.children());
                 }
                 ("place", false) => {
                     outline.add(element, NodeId::Place(outline.places.len()))?;
@@ -82,6 +87,16 @@ impl<'a> Outline<'a> {
                 ("feature", _) => check_features(element)?,
                 (tag, _) if REMARKS.contains(&tag) => {}
                 _ => return Err(element.unknown()),
+            }
+            let counts = [
+                (outline.places.len(), MAX_NODES, "places"),
+                (outline.transitions.len(), MAX_TRANSITIONS, "transitions"),
+                (outline.arcs.len(), MAX_ARCS, "arcs"),
+                (references.len(), MAX_NODES, "references"),
+            ];
+            if let Some((_, limit, things)) = counts.iter().find(|(count, limit, _)| count > limit)
+            {
+                return Err(element.fault(over_limit(*limit, things)));
             }
         }
         if outline.pages.is_empty() {
@@ -119,7 +134,7 @@ impl<'a> Outline<'a> {
             ready.extend(next.into_iter().flatten().map(|next| (next, node)));
         }
         let lost = referrers.values().flatten();
-        match lost.min_by_key(|reference| reference.0.range().start) {
+        match lost.min_by_key(|reference| reference.index) {
             None => Ok(()),
             Some(lost) => {
                 let target = list([lost.required("ref")?]);
@@ -134,30 +149,28 @@ impl<'a> Outline<'a> {
         let (mut ids, mut names, mut is_muddled) = (Vec::new(), Vec::new(), false);
         for node in nodes {
             let id = node.required("id")?;
-            let name = node.label("name")?.unwrap_or_else(|| id.into());
+            let name = node.label("name")?.unwrap_or(id);
             // PIPE shows and reports ids, and an old file's names can be those ids shifted by one.
             let is_pipe = node.child("name").and_then(|n| n.child("value")).is_some();
-            is_muddled |= is_pipe && name != id && self.nodes.contains_key(name.as_str());
+            is_muddled |= is_pipe && name != id && self.nodes.contains_key(name);
             ids.push(id);
             names.push(name);
         }
         if is_muddled {
             return Ok(ids.into_iter().map(Into::into).collect());
         }
-        let (mut taken, mut shared) = (HashSet::new(), HashSet::new());
-        for name in &names {
-            if !taken.insert(name.clone()) {
-                shared.insert(name.clone());
-            }
-        }
-        for (name, id) in names.iter_mut().zip(ids) {
+        let (mut given, mut made) = (HashSet::new(), HashSet::new());
+        let shared: HashSet<_> = names.iter().filter(|name| !given.insert(**name)).collect();
+        let distinct = names.iter().zip(ids).map(|(name, id)| {
+            let mut distinct = (*name).to_owned();
             if shared.contains(name) {
-                while !taken.insert(name.clone()) {
-                    *name = format!("{name} ({id})");
+                while given.contains(&*distinct) || !made.insert(distinct.clone()) {
+                    distinct = format!("{distinct} ({id})");
                 }
             }
-        }
-        Ok(names)
+            distinct
+        });
+        Ok(distinct.collect())
     }
 }
 

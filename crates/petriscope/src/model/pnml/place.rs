@@ -33,8 +33,8 @@ impl<'a> Place<'a> {
         values: &mut Values<'_>,
     ) -> Result<Self, Error> {
         element.only(&LABELS, &LAYOUT)?;
-        if let Some(sort) = element.label("type")?.filter(|sort| sort != "dot") {
-            return Err(element.refusal(format!("the colour type {}", list([sort.as_str()]))));
+        if let Some(sort) = element.label("type")?.filter(|&sort| sort != "dot") {
+            return Err(element.refusal(format!("the colour type {}", list([sort]))));
         }
         // TAPAAL repeats a plain marking in the coloured form.
         if let Some(coloured) = element.child("hlinitialMarking")
@@ -43,13 +43,11 @@ impl<'a> Place<'a> {
             return Err(coloured.unknown());
         }
         let tokens = element.label("initialMarking")?;
-        let tokens = tokens.map(|text| values.tokens(element, "marking", &text));
+        let tokens = tokens.map(|text| values.tokens(element, "marking", text));
         let capacity = element.label("capacity")?;
-        let capacity = capacity.map(|text| values.whole(element, "capacity", &text));
+        let capacity = capacity.map(|text| values.whole(element, "capacity", text));
         let invariant = element.label("invariant")?;
-        let bound = invariant
-            .as_deref()
-            .map(|text| text.trim_start_matches(['<', '=', ' ']));
+        let bound = invariant.map(|text| text.trim_start_matches(['<', '=', ' ']));
         let bound = bound.filter(|&bound| bound != "inf");
         let oldest = bound.map(|bound| values.real(element, "invariant", bound));
         let mut place = Self {

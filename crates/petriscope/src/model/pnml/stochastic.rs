@@ -27,8 +27,8 @@ pub(super) fn read(
                 let parts = parts.map(|part| values.real(property, "parameter", part));
                 parameters = parts.collect::<Result<_, _>>()?;
             }
-            "priority" => transition.priority = values.whole(property, "priority", &text)?,
-            "weight" => transition.weight = values.real(property, "weight", &text)?,
+            "priority" => transition.priority = values.whole(property, "priority", text)?,
+            "weight" => transition.weight = values.real(property, "weight", text)?,
             "invisible" | "trainingData" => {}
             key => return Err(property.refusal(format!("the property {}", list([key])))),
         }

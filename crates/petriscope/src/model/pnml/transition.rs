@@ -60,7 +60,7 @@ pub(super) struct Transition<'a> {
     pub(super) weight: f64,
     servers: Servers,
     memory: Memory,
-    guard: Option<String>,
+    pub(super) guard: Option<String>,
 }
 
 impl<'a> Transition<'a> {
@@ -78,8 +78,8 @@ impl<'a> Transition<'a> {
             ("tagged", "false"),
         ];
         for (label, harmless) in harmless {
-            if let Some(text) = element.label(label)?.filter(|text| text != harmless) {
-                return Err(element.refusal(format!("the {label} {}", list([text.as_str()]))));
+            if let Some(text) = element.label(label)?.filter(|&text| text != harmless) {
+                return Err(element.refusal(format!("the {label} {}", list([text]))));
             }
         }
         let mut transition = Self {
@@ -116,7 +116,7 @@ impl<'a> Transition<'a> {
         let element = self.element;
         let real = |label| {
             let text = element.label(label)?;
-            text.map(|text| values.real(element, label, &text))
+            text.map(|text| values.real(element, label, text))
                 .transpose()
         };
         let rate = match real("rate")? {
@@ -139,7 +139,7 @@ impl<'a> Transition<'a> {
             self.weight = rate.unwrap_or(self.weight);
         }
         if let Some(text) = element.label("priority")? {
-            self.priority = values.whole(element, "priority", &text)?;
+            self.priority = values.whole(element, "priority", text)?;
         }
         Ok(())
     }
@@ -154,12 +154,12 @@ impl<'a> Transition<'a> {
             return Err(block.refusal("a subprocess"));
         }
         let time = block.label("time")?;
-        let time = time.map(|text| values.real(block, "time", &text));
+        let time = time.map(|text| values.real(block, "time", text));
         let Some(time) = time.transpose()?.filter(|&time| time != 0.0) else {
             return Ok(());
         };
         let own = block.label("timeUnit")?.unwrap_or_default();
-        if *unit.get_or_insert_with(|| own.clone()) != own {
+        if *unit.get_or_insert_with(|| own.into()) != own {
             return Err(block.refusal("a `timeUnit` that differs from another transition's"));
         }
         self.set_delay(Distribution::constant(time).map_err(|error| block.fault(error))?)
@@ -217,6 +217,10 @@ impl<'a> Transition<'a> {
                 None => {}
             }
         }
+        self.merge_parallel_arcs()
+    }
+
+    fn merge_parallel_arcs(&mut self) -> Result<(), Error> {
         let mut merged = indexmap::IndexMap::<_, Arc<'a>>::new();
         for arc in self.arcs.drain(..) {
             let kept = merged.entry((arc.role, arc.place));
@@ -229,6 +233,7 @@ impl<'a> Transition<'a> {
             }
         }
         self.arcs.extend(merged.into_values());
+        self.arcs.shrink_to_fit();
         Ok(())
     }
 

@@ -5,6 +5,9 @@ use std::collections::HashMap;
 use super::element::Element;
 use crate::{Error, list};
 
+/// The longest text that a name can stand for, since it is read again at each use.
+const MAX_DEFINITION: usize = 1000;
+
 /// What a file's numbers depend on.
 #[derive(Default)]
 pub(super) struct Values<'a> {
@@ -17,7 +20,8 @@ pub(super) struct Values<'a> {
 impl<'a> Values<'a> {
     pub(super) fn define(&mut self, element: Element<'a>) {
         let value = element.attribute("expression");
-        if let Some(value) = value.or_else(|| element.attribute("value")) {
+        let value = value.or_else(|| element.attribute("value"));
+        if let Some(value) = value.filter(|value| value.len() <= MAX_DEFINITION) {
             let names = ["id", "name"].map(|key| element.attribute(key));
             let names = names.into_iter().flatten();
             self.definitions.extend(names.map(|name| (name, value)));
@@ -66,18 +70,18 @@ impl<'a> Values<'a> {
 
     /// A count of tokens. PIPE's `Default,2,Red,0` will do while the net uses only one colour.
     pub(super) fn tokens(&mut self, at: Element<'_>, name: &str, text: &str) -> Result<u64, Error> {
-        let parts: Vec<_> = text.split(',').map(str::trim).collect();
+        let mut parts = text.split(',').map(str::trim);
         let is_name = |part: &str| !part.is_empty() && part.parse::<f64>().is_err();
-        if parts.len() % 2 == 1 || !is_name(parts[0]) {
+        if parts.clone().count() % 2 == 1 || !parts.clone().next().is_some_and(is_name) {
             return self.whole(at, name, text);
         }
         let mut total = 0_u64;
-        for pair in parts.chunks(2) {
-            let count = self.whole(at, name, pair[1])?;
+        while let Some((colour, count)) = parts.next().zip(parts.next()) {
+            let count = self.whole(at, name, count)?;
             if count > 0 {
-                let first = self.colour.get_or_insert_with(|| pair[0].into());
-                if first != pair[0] {
-                    let colours = list([first.as_str(), pair[0]]);
+                let first = self.colour.get_or_insert_with(|| colour.into());
+                if first != colour {
+                    let colours = list([first.as_str(), colour]);
                     return Err(at.refusal(format!("tokens of two colours ({colours})")));
                 }
             }
