@@ -3,7 +3,7 @@
 //! `cargo run --release -p benches --example tool_sweep -- target/release/petriscope [FILTER]`
 //!
 //! It prints a Markdown table of processor time on one thread and of peak memory, for the lines that
-//! contain FILTER. It needs `bash`, `timeout` and GNU `time`.
+//! contain FILTER. It needs `bash` and GNU `time`.
 
 mod cases;
 mod shapes;

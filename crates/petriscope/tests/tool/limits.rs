@@ -137,6 +137,19 @@ fn a_study_is_refused_by_the_steps_that_it_would_take() {
 }
 
 #[test]
+fn idle_steps_do_not_count_against_a_study() {
+    let rare = json!({"name": "t", "inputs": {"p": 1}, "outputs": {"p": 1}, "delay": 1e9});
+    let net = json!({"places": [{"name": "p", "tokens": 1}], "transitions": [rare]});
+    let model = json!({"format": 1, "plausible_net": net}).to_string();
+    let run = |horizon| {
+        Folder::with(&[("net.json", &model)])
+            .run(&format!("run net.json --runs 2 --horizon {horizon}"))
+    };
+    assert!(run(1.005e11).csv.contains("firings: 200\n"));
+    run(1e30).assert_refused("--horizon");
+}
+
+#[test]
 fn a_long_table_begins_at_once() {
     let folder = folder();
     for line in [

@@ -23,8 +23,10 @@ const MAX_DRAWS: u64 = 100_000_000_000;
 /// A search numbers its markings in 32 bits.
 const MAX_MARKINGS: u64 = u32::MAX as u64;
 
-const FEWEST_ROWS: u64 = 3000;
-const MOST_ROWS: u64 = 300_000;
+const MIN_ROWS: u64 = 3000;
+
+/// Rows that are simulated by default, if that draws no more.
+const ROWS: u64 = 300_000;
 
 /// So that a token goes round several times in each batch.
 const ROWS_PER_TOKEN: u64 = 150;
@@ -111,17 +113,18 @@ impl Args {
             if let Some(expected) = self.expected(graph, &steady) {
                 report = report.with_expected(expected);
             }
-            let slacks = || {
-                let found =
-                    (!self.no_slack).then(|| slacks(&steady).with_context(|| model.clone()));
-                found.unwrap_or(Ok(Vec::new()))
-            };
-            if self.format.json {
-                return self.format.write(&report.with_slacks(&slacks()?), output);
+            if !self.format.json {
+                // The answer need not wait for the slacks.
+                self.format.write(&report, output)?;
             }
-            // The answer need not wait for the slacks.
-            self.format.write(&report, output)?;
-            Ok(report.with_slacks(&slacks()?).write_slacks(output)?)
+            if !self.no_slack {
+                report = report.with_slacks(&slacks(&steady).context(model)?);
+            }
+            if self.format.json {
+                self.format.write(&report, output)
+            } else {
+                Ok(report.write_slacks(output)?)
+            }
         })
     }
 
@@ -136,16 +139,14 @@ impl Args {
         if !is_random || steady.cycle_time().is_none() || self.rows == Some(0) {
             return None;
         }
-        let rows = self
-            .rows
-            .unwrap_or((DRAWS / places.len() as u64).min(MOST_ROWS));
+        let rows = self.rows.unwrap_or((DRAWS / places.len() as u64).min(ROWS));
         let tokens = |&place: &usize| u64::from(places[place].tokens);
         let circuit: u64 = steady.bottleneck_places().iter().map(tokens).sum();
         let longest = places
             .iter()
             .map(|place| u64::from(place.tokens))
             .fold(circuit, u64::max);
-        let needed = (ROWS_PER_TOKEN * longest).max(FEWEST_ROWS);
+        let needed = (ROWS_PER_TOKEN * longest).max(MIN_ROWS);
         if rows < needed {
             note(format_args!(
                 "the expected cycle time of this graph needs --rows {needed} or more"

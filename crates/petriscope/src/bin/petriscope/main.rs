@@ -27,6 +27,7 @@ mod schema;
 mod simulate;
 mod study;
 mod trace;
+mod workload;
 
 use std::fmt::Display;
 use std::io::{self, Write};
