@@ -20,7 +20,10 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 const TINY: usize = 4;
 
 /// A command is stopped after this many seconds of processor time.
-const PATIENCE: u32 = 10;
+const PATIENCE: u32 = 5;
+
+/// The status of a command that was stopped so.
+const KILLED: i32 = 128 + 9;
 
 struct Tool {
     program: PathBuf,
@@ -80,7 +83,7 @@ impl Tool {
                 eprintln!("{arguments}: {notes}");
                 "refused".into()
             }
-            _ if seconds >= 0.95 * f64::from(PATIENCE) => format!("over {PATIENCE} s"),
+            Some(KILLED) => format!("over {PATIENCE} s"),
             _ => return Err(format!("{arguments}: {notes}").into()),
         })
     }

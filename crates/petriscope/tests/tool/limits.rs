@@ -83,7 +83,7 @@ fn too_much_is_refused_with_the_limit() {
         ),
         ("analyze line.json --rows", "1e12", "to 1e11"),
         ("analyze line.json --rows", "1e10", "at most 1e11"),
-        ("analyze plant.json --limit", "1e12", "to 4294967295"),
+        ("analyze plant.json --limit", "1e12", "to 3e9"),
         ("run plant.json --runs", "0", "from 1 to 1e10"),
         ("run plant.json --runs", "1e12", "from 1 to 1e10"),
         ("run wear.json --particles", "1e15", "from 2 to"),

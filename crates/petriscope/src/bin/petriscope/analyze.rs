@@ -20,8 +20,8 @@ const DRAWS: u64 = 30_000_000;
 /// The most that `--rows` can ask for, which takes a quarter of an hour.
 const MAX_DRAWS: u64 = 100_000_000_000;
 
-/// A search numbers its markings in 32 bits.
-const MAX_MARKINGS: u64 = u32::MAX as u64;
+/// No search goes further.
+const MAX_MARKINGS: u64 = 3_000_000_000;
 
 const MIN_ROWS: u64 = 3000;
 
