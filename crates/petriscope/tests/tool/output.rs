@@ -119,11 +119,18 @@ fn standard_input_serves_one_file() {
     }
 }
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 #[test]
 fn an_interrupted_command_leaves_no_draft() {
     use std::io::Write;
     use std::process::{Command, Stdio};
+
+    // Where HUP, INT or TERM is ignored, as under `nohup`, the tool leaves all three as they are.
+    let status = fs::read_to_string("/proc/self/status").unwrap();
+    let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    if u64::from_str_radix(ignored.unwrap().trim(), 16).unwrap() & 0x4003 != 0 {
+        return;
+    }
 
     let folder = Folder::with(&[("line.json", example("rail-line"))]);
     let mut command = folder.command("estimate line.json - --online --output out.csv".split(' '));
@@ -139,8 +146,5 @@ fn an_interrupted_command_leaves_no_draft() {
     assert_eq!(files(), 2);
     let kill = format!("kill {}", tool.id());
     Command::new("sh").args(["-c", &kill]).status().unwrap();
-    // Under `nohup` signals are left as they are.
-    if tool.wait().unwrap().code() == Some(130) {
-        assert_eq!(files(), 1);
-    }
+    assert_eq!((tool.wait().unwrap().code(), files()), (Some(130), 1));
 }
