@@ -354,3 +354,56 @@ fn like_rows_that_contradict_each_other_are_relaxed_cheaply() {
         assert!(calls < 10_000, "{calls}");
     }
 }
+
+#[test]
+fn a_lone_row_is_swept_once() -> Result<(), Error> {
+    let mut calls = 0;
+    let first = |_, x: &[f64]| {
+        calls += 1;
+        x[0]
+    };
+    let mut bounds = [Interval::new(0.0, 9.0)?; 8];
+    IsotoneContractor::new(8, first, [Interval::new(0.0, 1.0)?], TOLERANCE)?
+        .contract(&mut bounds)?;
+    // A sweep tries the two corners and every bound.
+    assert!(bounds[0].upper() < 1.1 && calls < 2 * (2 + 16), "{calls}");
+    Ok(())
+}
+
+#[test]
+fn widened_targets_are_inverted_as_given_ones_are() -> Result<(), Error> {
+    let rows = |row, x: &[f64]| if row < 2 { x[0] } else { x[1] + x[2] };
+    let mut contractor = IsotoneContractor::new(3, rows, [0.0, 2.0, 10.0].map(point), TOLERANCE)?;
+    let found = contractor.invert(&[Interval::new(-50.0, 50.0)?; 3], &[0.0; 3])?;
+    // The sum may then be 9, and the first of its terms keeps its guess.
+    for (x, expected) in found.point.into_iter().zip([1.0, 0.0, 9.0]) {
+        assert!((x - expected).abs() < 6.0 * TOLERANCE, "{x}");
+    }
+    Ok(())
+}
+
+#[test]
+fn curved_rows_are_relaxed_to_where_their_misses_are_equal() -> Result<(), Error> {
+    let (rows, e) = (|row, x: &[f64]| [x[0].exp(), x[0]][row], 1_f64.exp());
+    let mut contractor = IsotoneContractor::new(1, rows, [1.0, e].map(point), TOLERANCE)?;
+    for guess in [-20.0, 0.0, 20.0] {
+        // eˣ − 1 = e − x at x = 1.
+        let found = contractor.invert(&[Interval::new(-30.0, 30.0)?], &[guess])?;
+        assert!(
+            (found.relaxation - (e - 1.0)).abs() < 10.0 * TOLERANCE,
+            "{found:?}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn a_box_is_inner_only_if_both_corners_meet_the_target() -> Result<(), Error> {
+    let target = Interval::new(0.0, 4.0)?;
+    let mut sum = IsotoneContractor::new(2, |_, x: &[f64]| x[0] + x[1], [target], TOLERANCE)?;
+    for (lower, upper, is_inner) in [(0.0, 2.0, true), (-1.0, 1.0, false), (1.0, 3.0, false)] {
+        let mut bounds = [Interval::new(lower, upper)?; 2];
+        assert_eq!(sum.narrow_complement(&mut bounds)?, !is_inner);
+    }
+    Ok(())
+}

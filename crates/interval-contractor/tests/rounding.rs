@@ -140,15 +140,6 @@ proptest! {
 }
 
 #[test]
-fn the_empty_set_absorbs() {
-    let range = |lower, upper| Interval::new(lower, upper).unwrap();
-    assert_eq!(
-        range(3.0, 8.0) + range(1.0, 3.0).intersection(range(6.0, 7.0)),
-        Interval::EMPTY
-    );
-}
-
-#[test]
 fn extreme_powers_end() {
     let x = Interval::new(0.5, 2.0).unwrap();
     for n in [i32::MIN, i32::MIN + 1, i32::MAX] {

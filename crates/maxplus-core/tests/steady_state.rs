@@ -193,6 +193,18 @@ fn a_long_line_needs_no_search() {
     assert!(slacks.unwrap().into_iter().eq(expected));
 }
 
+/// The shortcuts past a stage are there already, so removing it adds no place.
+#[test]
+fn a_wide_band_needs_no_search() {
+    let near = |at: usize| (at.saturating_sub(4)..(at + 5).min(200)).map(move |to| (at, to));
+    let place = |(from, to)| (from, to, 1, if from == to { 9.0 } else { 1.0 });
+    let places: Vec<_> = (0..200).flat_map(near).map(place).collect();
+    let steady = graph(&places).steady_state().unwrap();
+    let slacks = steady.slacks_with_progress(|_, _| panic!("a search"));
+    let expected = places.iter().map(|place| 2.0 * (9.0 - place.3));
+    assert!(slacks.unwrap().into_iter().eq(expected));
+}
+
 #[test]
 fn a_long_delay_on_no_circuit_leaves_the_slacks_alone() {
     let delay = |time| MaxPlus::new(time).unwrap();

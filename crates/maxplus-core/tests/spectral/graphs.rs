@@ -91,7 +91,8 @@ proptest! {
         union.sort_unstable();
         union.dedup();
         let exact = graph(&arcs).critical_graph()?;
-        prop_assert_eq!(exact.arcs(), union);
+        let ends: Vec<_> = union.iter().map(|&arc| (arcs[arc].0, arcs[arc].1)).collect();
+        prop_assert_eq!((exact.arcs(), exact.ends()), (&union[..], &ends[..]));
         // Adding a multiple of the tokens moves all ratios alike, and decimals round the ties.
         for (scale, offset) in [(0.1, 0.0), (0.1, 0.7), (1e-12, 3e-12), (1e-3, 1e9), (1e300, 0.0)] {
             let moved = |&(from, to, w, tokens): &Arc| {
@@ -134,6 +135,20 @@ fn a_huge_arc_nearby_makes_no_circuit_critical() {
     let ring = [(0, 1, 1e300, 1), (1, 2, 0.0, 1), (2, 0, -2e300, 1)];
     let critical = graph(&[loops, ring].concat()).critical_graph().unwrap();
     assert_eq!(critical.arcs(), [0, 2]);
+}
+
+#[test]
+fn long_branches_tie_if_each_arc_differs_only_by_its_rounding() {
+    const LENGTH: usize = 1000;
+    for weight in [0.3, 0.3e30_f64] {
+        let branch = |offset, weight| {
+            let node = move |k| if k % LENGTH == 0 { k } else { k + offset };
+            (0..LENGTH).map(move |k| (node(k), node(k + 1), weight, 1))
+        };
+        let both = branch(0, weight).chain(branch(LENGTH, weight.next_down()));
+        let graph = Digraph::new(2 * LENGTH, both.chain([(LENGTH, 0, 0.0, 1)])).unwrap();
+        assert_eq!(graph.critical_graph().unwrap().arcs().len(), 2 * LENGTH + 1);
+    }
 }
 
 #[test]
