@@ -1,14 +1,14 @@
-//! The steady state and the slacks of event graphs of several shapes.
+//! The steady state and the slacks of event graphs of several shapes, and the explicit form.
 
 use criterion::Criterion;
 use maxplus_core::{EventGraph, MaxPlus};
-use rand::{RngExt, SeedableRng};
+use rand::RngExt;
 use rand_pcg::Pcg64Dxsm;
 
 /// The events that an event feeds, given its number and that of all events.
 type Shape = fn(usize, usize, &mut Pcg64Dxsm) -> Vec<usize>;
 
-const SHAPES: [(&str, Shape, usize); 4] = [
+const SHAPES: [(&str, Shape, usize); 8] = [
     (
         "line",
         |at, _, _| vec![at.saturating_sub(1), at, at + 1],
@@ -36,10 +36,32 @@ const SHAPES: [(&str, Shape, usize); 4] = [
         },
         100_000,
     ),
+    (
+        "hub",
+        |at, n, _| (if at < 1 { 1..n } else { 0..1 }).collect(),
+        100_000,
+    ),
+    (
+        "hubs",
+        |at, n, _| (if at < 10 { 10..n } else { 0..10 }).collect(),
+        100_000,
+    ),
+    ("components", |at, _, _| vec![at ^ 1, at + 2], 100_000),
+    (
+        "parallel",
+        |at, n, _| {
+            if at < 2 {
+                vec![1 - at; n / 2]
+            } else {
+                Vec::new()
+            }
+        },
+        100_000,
+    ),
 ];
 
 fn graph(shape: Shape, events: usize) -> EventGraph<MaxPlus> {
-    let mut rng = Pcg64Dxsm::seed_from_u64(0);
+    let mut rng = particle_density::rng(0);
     let mut builder = EventGraph::builder();
     for from in 0..events {
         for to in shape(from, events, &mut rng) {
@@ -67,6 +89,13 @@ fn main() {
                 bencher.iter(|| steady.slacks());
             });
         }
+    }
+    for events in [100, 1000] {
+        let line = graph(SHAPES[0].1, events);
+        criterion.bench_function(&format!("explicit/line/{events}"), |bencher| {
+            let form = line.implicit_form().expect("it fits");
+            bencher.iter(|| form.explicit());
+        });
     }
     criterion.final_summary();
 }

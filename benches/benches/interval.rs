@@ -4,11 +4,11 @@ use std::hint::black_box;
 
 use criterion::Criterion;
 use interval_contractor::{
-    Contractor, FixedPoint, Interval, IntervalMatrix, MaxOfSums, MaxPlusInterval, Variable, pave,
-    variables,
+    Contractor, FixedPoint, Interval, IntervalMatrix, IsotoneContractor, MaxOfSums,
+    MaxPlusInterval, Variable, pave, relaxed, variables,
 };
+use rand::RngExt;
 use rand::seq::SliceRandom;
-use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Dxsm;
 
 fn operations(criterion: &mut Criterion, rng: &mut Pcg64Dxsm) {
@@ -74,6 +74,52 @@ fn contractors(criterion: &mut Criterion) {
     });
 }
 
+/// Many variables, terms or members.
+fn wide(criterion: &mut Criterion, n: usize, rng: &mut Pcg64Dxsm) {
+    let range = |lower, upper| Interval::new(lower, upper).unwrap();
+    let (x, [u, v]) = (Variable::all(n), variables());
+    let squares = x[1..].iter().fold(x[0].sqr(), |sum, x| sum + x.sqr());
+    let event = MaxOfSums::new(n, 0, (1..n).map(|j| (range(1.0, 2.1), j)));
+    let beacon = |_| {
+        let [a, b] = [(); 2].map(|()| rng.random_range(-10.0..10.0_f64));
+        let distance = ((u - a).sqr() + (v - b).sqr()).sqrt();
+        distance.within(a.hypot(b) - 0.3, a.hypot(b) + 0.3).unwrap()
+    };
+    let mut group = criterion.benchmark_group(format!("wide/{n}"));
+    group.bench_function("build", |bencher| bencher.iter(|| squares.at_most(1.0)));
+    for (name, mut contractor) in [
+        ("ball", squares.at_most(1.0).unwrap().boxed()),
+        ("event", event.unwrap().boxed()),
+        (
+            "relaxed",
+            relaxed(n / 10, (0..n).map(beacon)).unwrap().boxed(),
+        ),
+    ] {
+        let bounds = vec![range(-2.0, 2.0); contractor.dimension()];
+        group.bench_function(name, |bencher| {
+            bencher.iter(|| contractor.contract(&mut bounds.clone()));
+        });
+    }
+}
+
+/// A chain of rows, each the rounded maximum of two neighbours.
+fn isotone(criterion: &mut Criterion, n: usize) {
+    let range = |lower, upper| Interval::new(lower, upper).unwrap();
+    let row = |i: usize, x: &[f64]| {
+        x[i].max(x[i + 1]) + (1.0 - (x[i] - x[i + 1]).abs()).max(0.0).powi(2) / 4.0
+    };
+    let targets = (0..n - 1).map(|i| range(1.0, 1.0 + (i % 3) as f64 * 0.1));
+    let mut chain = IsotoneContractor::new(n, row, targets, 1e-7).unwrap();
+    let (bounds, guess) = (vec![range(-1.0, 2.0); n], vec![0.5; n]);
+    let mut group = criterion.benchmark_group(format!("isotone/{n}"));
+    group.bench_function("contract", |bencher| {
+        bencher.iter(|| chain.contract(&mut bounds.clone()));
+    });
+    group.bench_function("invert", |bencher| {
+        bencher.iter(|| chain.invert(&bounds, &guess));
+    });
+}
+
 fn matrices(criterion: &mut Criterion, rng: &mut Pcg64Dxsm) {
     for order in [16, 256] {
         let a = IntervalMatrix::from_fn(order, order, |_, _| {
@@ -91,10 +137,16 @@ fn matrices(criterion: &mut Criterion, rng: &mut Pcg64Dxsm) {
 
 fn main() {
     let criterion = &mut Criterion::default().configure_from_args();
-    let rng = &mut Pcg64Dxsm::seed_from_u64(1);
+    let rng = &mut particle_density::rng(1);
     operations(criterion, rng);
     chains(criterion, rng);
     contractors(criterion);
     matrices(criterion, rng);
+    for n in [1000, 100_000] {
+        wide(criterion, n, rng);
+    }
+    for n in [10, 100] {
+        isotone(criterion, n);
+    }
     criterion.final_summary();
 }

@@ -2,12 +2,12 @@
 
 use criterion::Criterion;
 use maxplus_core::{Matrix, MaxPlus, MaxPlusF32, MaxPlusI64, SparseMatrix};
-use rand::{RngExt, SeedableRng};
+use rand::RngExt;
 use rand_pcg::Pcg64Dxsm;
 
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();
-    let rng = &mut Pcg64Dxsm::seed_from_u64(0);
+    let rng = &mut particle_density::rng(0);
     for n in [4, 16, 64, 255, 256, 1024] {
         dense(&mut criterion, n, rng);
     }

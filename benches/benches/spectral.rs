@@ -2,7 +2,7 @@
 
 use criterion::{Criterion, Throughput};
 use maxplus_core::{Digraph, Matrix, MaxPlus};
-use rand::{RngExt, SeedableRng};
+use rand::RngExt;
 use rand_pcg::Pcg64Dxsm;
 
 /// The arcs (to, tokens) that leave a node.
@@ -36,7 +36,7 @@ const SHAPES: [(&str, Shape); 5] = [
 
 fn main() {
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();
-    let mut rng = Pcg64Dxsm::seed_from_u64(0);
+    let mut rng = particle_density::rng(0);
     let mut group = criterion.benchmark_group("spectral");
     for (name, shape) in SHAPES {
         for n in [10_000, 1_000_000] {
