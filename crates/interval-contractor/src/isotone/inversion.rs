@@ -38,9 +38,9 @@ impl<F: FnMut(usize, &[f64]) -> f64> IsotoneContractor<F> {
     ///
     /// With several rows a contracted box can be wider than its solutions, so fixing a variable
     /// can leave none. Damped Newton steps then seek the point that misses the targets least, from
-    /// the guess and from up to 128 parts of the box. If that is no solution, all targets are widened
-    /// by its miss. The search is not exhaustive, so a relaxation does not prove that there is no
-    /// solution; an empty [`pave`](crate::pave) does.
+    /// the guess and from up to 128 parts of the box. If that is no solution, all targets are
+    /// widened by its miss. The search is not exhaustive, so a relaxation does not prove that there
+    /// is no solution; an empty [`pave`](crate::pave) does.
     ///
     /// # Errors
     /// A dimension is wrong, the guess or the function is NaN, or the box or a target is empty.

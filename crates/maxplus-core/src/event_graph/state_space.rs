@@ -39,8 +39,8 @@ pub struct ExplicitForm<S> {
 }
 
 impl<S: Semiring> ImplicitForm<S> {
-    /// Solves for x(k): by substitution in O(n · (n + places)) where A₀ is sparse, and otherwise with
-    /// the Kleene star in O(n³).
+    /// Solves for x(k): by substitution in O(n · (n + places)) where A₀ is sparse, and otherwise
+    /// with the Kleene star in O(n³).
     ///
     /// For uncertain delays the result bounds the system, but its entries are no longer
     /// independent (Remark 1).
