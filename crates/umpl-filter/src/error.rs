@@ -45,6 +45,15 @@ pub enum Error {
         /// The most that is allowed in all.
         limit: u64,
     },
+    /// A [`MomentFilter`](crate::MomentFilter) has run out of room, and takes no more rows.
+    #[error(
+        "more than {limit} pairs of firings are correlated, which is the moment filter's limit; \
+         stamp more events, or use the particle filter"
+    )]
+    TooCorrelated {
+        /// The most covariances that it keeps.
+        limit: usize,
+    },
     /// There are no particles, or too many to fit in memory.
     #[error("a particle filter of this graph takes from 1 to {most} particles, not {particles}")]
     ParticleCount {

@@ -6,7 +6,7 @@
 use crate::{Distribution, Error, EventGraph};
 
 /// It changes whenever the layout of any estimator's state does.
-const HEADER: [u8; 8] = *b"umpl\0\0\0\x02";
+const HEADER: [u8; 8] = *b"umpl\0\0\0\x03";
 
 /// An estimator, or a part of one, whose changing numbers can be saved and restored.
 pub(crate) trait Persist {

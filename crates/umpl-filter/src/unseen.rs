@@ -23,6 +23,10 @@ pub(crate) struct Unseen {
     /// The events with no incoming place.
     sources: Vec<usize>,
     events: Vec<Outlook>,
+    /// By event: the first of those that places with no token join it to.
+    parts: Vec<usize>,
+    /// By that first event: the likeliest cause in its part, and how surprising that would be.
+    causes: Vec<Option<(usize, f64)>>,
     row: u64,
     /// The most tokens in a place.
     depth: u64,
@@ -64,6 +68,8 @@ impl Unseen {
                 .filter(|&event| graph.incoming(event).len() == 0)
                 .collect(),
             events: vec![outlook; count],
+            parts: parts(graph),
+            causes: vec![None; count],
             row: 0,
             depth: tokens.max().unwrap_or(0),
             timed_rows: 0,
@@ -134,10 +140,9 @@ impl Unseen {
         loop {
             self.look_forward(stamps, &entered);
             self.look_back(stamps);
-            let Some(event) = self.likeliest_cause(stamps) else {
+            if !self.place_likeliest_causes(stamps) {
                 break;
-            };
-            self.events[event].placed = true;
+            }
         }
     }
 
@@ -163,9 +168,10 @@ impl Unseen {
         }
     }
 
-    /// Among the events with no prediction that a late stamp needs, the one whose pace is nearest
-    /// its due time. Ties go to the first in firing order.
-    fn likeliest_cause(&self, stamps: &[Option<f64>]) -> Option<usize> {
+    /// In each part, among the events with no prediction that a late stamp needs, places the one
+    /// whose pace is nearest its due time. Ties go to the first in firing order. Says whether there
+    /// was any.
+    fn place_likeliest_causes(&mut self, stamps: &[Option<f64>]) -> bool {
         let candidates = self.graph.firing_order().iter().filter_map(|&event| {
             let outlook = &self.events[event];
             let is_open = stamps[event].is_none() && outlook.unaided.mean == EPSILON;
@@ -180,9 +186,17 @@ impl Unseen {
                 },
             ))
         });
-        candidates
-            .min_by(|a, b| a.1.total_cmp(&b.1))
-            .map(|(event, _)| event)
+        let mut is_found = false;
+        for (event, surprise) in candidates {
+            let best = &mut self.causes[self.parts[event]];
+            if best.is_none_or(|best| surprise < best.1) {
+                (*best, is_found) = (Some((event, surprise)), true);
+            }
+        }
+        for (event, _) in self.causes.iter_mut().filter_map(Option::take) {
+            self.events[event].placed = true;
+        }
+        is_found
     }
 
     fn look_forward(
@@ -247,6 +261,24 @@ impl Persist for Unseen {
             self.events[source].pace.persist(tape);
         }
     }
+}
+
+/// By event, the first event of its component under the places with no token.
+fn parts<D>(graph: &EventGraph<D>) -> Vec<usize> {
+    let mut parts = vec![None; graph.events().len()];
+    let mut stack = Vec::new();
+    for first in 0..parts.len() {
+        stack.push(first);
+        while let Some(event) = stack.pop() {
+            if parts[event].is_none() {
+                parts[event] = Some(first);
+                let places = graph.incoming(event).chain(graph.outgoing(event));
+                let joining = places.filter(|place| place.tokens == 0);
+                stack.extend(joining.flat_map(|place| [place.from, place.to]));
+            }
+        }
+    }
+    parts.into_iter().flatten().collect()
 }
 
 /// The distance between two times, in standard deviations.

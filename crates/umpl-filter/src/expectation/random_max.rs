@@ -13,6 +13,10 @@ const TAIL_CUTS: [f64; 8] = [1e-14, 1e-10, 1e-7, 1e-5, 1e-3, 0.02, 0.15, 0.35];
 /// Nodes of the quadrature on each piece of a smooth distribution.
 const SMOOTH_NODES: usize = 8;
 
+/// Nodes that are enough where a product of any number of terms rises by less than `GENTLE`.
+const FEW_NODES: NonZeroUsize = NonZeroUsize::new(12).unwrap();
+const GENTLE: f64 = 4.0;
+
 /// The most overlapping uniform terms whose product is expanded as a polynomial.
 const MAX_RAMPS: usize = 6;
 
@@ -38,6 +42,8 @@ pub struct RandomMax {
     /// The greatest range of a delay.
     pub(super) widest: f64,
     rule: GaussLegendre,
+    /// A rule of `FEW_NODES`, if the other has many more.
+    short_rule: Option<GaussLegendre>,
 }
 
 /// A delay, cut into pieces on each of which its distribution function is a polynomial or nearly.
@@ -111,6 +117,7 @@ impl RandomMax {
                 .fold(0.0, f64::max),
             delays,
             rule: GaussLegendre::new(nodes),
+            short_rule: (nodes.get() > 2 * FEW_NODES.get()).then(|| GaussLegendre::new(FEW_NODES)),
         }
     }
 
@@ -130,8 +137,8 @@ impl RandomMax {
 
     /// E\[z | x\] (Eq. 18), which never decreases in any time and moves with a shift of all.
     ///
-    /// Exact for constant, empirical, uniform and triangular delays and their mixtures, at O(n³)
-    /// for n overlapping terms. Others are integrated to about a millionth of their spread.
+    /// Exact for constant, empirical, uniform and triangular delays and their mixtures, at about
+    /// O(n²) for n overlapping terms. Others are integrated to about a millionth of their spread.
     ///
     /// # Errors
     /// As for [`cdf`](Self::cdf).
@@ -241,6 +248,13 @@ impl RandomMax {
         let end = rivals()
             .map(|(delay, shift)| delay.most + shift)
             .fold(EPSILON, f64::max);
+        let behind = |t: f64| {
+            let mut factors = rivals().map(|(delay, shift)| delay.law.cdf(t - shift));
+            let kept = factors.try_fold(1.0, |product, factor| {
+                Some(product * factor).filter(|&product| product > 0.1 * f64::EPSILON)
+            });
+            kept.unwrap_or(0.0)
+        };
         let (mut from, mut excess) = (lead.least, 0.0);
         while from < end {
             let next_knot = |(delay, shift): (&Delay, f64)| {
@@ -251,12 +265,10 @@ impl RandomMax {
                 .chain([(lead, 0.0)])
                 .filter_map(next_knot)
                 .fold(end, f64::min);
-            excess += self.rule.integrate(from, to, |t| {
-                let behind: f64 = rivals()
-                    .map(|(delay, shift)| delay.law.cdf(t - shift))
-                    .product();
-                lead.law.cdf(t) * (1.0 - behind)
-            });
+            let is_gentle = |_: &_| behind(to) <= GENTLE * behind(from) + f64::EPSILON;
+            let rule = self.short_rule.as_ref().filter(is_gentle);
+            let integrand = |t| lead.law.cdf(t) * (1.0 - behind(t));
+            excess += rule.unwrap_or(&self.rule).integrate(from, to, integrand);
             from = to;
         }
         origin + (lead.mean + excess)

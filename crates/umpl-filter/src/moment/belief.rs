@@ -2,20 +2,17 @@
 
 use std::ops::Range;
 
-use super::block::{BLOCK, add_block, add_multiple, whole};
+use fearless_simd::{Level, dispatch};
+
+use super::block::{add_block, add_multiple};
 use super::plan::{Plan, Slot};
 use super::regression::{follow, remainder, temper};
 use super::shape::Shape;
+use super::tiles::{LANES, Tiles};
 use crate::state::{Persist, Tape};
 
 /// The most firings that one update conditions on.
 pub(super) const JOINT: usize = 8;
-
-/// A squared correlation below this is dropped from the ends of a row.
-const NEGLIGIBLE: f64 = 1e-7;
-
-/// Up to this many columns, whole rows are quicker than bands.
-const SMALL: usize = 48;
 
 /// The covariance has a row for each firing that a place refers to. It has a column for each of
 /// those, and for each passive quantity, which is only revised: a past firing, a delay.
@@ -23,60 +20,55 @@ const SMALL: usize = 48;
 pub(super) struct Belief {
     /// By column.
     pub(super) shapes: Vec<Shape>,
-    /// Pages outside the bands are never touched, so they take no memory.
-    covariance: Vec<f64>,
+    rows: usize,
     /// The length of a row, in whole blocks.
     stride: usize,
-    /// By row: the columns outside which it is zero.
-    bands: Vec<Range<usize>>,
-    /// No band goes further than this from its row's own column.
-    reach: usize,
-    /// Room for the rows being worked on.
+    /// A small covariance, row by row. It is empty if there are `tiles`.
+    whole: Vec<f64>,
+    tiles: Option<Box<Tiles>>,
+    /// The rows being worked on, and the columns outside which they count as zero.
     scratch: Vec<f64>,
+    spans: Vec<Range<usize>>,
 }
 
 impl Belief {
-    pub(super) fn new(rows: usize, width: usize) -> Self {
-        let band = 0..if width <= SMALL { width } else { 0 };
-        let stride = width.next_multiple_of(2 * BLOCK);
+    pub(super) fn new(plan: &Plan) -> Self {
+        Self::of_size(plan.columns.len(), plan.width(), plan.is_tiled())
+    }
+
+    fn of_size(rows: usize, width: usize, is_tiled: bool) -> Self {
+        let stride = width.next_multiple_of(LANES);
+        let mut spans = Vec::with_capacity(stride / LANES);
+        spans.push(0..width);
         Self {
-            stride,
             shapes: vec![Shape::EPSILON; width],
-            covariance: vec![0.0; rows * stride],
-            reach: band.end,
-            bands: vec![band; rows],
+            rows,
+            stride,
+            whole: vec![0.0; if is_tiled { 0 } else { rows * stride }],
+            tiles: is_tiled.then(|| Box::new(Tiles::new(rows, width))),
             scratch: vec![0.0; JOINT * stride],
+            spans,
         }
     }
 
     pub(super) fn copy_from(&mut self, other: &Self) {
-        let width = self.stride;
         self.shapes.copy_from_slice(&other.shapes);
-        self.reach = other.reach;
-        for (row, band) in other.bands.iter().enumerate() {
-            self.set_band(row, band.clone());
-            self.covariance[row * width..][band.clone()]
-                .copy_from_slice(&other.covariance[row * width..][band.clone()]);
+        self.whole.copy_from_slice(&other.whole);
+        if let (Some(own), Some(theirs)) = (&mut self.tiles, &other.tiles) {
+            own.copy_from(theirs);
         }
+    }
+
+    /// Whether more firings were correlated than there is room for.
+    pub(super) fn is_full(&self) -> bool {
+        self.tiles.as_ref().is_some_and(|tiles| tiles.is_full)
     }
 
     #[inline]
     pub(super) fn covariance(&self, a: Slot, b: Slot) -> f64 {
-        self.covariance[a.row * self.stride + b.column]
-    }
-
-    fn is_small(&self) -> bool {
-        self.shapes.len() <= SMALL
-    }
-
-    /// Lets the reach shrink again. Costs O(rows).
-    #[inline]
-    pub(super) fn tighten(&mut self, plan: &Plan) {
-        if !self.is_small() {
-            let bands = self.bands.iter().zip(&plan.columns);
-            self.reach = bands
-                .map(|(band, &own)| reach(band, own))
-                .fold(0, usize::max);
+        match &self.tiles {
+            None => self.whole[a.row * self.stride + b.column],
+            Some(tiles) => tiles.get(a.row, b.column),
         }
     }
 
@@ -84,27 +76,28 @@ impl Belief {
     #[inline(always)]
     pub(super) fn set(&mut self, plan: &Plan, slot: Slot, shape: Shape, terms: &[(Slot, f64)]) {
         self.shapes[slot.column] = shape;
-        let set = match self.stride {
-            8 => Self::set_whole::<8>,
-            16 => Self::set_whole::<16>,
-            24 => Self::set_whole::<24>,
-            32 => Self::set_whole::<32>,
-            40 => Self::set_whole::<40>,
-            SMALL => Self::set_whole::<SMALL>,
-            _ => Self::set_banded,
+        let set = match (&mut self.tiles, self.stride) {
+            (Some(tiles), _) => return tiles.set(plan, &self.shapes, slot, terms),
+            (_, 8) => Self::set_short::<8>,
+            (_, 16) => Self::set_short::<16>,
+            (_, 24) => Self::set_short::<24>,
+            (_, 32) => Self::set_short::<32>,
+            (_, 40) => Self::set_short::<40>,
+            (_, 48) => Self::set_short::<48>,
+            _ => Self::set_long,
         };
         set(self, plan, slot, shape.variance, terms);
     }
 
     #[inline(never)]
-    fn set_whole<const STRIDE: usize>(
+    fn set_short<const STRIDE: usize>(
         &mut self,
         plan: &Plan,
         slot: Slot,
         variance: f64,
         terms: &[(Slot, f64)],
     ) {
-        let (rows, mut cross) = (self.covariance.as_chunks_mut::<STRIDE>().0, [0.0; STRIDE]);
+        let (rows, mut cross) = (self.whole.as_chunks_mut::<STRIDE>().0, [0.0; STRIDE]);
         for &(from, weight) in terms {
             add_block(&mut cross, weight, &rows[from.row]);
         }
@@ -113,6 +106,20 @@ impl Belief {
             row[slot.column] = cross[column];
         }
         rows[slot.row][slot.column] = variance;
+    }
+
+    #[inline(never)]
+    fn set_long(&mut self, plan: &Plan, slot: Slot, variance: f64, terms: &[(Slot, f64)]) {
+        let (stride, cross) = (self.stride, &mut self.scratch[..self.stride]);
+        cross.fill(0.0);
+        dispatch!(Level::new(), _simd => for &(from, weight) in terms {
+            add_multiple(cross, weight, &self.whole[from.row * stride..][..stride]);
+        });
+        cross[slot.column] = variance;
+        self.whole[slot.row * stride..][..stride].copy_from_slice(cross);
+        for (row, &column) in self.whole.chunks_exact_mut(stride).zip(&plan.columns) {
+            row[slot.column] = cross[column];
+        }
     }
 
     /// Replaces a firing by one that is independent of all else.
@@ -125,35 +132,6 @@ impl Belief {
         }
     }
 
-    #[inline(never)]
-    fn set_banded(&mut self, plan: &Plan, slot: Slot, variance: f64, terms: &[(Slot, f64)]) {
-        let width = self.stride;
-        let own = slot.column..slot.column + 1;
-        let bands = terms.iter().map(|(from, _)| &self.bands[from.row]);
-        let mut band = bands.fold(own, |all, band| hull(&all, band));
-        self.scratch[whole(&band)].fill(0.0);
-        for &(from, weight) in terms {
-            let part = whole(&self.bands[from.row]);
-            let source = &self.covariance[from.row * width..][part.clone()];
-            add_multiple(&mut self.scratch[part], weight, source);
-        }
-        self.scratch[slot.column] = variance;
-        let least = NEGLIGIBLE * variance;
-        let matters = |&c: &usize| self.scratch[c].powi(2) > least * self.shapes[c].variance;
-        band.start = (band.start..slot.column)
-            .find(matters)
-            .unwrap_or(slot.column);
-        band.end = (slot.column..band.end)
-            .rfind(matters)
-            .unwrap_or(slot.column)
-            + 1;
-        self.set_band(slot.row, band.clone());
-        self.reach = self.reach.max(reach(&band, slot.column));
-        self.covariance[slot.row * width..][band.clone()]
-            .copy_from_slice(&self.scratch[band.clone()]);
-        self.write_column(plan, slot.column, &band);
-    }
-
     /// Replaces a passive quantity by one whose covariances are a weighted sum of those of firings.
     pub(super) fn set_passive(
         &mut self,
@@ -162,44 +140,41 @@ impl Belief {
         shape: Shape,
         terms: &[(Slot, f64)],
     ) {
-        let bands = terms.iter().map(|(from, _)| &self.bands[from.row]);
-        let band = bands.fold(0..0, |all, band| hull(&all, band));
-        for &other in &plan.columns[rows(plan, &band)] {
-            let at = |from: &Slot| self.covariance[from.row * self.stride + other];
-            self.scratch[other] = terms.iter().map(|(from, weight)| weight * at(from)).sum();
-        }
         self.shapes[column] = shape;
-        self.write_column(plan, column, &band);
+        if let Some(tiles) = &mut self.tiles {
+            return tiles.set_passive(plan, column, terms);
+        }
+        for row in self.whole.chunks_exact_mut(self.stride) {
+            let parts = terms.iter().map(|(from, weight)| weight * row[from.column]);
+            row[column] = parts.sum();
+        }
     }
 
     /// Adds to the covariance of a firing with a passive quantity, or with itself.
     pub(super) fn add_covariance(&mut self, slot: Slot, column: usize, amount: f64) {
-        self.covariance[slot.row * self.stride + column] += amount;
-        self.widen(slot, &(column..column + 1));
+        if amount != 0.0
+            && let Some(entry) = self.entry(slot.row, column)
+        {
+            *entry += amount;
+        }
     }
 
     /// Adds a multiple of a firing to a passive quantity.
     pub(super) fn add_to_passive(&mut self, plan: &Plan, column: usize, slot: Slot, weight: f64) {
-        let (added, cross) = (
-            self.shapes[slot.column],
-            self.covariance[slot.row * self.stride + column],
-        );
+        let passive = Slot { column, ..slot };
+        let (added, cross) = (self.shapes[slot.column], self.covariance(slot, passive));
         let shape = &mut self.shapes[column];
         shape.mean += weight * added.mean;
         shape.variance =
             (shape.variance + weight * (2.0 * cross + weight * added.variance)).max(0.0);
         for (row, &own) in plan.columns.iter().enumerate() {
             let other = Slot { row, column: own };
-            let amount = weight * self.covariance(other, slot);
-            if amount != 0.0 {
-                self.add_covariance(other, column, amount);
-            }
+            self.add_covariance(other, column, weight * self.covariance(other, slot));
         }
     }
 
     /// Becomes the mixture with another belief, which has this `share` in it.
     pub(super) fn merge(&mut self, plan: &Plan, other: &Self, share: f64) {
-        let mut moved = 0..0;
         for (column, (own, theirs)) in self.shapes.iter_mut().zip(&other.shapes).enumerate() {
             let gap = theirs.mean - own.mean;
             self.scratch[column] = if gap.is_finite() { gap } else { 0.0 };
@@ -212,25 +187,22 @@ impl Belief {
                     mean: own.mean + share * gap,
                     ..mixed
                 };
-                moved = hull(&moved, &(column..column + 1));
             }
         }
+        for (own, theirs) in self.whole.iter_mut().zip(&other.whole) {
+            *own += share * (theirs - *own);
+        }
+        if let (Some(own), Some(theirs)) = (&mut self.tiles, &other.tiles) {
+            own.mix(theirs, share);
+            let gaps = self.scratch[..self.stride].as_chunks::<LANES>().0;
+            let moved = (0..gaps.len()).filter(|&block| gaps[block] != [0.0; LANES]);
+            own.blocks.clear();
+            own.blocks.extend(moved);
+            self.span_blocks();
+        }
+        self.subtract(plan, 1, &[[-share * (1.0 - share)]]);
         for (row, &column) in plan.columns.iter().enumerate() {
-            let (slot, lever) = (
-                Slot { row, column },
-                share * (1.0 - share) * self.scratch[column],
-            );
-            self.widen(slot, &other.bands[row]);
-            if lever != 0.0 {
-                self.widen(slot, &moved);
-            }
-            let start = row * self.stride;
-            for at in self.bands[row].clone() {
-                let entry = &mut self.covariance[start + at];
-                *entry +=
-                    share * (other.covariance[start + at] - *entry) + lever * self.scratch[at];
-            }
-            self.covariance[start + column] = self.shapes[column].variance;
+            self.match_variance(Slot { row, column });
         }
     }
 
@@ -244,25 +216,23 @@ impl Belief {
     #[inline(always)]
     pub(super) fn revise(&mut self, plan: &Plan, slot: Slot, after: Shape) {
         let before = self.shapes[slot.column];
-        let (band, scale) = (self.bands[slot.row].clone(), before.variance.recip());
+        let scale = before.variance.recip();
         if !scale.is_finite() {
             return;
         }
-        let cross = &self.covariance[slot.row * self.stride..][band.clone()];
-        let columns = self.shapes[band.clone()]
-            .iter_mut()
-            .zip(cross)
-            .zip(band.clone());
-        for ((shape, &cross), column) in columns {
-            if cross != 0.0 && shape.variance > 0.0 {
-                let old = *shape;
-                follow(shape, cross, cross * scale, before, after);
-                temper(plan, column, old, shape);
+        self.load(plan, &[slot]);
+        for span in &self.spans {
+            let columns = self.shapes[span.clone()].iter_mut().zip(span.clone());
+            for ((shape, column), &cross) in columns.zip(&self.scratch[span.clone()]) {
+                if cross != 0.0 && shape.variance > 0.0 {
+                    let old = *shape;
+                    follow(shape, cross, cross * scale, before, after);
+                    temper(plan, column, old, shape);
+                }
             }
         }
         let shrink = (before.variance - after.variance) * scale * scale;
-        self.load(&[slot], &band);
-        self.subtract(plan, &band, 1, &[[shrink]]);
+        self.subtract(plan, 1, &[[shrink]]);
     }
 
     /// Adds C·`shift` to the means and takes C·`shrink`·Cᵀ from the covariance, where C has the
@@ -275,10 +245,9 @@ impl Belief {
         shrink: &[[f64; N]; N],
     ) {
         let count = used::<N>(slots.len());
-        let bands = slots.iter().map(|slot| &self.bands[slot.row]);
-        let band = bands.fold(0..0, |all, band| hull(&all, band));
-        self.load(slots, &band);
-        for column in band.clone() {
+        self.load(plan, slots);
+        for span in 0..self.spans.len() {
+            for column in self.spans[span].clone() {
             let (cross, shape) = (self.gather::<N>(column, count), &mut self.shapes[column]);
             let cross = &cross[..count];
             if shape.variance > 0.0 && cross.iter().any(|&cross| cross != 0.0) {
@@ -289,16 +258,37 @@ impl Belief {
                 temper(plan, column, old, shape);
             }
         }
-        self.subtract(plan, &band, count, shrink);
+        }
+        self.subtract(plan, count, shrink);
     }
 
     /// Copies rows to the scratch.
     #[inline(always)]
-    fn load(&mut self, slots: &[Slot], band: &Range<usize>) {
-        for (i, slot) in slots.iter().enumerate() {
-            self.scratch[i * self.stride..][whole(band)]
-                .copy_from_slice(&self.covariance[slot.row * self.stride..][whole(band)]);
+    fn load(&mut self, plan: &Plan, slots: &[Slot]) {
+        let stride = self.stride;
+        let Some(tiles) = &mut self.tiles else {
+            for (i, slot) in slots.iter().enumerate() {
+                self.scratch[i * stride..][..stride]
+                    .copy_from_slice(&self.whole[slot.row * stride..][..stride]);
+            }
+            return;
+        };
+        // Left in, the faint traces of one update would be handed on by the next, down a whole line.
+        for &slot in slots {
+            tiles.set(plan, &self.shapes, slot, &[(slot, 1.0)]);
         }
+        tiles.load(slots, &mut self.scratch, stride);
+        self.span_blocks();
+    }
+
+    /// Sets the spans to the blocks that the tiles have in hand.
+    #[inline(never)]
+    fn span_blocks(&mut self) {
+        let blocks = self.tiles.as_ref().map_or(&[][..], |tiles| &tiles.blocks);
+        let runs = blocks.chunk_by(|a, b| a + 1 == *b);
+        let end = |run: &[usize]| ((run[0] + run.len()) * LANES).min(self.shapes.len());
+        self.spans.clear();
+        self.spans.extend(runs.map(|run| run[0] * LANES..end(run)));
     }
 
     #[inline(always)]
@@ -310,27 +300,24 @@ impl Belief {
         cross
     }
 
-    /// Takes Cᵀ·`shrink`·C from the band, where C is the first `count` scratch rows.
+    /// Takes Cᵀ·`shrink`·C from the covariance, where C is the first `count` scratch rows.
     #[inline(always)]
-    fn subtract<const N: usize>(
-        &mut self,
-        plan: &Plan,
-        band: &Range<usize>,
-        count: usize,
-        shrink: &[[f64; N]; N],
-    ) {
+    fn subtract<const N: usize>(&mut self, plan: &Plan, count: usize, shrink: &[[f64; N]; N]) {
         // The loops over the shortest rows unroll.
         let has_residue = match self.stride {
-            8 => self.subtract_within(plan, band, (8, 0..8), count, shrink),
-            16 => self.subtract_within(plan, band, (16, 0..16), count, shrink),
-            stride => self.subtract_within(plan, band, (stride, whole(band)), count, shrink),
+            _ if self.tiles.is_some() => self.subtract_tiled(plan, count, shrink),
+            8 => self.subtract_whole(plan, 8, count, shrink),
+            16 => self.subtract_whole(plan, 16, count, shrink),
+            stride => self.subtract_whole(plan, stride, count, shrink),
         };
         if has_residue {
             // Left alone, the residue of an exact firing would be divided by in later updates.
-            for row in rows(plan, band) {
-                let column = plan.columns[row];
-                if self.shapes[column].variance == 0.0 {
-                    self.set(plan, Slot { row, column }, self.shapes[column], &[]);
+            for span in 0..self.spans.len() {
+                for row in plan.rows_in(self.spans[span].clone()) {
+                    let column = plan.columns[row];
+                    if self.shapes[column].variance == 0.0 {
+                        self.set(plan, Slot { row, column }, self.shapes[column], &[]);
+                    }
                 }
             }
         }
@@ -338,69 +325,69 @@ impl Belief {
 
     /// Says whether a firing became exact.
     #[inline(always)]
-    fn subtract_within<const N: usize>(
+    fn subtract_whole<const N: usize>(
         &mut self,
         plan: &Plan,
-        band: &Range<usize>,
-        (stride, blocks): (usize, Range<usize>),
+        stride: usize,
         count: usize,
         shrink: &[[f64; N]; N],
     ) -> bool {
         let mut has_residue = false;
-        for row in rows(plan, band) {
-            let column = plan.columns[row];
+        for (row, &column) in plan.columns.iter().enumerate() {
             let cross = &self.gather::<N>(column, count)[..count];
             if cross.iter().all(|&cross| cross == 0.0) {
                 continue;
             }
-            let entries = &mut self.covariance[row * stride..][..stride];
+            let entries = &mut self.whole[row * stride..][..stride];
             for (i, shrink) in shrink[..count].iter().enumerate() {
-                let source = &self.scratch[i * stride..][blocks.clone()];
-                add_multiple(&mut entries[blocks.clone()], -dot(cross, shrink), source);
+                let source = &self.scratch[i * stride..][..stride];
+                add_multiple(entries, -dot(cross, shrink), source);
             }
             entries[column] = self.shapes[column].variance;
             has_residue |= entries[column] == 0.0;
-            if stride > SMALL {
-                self.widen(Slot { row, column }, band);
-            }
         }
         has_residue
     }
 
-    /// Sets a column from the scratch row within `band`, and to zero elsewhere.
-    fn write_column(&mut self, plan: &Plan, column: usize, band: &Range<usize>) {
-        let width = self.shapes.len();
-        let near = column.saturating_sub(self.reach)..(column + self.reach + 1).min(width);
-        for row in rows(plan, &hull(&near, band)) {
-            let own = plan.columns[row];
-            let value = if band.contains(&own) {
-                self.scratch[own]
-            } else {
-                0.0
-            };
-            if self.bands[row].contains(&column) {
-                self.covariance[row * self.stride + column] = value;
-            } else if value != 0.0 {
-                self.add_covariance(Slot { row, column: own }, column, value);
+    /// Likewise.
+    #[inline(never)]
+    fn subtract_tiled<const N: usize>(
+        &mut self,
+        plan: &Plan,
+        count: usize,
+        shrink: &[[f64; N]; N],
+    ) -> bool {
+        let (mut has_residue, count) = (false, used::<N>(count));
+        dispatch!(Level::new(), _simd => for span in 0..self.spans.len() {
+            for row in plan.rows_in(self.spans[span].clone()) {
+                let column = plan.columns[row];
+                let cross = &self.gather::<N>(column, count)[..count];
+                if let Some(tiles) = &mut self.tiles
+                    && cross.iter().any(|&cross| cross != 0.0)
+                {
+                    let factors = shrink.map(|shrink| -dot(cross, &shrink));
+                    tiles.add_rows(row, &factors[..count], &self.scratch, self.stride);
+                    self.match_variance(Slot { row, column });
+                    has_residue |= self.shapes[column].variance == 0.0;
+                }
             }
+        });
+        has_residue
+    }
+
+    /// Gives a firing the variance of its shape.
+    fn match_variance(&mut self, slot: Slot) {
+        let variance = self.shapes[slot.column].variance;
+        if let Some(entry) = self.entry(slot.row, slot.column) {
+            *entry = variance;
         }
     }
 
-    #[inline]
-    fn widen(&mut self, slot: Slot, columns: &Range<usize>) {
-        if !self.is_small() {
-            self.bands[slot.row] = hull(&self.bands[slot.row], columns);
-            self.reach = self.reach.max(reach(columns, slot.column));
+    fn entry(&mut self, row: usize, column: usize) -> Option<&mut f64> {
+        match &mut self.tiles {
+            None => Some(&mut self.whole[row * self.stride + column]),
+            Some(tiles) => tiles.entry(row, column),
         }
-    }
-
-    /// Gives a row a new band, and clears what lies outside it.
-    fn set_band(&mut self, row: usize, band: Range<usize>) {
-        let entries = &mut self.covariance[row * self.stride..];
-        let old = &self.bands[row];
-        entries[old.start..band.start.clamp(old.start, old.end)].fill(0.0);
-        entries[band.end.clamp(old.start, old.end)..old.end].fill(0.0);
-        self.bands[row] = band;
     }
 }
 
@@ -415,30 +402,9 @@ pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
-/// The rows whose own columns lie in a band.
-fn rows(plan: &Plan, band: &Range<usize>) -> Range<usize> {
-    plan.rows_before[band.start]..plan.rows_before[band.end]
-}
-
-fn hull(a: &Range<usize>, b: &Range<usize>) -> Range<usize> {
-    match (a.is_empty(), b.is_empty()) {
-        (true, _) => b.clone(),
-        (_, true) => a.clone(),
-        _ => a.start.min(b.start)..a.end.max(b.end),
-    }
-}
-
-fn reach(band: &Range<usize>, own: usize) -> usize {
-    if band.is_empty() {
-        0
-    } else {
-        own.abs_diff(band.start).max(own.abs_diff(band.end))
-    }
-}
-
 impl Clone for Belief {
     fn clone(&self) -> Self {
-        let mut copy = Self::new(self.bands.len(), self.shapes.len());
+        let mut copy = Self::of_size(self.rows, self.shapes.len(), self.tiles.is_some());
         copy.copy_from(self);
         copy
     }
@@ -446,7 +412,6 @@ impl Clone for Belief {
 
 impl Persist for Belief {
     fn persist(&mut self, tape: &mut Tape) {
-        let width = self.shapes.len();
         for shape in &mut self.shapes {
             for value in [
                 &mut shape.mean,
@@ -457,14 +422,9 @@ impl Persist for Belief {
                 tape.float(value);
             }
         }
-        tape.index(&mut self.reach, width + 1);
-        for row in 0..self.bands.len() {
-            let Range { mut start, mut end } = self.bands[row];
-            tape.index(&mut end, width + 1);
-            tape.index(&mut start, end + 1);
-            let band = start.min(end)..end;
-            self.set_band(row, band.clone());
-            tape.floats(&mut self.covariance[row * self.stride..][band]);
+        tape.floats(&mut self.whole);
+        if let Some(tiles) = &mut self.tiles {
+            tiles.persist(tape);
         }
     }
 }

@@ -1,9 +1,7 @@
 //! Arithmetic on rows of the covariance.
 
-use std::ops::Range;
-
 /// Rows are worked on in blocks of this many columns, so that no loop has a remainder.
-pub(super) const BLOCK: usize = 4;
+const BLOCK: usize = 4;
 
 /// Both slices are whole blocks.
 #[inline]
@@ -24,10 +22,4 @@ pub(super) fn add_block<const N: usize>(target: &mut [f64; N], factor: f64, sour
     for (target, source) in target.iter_mut().zip(&source) {
         *target += factor * source;
     }
-}
-
-/// The blocks that hold a band.
-#[inline]
-pub(super) fn whole(band: &Range<usize>) -> Range<usize> {
-    band.start / BLOCK * BLOCK..band.end.div_ceil(BLOCK) * BLOCK
 }

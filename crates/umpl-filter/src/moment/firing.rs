@@ -24,6 +24,8 @@ pub(super) struct Workspace {
     pub(super) findings: Vec<Finding>,
     /// The link of each of `terms`, and the probability that it binds.
     pub(super) links: Vec<(usize, f64)>,
+    /// The links that a place's lead is measured against.
+    pub(super) likeliest: Vec<usize>,
 }
 
 impl Workspace {
@@ -37,6 +39,7 @@ impl Workspace {
             terms: vec![(Slot::default(), 0.0); 2 * links],
             findings: vec![Finding::default(); links],
             links: vec![(0, 0.0); links],
+            likeliest: Vec::with_capacity(links),
         }
     }
 }
@@ -165,7 +168,7 @@ impl Track {
             }
             fresh.thirds[1] = link.law.shape.third;
             fresh.is_skewed |= link.law.is_skewed;
-            let part = |&(other, slope): &(Slot, f64)| slope * self.belief.covariance(other, slot);
+            let part = |&(other, slope): &(Slot, f64)| slope * self.belief.covariance(slot, other);
             let covariance = terms[..count].iter().map(part).sum();
             if let Some((max, stays, extra)) = maximum(latest, ready, covariance, fresh) {
                 for (term, link) in terms[..count].iter_mut().zip(&mut links[..count]) {

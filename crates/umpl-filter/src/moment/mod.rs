@@ -16,6 +16,7 @@ mod regression;
 mod screen;
 mod shape;
 mod stamp;
+mod tiles;
 mod track;
 mod window;
 
@@ -99,7 +100,12 @@ const PATIENCE: usize = 3;
 ///
 /// # Cost
 /// If each firing is correlated with b others, a row costs O((b · places + b² · stamps)(lag + 1))
-/// and allocates nothing. On a line with sensors along it, b does not grow with the length.
+/// and allocates only while b grows. A correlation under 0.0003 is dropped from a large graph, so
+/// with sensors all along it, b does not grow with its events or its tokens. Across a stretch with no
+/// stamp all firings are correlated, and so are those of a row with classes.
+///
+/// Once more than 2²⁸ pairs are correlated, as 16,000 firings with no stamp between them are, that
+/// row and all later ones are [refused](Error::TooCorrelated).
 #[derive(Clone, Debug)]
 pub struct MomentFilter {
     graph: Arc<EventGraph<Distribution>>,
@@ -119,7 +125,7 @@ impl MomentFilter {
     /// An online filter at the graph's initial times, which it takes as exact.
     ///
     /// # Errors
-    /// A graph with times beyond ±1e100, or with more than 8,192 firings to remember, is refused.
+    /// A graph with times beyond ±1e100, or with more than 2²⁰ firings to remember, is refused.
     pub fn new(graph: &EventGraph<Distribution>) -> Result<Self, Error> {
         Self::with_lag(graph, 0)
     }
@@ -143,8 +149,8 @@ impl MomentFilter {
     /// A smoother that revises each row with the stamps of the next `lag` rows.
     ///
     /// # Errors
-    /// As for [`new`](Self::new), and the remembered firings times the revised ones must be within
-    /// 2²⁸.
+    /// As for [`new`](Self::new), and the remembered and the revised firings together must be
+    /// within 2²¹.
     pub fn with_lag(graph: &EventGraph<Distribution>, lag: usize) -> Result<Self, Error> {
         Self::build(Arc::new(graph.clone()), lag, false)
     }
@@ -263,16 +269,20 @@ impl Estimator for MomentFilter {
     fn step(&mut self, stamps: &[Option<f64>]) -> Result<&Estimate, Error> {
         check_stamps(&self.graph, stamps)?;
         let is_simple = self.patience == 0 && self.blend.is_none();
-        if is_simple && dispatch!(Level::new(), _simd => self.take_if_plain(stamps)) {
-            return Ok(&self.estimate);
+        if !(is_simple && dispatch!(Level::new(), _simd => self.take_if_plain(stamps))) {
+            let tally = self.screen.check(&self.plan, &self.tracks[0], stamps);
+            if tally.conflicts > 0 || tally.has_doubts || self.patience > 0 {
+                self.dispute(stamps, tally);
+            } else {
+                self.advance(0, stamps, tally.ruling());
+            }
+            self.read(0);
         }
-        let tally = self.screen.check(&self.plan, &self.tracks[0], stamps);
-        if tally.conflicts > 0 || tally.has_doubts || self.patience > 0 {
-            self.dispute(stamps, tally);
-        } else {
-            self.advance(0, stamps, tally.ruling());
+        if self.tracks.iter().any(|track| track.belief.is_full()) {
+            let limit = tiles::MAX_COVARIANCES;
+            return Err(Error::TooCorrelated { limit });
         }
-        Ok(self.read(0))
+        Ok(&self.estimate)
     }
 
     fn lag(&self) -> usize {
@@ -281,12 +291,13 @@ impl Estimator for MomentFilter {
 
     fn revised(&mut self, back: usize) -> Option<&Estimate> {
         let exists = (1..=self.plan.lag).contains(&back) && (back as u64) < self.tracks[0].row;
-        exists.then(|| self.read(back))
+        (exists && !self.tracks[0].belief.is_full()).then(|| self.read(back))
     }
 
     fn probability_after(&self, event: usize, deadline: f64) -> Option<f64> {
         let track = &self.tracks[0];
-        if track.row == 0 || event >= self.plan.nodes.len() || deadline.is_nan() {
+        let is_lost = track.row == 0 || track.belief.is_full();
+        if is_lost || event >= self.plan.nodes.len() || deadline.is_nan() {
             return None;
         }
         let (time, ceiling) = track

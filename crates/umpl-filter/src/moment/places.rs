@@ -14,6 +14,9 @@ use crate::history::EPSILON;
 /// A binding probability within this of 0 or 1 is final.
 const DECIDED: f64 = 1e-6;
 
+/// A lead is taken over this many of the likeliest places, so that a wide join is not cubic.
+const RIVALS: usize = 16;
+
 impl Track {
     /// Starts the columns of the places into an event, before its firing replaces an old one.
     pub(super) fn open_places(
@@ -24,6 +27,14 @@ impl Track {
         is_stamped: bool,
     ) {
         let (row, links) = (self.row, node.links.len());
+        work.likeliest.clear();
+        work.likeliest.extend(0..links);
+        if links > RIVALS {
+            let binding = |link: &usize| work.findings[*link].binding;
+            let order = |a: &usize, b: &usize| binding(b).total_cmp(&binding(a));
+            work.likeliest.select_nth_unstable_by(RIVALS, order);
+            work.likeliest.truncate(RIVALS);
+        }
         for (index, link) in node.links.iter().chain(&node.idle).enumerate() {
             let (slot, column) = (
                 link.ring.slot(row, link.tokens),
@@ -47,11 +58,13 @@ impl Track {
                 self.belief.set_passive(plan, column + 1, lead, &[]);
                 continue;
             }
-            let terms = &mut work.terms[links..][..links];
+            let rivals = work.likeliest.iter().filter(|&&other| other != index);
+            let all: f64 = rivals.clone().map(|&at| work.findings[at].binding).sum();
+            let terms = &mut work.terms[links..][..=rivals.clone().count()];
             let mut variance = 0.0;
-            for (other, (term, link)) in terms.iter_mut().zip(&node.links).enumerate() {
-                let rival = -work.findings[other].binding / (1.0 - binding);
-                let weight = if other == index { 1.0 } else { rival };
+            for (term, &other) in terms.iter_mut().zip(rivals.chain([&index])) {
+                let rival = -work.findings[other].binding / all.max(f64::MIN_POSITIVE);
+                let (link, weight) = (&node.links[other], if other == index { 1.0 } else { rival });
                 *term = (link.ring.slot(row, link.tokens), weight);
                 variance += weight * weight * link.law.shape.variance;
             }

@@ -1,17 +1,22 @@
 //! What never changes: the order of work, and where each number is kept.
 
+use std::ops::Range;
+
 use super::law::Law;
 use crate::limits::check_graph;
 use crate::{Distribution, Error, EventGraph};
 
 /// The most firings that places may refer to.
-const MAX_FIRINGS: u64 = 1 << 13;
-
-/// The most covariances, which take 2 GiB if all times are correlated.
-const MAX_COVARIANCES: u64 = 1 << 28;
+const MAX_FIRINGS: u64 = 1 << 20;
 
 /// The most columns, each of which takes some hundreds of bytes.
 const MAX_COLUMNS: u64 = 1 << 21;
+
+/// Up to this many covariances, whole rows are quicker than tiles.
+const FEW: usize = 1 << 13;
+
+/// The same with classes, which correlate all the events of a row.
+const FEW_WITH_CLASSES: usize = 1 << 17;
 
 /// A place, seen from the event that waits for it.
 #[derive(Clone, Debug)]
@@ -95,7 +100,7 @@ impl Node {
 
 #[derive(Clone, Debug)]
 pub(super) struct Plan {
-    /// In a firing order that keeps neighbours together, and so the covariance in a band.
+    /// In a firing order that keeps neighbours together, and so the covariance in few tiles.
     pub(super) nodes: Vec<Node>,
     /// Each event's position in `nodes`.
     pub(super) ranks: Vec<usize>,
@@ -139,10 +144,9 @@ impl Plan {
                 .saturating_add(1)
                 .saturating_mul((usize::from(lag > 0) + places) as u64)
         };
-        let rows = check_size(graph, "the moment filter", MAX_FIRINGS, live)?;
-        let limit = (MAX_COVARIANCES / rows.max(1)).min(MAX_COLUMNS);
+        check_size(graph, "the moment filter", MAX_FIRINGS, live)?;
         let method = "the moment filter, with its lag and places,";
-        check_size(graph, method, limit, |event| {
+        check_size(graph, method, MAX_COLUMNS, |event| {
             passive(event).saturating_add(live(event))
         })?;
 
@@ -212,6 +216,24 @@ impl Plan {
         })
     }
 
+    /// The number of columns.
+    pub(super) fn width(&self) -> usize {
+        self.rows_before.len() - 1
+    }
+
+    /// Whether the covariance is too large to keep whole.
+    pub(super) fn is_tiled(&self) -> bool {
+        if let Ok(few) = std::env::var("FEW") { return self.columns.len() * self.width() > few.parse().unwrap(); } //TMP
+        let few = if self.has_classes { FEW_WITH_CLASSES } else { FEW };
+        self.columns.len().saturating_mul(self.width()) > few
+    }
+
+    /// The rows whose own columns are among these.
+    #[inline]
+    pub(super) fn rows_in(&self, columns: Range<usize>) -> Range<usize> {
+        self.rows_before[columns.start]..self.rows_before[columns.end.min(self.width())]
+    }
+
     /// Whether a column is only revised, and no place refers to it.
     pub(super) fn is_passive(&self, column: usize) -> bool {
         self.rows_before[column] == self.rows_before[column + 1]
@@ -235,15 +257,15 @@ fn loaded(graph: &EventGraph<Distribution>, node: &Node) -> usize {
     node.links.iter().filter(is_loaded).count()
 }
 
-/// The sum of `count` over the events, if it is within `limit`.
+/// Whether the sum of `count` over the events is within `limit`.
 fn check_size(
     graph: &EventGraph<Distribution>,
     method: &'static str,
     limit: u64,
     count: impl Fn(usize) -> u64,
-) -> Result<u64, Error> {
+) -> Result<(), Error> {
     let counts: Vec<_> = (0..graph.events().len()).map(count).collect();
-    crate::history::check_total(graph, method, limit, &counts)
+    crate::history::check_total(graph, method, limit, &counts).map(drop)
 }
 
 /// Whether a detour through one event of the row always takes at least as long as the place.

@@ -2,6 +2,7 @@
 
 use super::belief::Belief;
 use super::bound::Bound;
+use super::firing::Workspace;
 use super::plan::{Node, Plan};
 use super::screen::Ruling;
 use super::shape::Shape;
@@ -12,8 +13,6 @@ use crate::pace::Pace;
 use crate::state::{Persist, Tape};
 use crate::unseen::Unseen;
 use crate::{Distribution, EventGraph};
-
-use super::firing::Workspace;
 
 /// For how many rows after a jump the stamps may jump as far again.
 const AFTERSHOCKS: u64 = 6;
@@ -66,7 +65,7 @@ pub(super) struct Track {
 
 impl Track {
     pub(super) fn new(graph: &EventGraph<Distribution>, plan: &Plan) -> Self {
-        let mut belief = Belief::new(plan.columns.len(), plan.rows_before.len() - 1);
+        let mut belief = Belief::new(plan);
         let initial = |event: usize| graph.events()[event].initial().get();
         for Node { event, ring, .. } in &plan.nodes {
             belief.shapes[ring.first.column..][..ring.len].fill(Shape::exact(initial(*event)));
@@ -140,7 +139,6 @@ impl Track {
         self.row += 1;
         self.blind_rows += 1.0;
         let row = self.row;
-        self.belief.tighten(plan);
         if ruling.shift != 0.0 {
             self.shift(plan, ruling.shift);
         }

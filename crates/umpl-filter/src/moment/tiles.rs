@@ -1,0 +1,332 @@
+//! A large covariance, of which only the tiles that are not zero are kept.
+//!
+//! Firings that lie far apart are nearly independent given the stamps between them. Their
+//! covariances are dropped, so the work on a firing does not depend on the size of the graph.
+
+use fearless_simd::{Level, dispatch};
+
+use super::block::add_block;
+use super::plan::{Plan, Slot};
+use super::shape::Shape;
+use crate::state::{Persist, Tape};
+
+/// A tile is the part of a row in one block of this many columns.
+pub(super) const LANES: usize = 8;
+
+/// The most covariances that are kept: 2 GiB.
+pub(super) const MAX_COVARIANCES: usize = 1 << 28;
+
+/// A squared correlation below this is dropped.
+const NEGLIGIBLE: f64 = 1e-7;
+
+/// The tiles that have room from the start, so that a small graph never allocates.
+const RESERVED: usize = 1 << 13;
+
+type Tile = [f64; LANES];
+
+/// A tile as a row or a block lists it: under its block or its row, with its position in the pool.
+#[derive(Clone, Copy, Debug)]
+struct Listing {
+    key: u32,
+    tile: u32,
+}
+
+impl Listing {
+    #[expect(clippy::cast_possible_truncation, reason = "the limits are lower")]
+    fn new(key: usize, tile: usize) -> Self {
+        Self {
+            key: key as u32,
+            tile: tile as u32,
+        }
+    }
+
+    #[inline(always)]
+    fn parts(self) -> (usize, usize) {
+        (self.key as usize, self.tile as usize)
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Tiles {
+    pool: Vec<Tile>,
+    /// The tiles of the pool that are in no row. They are zero.
+    free: Vec<usize>,
+    /// Each in the order of its blocks.
+    by_row: Vec<Vec<Listing>>,
+    by_block: Vec<Vec<Listing>>,
+    /// Whether a tile was refused for want of room. The covariance is then of no use.
+    pub(super) is_full: bool,
+    /// The blocks in hand, in order.
+    pub(super) blocks: Vec<usize>,
+    /// The row in hand. Between calls it is zero.
+    draft: Vec<Tile>,
+    /// A bit for each block, likewise.
+    marks: Vec<u64>,
+}
+
+impl Tiles {
+    pub(super) fn new(rows: usize, width: usize) -> Self {
+        let blocks = width.div_ceil(LANES);
+        let lists = |count: usize, longest: usize| {
+            let list = |_| Vec::with_capacity(longest.min(RESERVED / count));
+            (0..count).map(list).collect()
+        };
+        let reserved = rows.saturating_mul(blocks).min(RESERVED);
+        Self {
+            pool: Vec::with_capacity(reserved),
+            free: Vec::with_capacity(reserved),
+            by_row: lists(rows, blocks),
+            by_block: lists(blocks, rows),
+            is_full: false,
+            blocks: Vec::with_capacity(blocks),
+            draft: vec![[0.0; LANES]; blocks],
+            marks: vec![0; blocks.div_ceil(64)],
+        }
+    }
+
+    pub(super) fn copy_from(&mut self, other: &Self) {
+        self.pool.clone_from(&other.pool);
+        self.free.clone_from(&other.free);
+        self.by_row.clone_from(&other.by_row);
+        self.by_block.clone_from(&other.by_block);
+        self.is_full = other.is_full;
+    }
+
+    #[inline(never)]
+    pub(super) fn get(&self, row: usize, column: usize) -> f64 {
+        let tile = |at: usize| &self.pool[self.by_row[row][at].parts().1];
+        let found = self.find(row, column / LANES);
+        found.map_or(0.0, |at| tile(at)[column % LANES])
+    }
+
+    /// One entry, or `None` if there is no room for it.
+    pub(super) fn entry(&mut self, row: usize, column: usize) -> Option<&mut f64> {
+        let block = column / LANES;
+        let tile = match self.find(row, block) {
+            Ok(at) => self.by_row[row][at].parts().1,
+            Err(at) => self.insert(row, at, block)?,
+        };
+        Some(&mut self.pool[tile][column % LANES])
+    }
+
+    /// Replaces a firing's row and column by a weighted sum of rows, less what is negligible.
+    #[inline(never)]
+    pub(super) fn set(&mut self, plan: &Plan, shapes: &[Shape], slot: Slot, terms: &[(Slot, f64)]) {
+        let (variance, own) = (shapes[slot.column].variance, slot.column / LANES);
+        self.sum(if variance > 0.0 { terms } else { &[] }, Some(own));
+        self.draft[own][slot.column % LANES] = variance;
+        let (scale, draft) = (variance.recip(), &mut self.draft);
+        self.blocks.retain(|&block| {
+            let mut is_kept = false;
+            for (cross, shape) in draft[block].iter_mut().zip(&shapes[block * LANES..]) {
+                let is_strong = *cross * scale * *cross > NEGLIGIBLE * shape.variance;
+                let matters = is_strong & (shape.variance > 0.0);
+                *cross = if matters { *cross } else { 0.0 };
+                is_kept |= matters;
+            }
+            is_kept
+        });
+        self.write_row(slot.row);
+        self.write_column(plan, slot.column);
+    }
+
+    /// Replaces a column that has no row by a weighted sum of rows.
+    pub(super) fn set_passive(&mut self, plan: &Plan, column: usize, terms: &[(Slot, f64)]) {
+        self.sum(terms, None);
+        self.write_column(plan, column);
+    }
+
+    /// Takes the blocks of some rows in hand, and copies them to the rows of `scratch`.
+    pub(super) fn load(&mut self, slots: &[Slot], scratch: &mut [f64], stride: usize) {
+        self.unite(slots.iter().map(|slot| slot.row), None);
+        for (slot, copy) in slots.iter().zip(scratch.chunks_mut(stride)) {
+            let copy = copy.as_chunks_mut().0;
+            for &block in &self.blocks {
+                copy[block] = [0.0; LANES];
+            }
+            for (block, tile) in self.by_row[slot.row].iter().map(|at| at.parts()) {
+                copy[block] = self.pool[tile];
+            }
+        }
+    }
+
+    /// Adds multiples of the rows of `scratch` to a row, within the blocks in hand.
+    #[inline(always)]
+    pub(super) fn add_rows(&mut self, row: usize, factors: &[f64], scratch: &[f64], stride: usize) {
+        let (mut at, sources) = (0, scratch.as_chunks().0);
+        for index in 0..self.blocks.len() {
+            let (block, listings) = (self.blocks[index], &self.by_row[row]);
+            while listings.get(at).is_some_and(|own| own.parts().0 < block) {
+                at += 1;
+            }
+            let tile = match listings.get(at).map(|own| own.parts()) {
+                Some((own, tile)) if own == block => Some(tile),
+                _ => self.insert(row, at, block),
+            };
+            let Some(tile) = tile else { return };
+            let mut sum = self.pool[tile];
+            for (i, &factor) in factors.iter().enumerate() {
+                add_block(&mut sum, factor, &sources[i * (stride / LANES) + block]);
+            }
+            self.pool[tile] = sum;
+            at += 1;
+        }
+    }
+
+    /// Moves every entry by this `share` of the way to that of another covariance.
+    pub(super) fn mix(&mut self, other: &Self, share: f64) {
+        self.is_full |= other.is_full;
+        for entry in self.pool.as_flattened_mut() {
+            *entry *= 1.0 - share;
+        }
+        for (row, listings) in other.by_row.iter().enumerate() {
+            for (block, theirs) in listings.iter().map(|at| at.parts()) {
+                let tile = match self.find(row, block) {
+                    Ok(at) => Some(self.by_row[row][at].parts().1),
+                    Err(at) => self.insert(row, at, block),
+                };
+                let Some(tile) = tile else { return };
+                add_block(&mut self.pool[tile], share, &other.pool[theirs]);
+            }
+        }
+    }
+
+    /// Takes in hand the blocks that any of these rows has, and one more.
+    fn unite(&mut self, rows: impl Iterator<Item = usize>, extra: Option<usize>) {
+        let (mut first, mut end) = (usize::MAX, 0);
+        let listings = rows.filter(|_| !self.is_full);
+        let blocks = listings.flat_map(|row| &self.by_row[row]);
+        blocks.map(|at| at.parts().0).chain(extra).for_each(|block| {
+            self.marks[block / 64] |= 1 << (block % 64);
+            (first, end) = (first.min(block / 64), end.max(block / 64 + 1));
+        });
+        self.blocks.clear();
+        for word in first..end {
+            let mut bits = std::mem::take(&mut self.marks[word]);
+            while bits != 0 {
+                self.blocks.push(64 * word + bits.trailing_zeros() as usize);
+                bits &= bits - 1;
+            }
+        }
+    }
+
+    /// Drafts a weighted sum of rows.
+    fn sum(&mut self, terms: &[(Slot, f64)], extra: Option<usize>) {
+        let terms = if self.is_full { &[] } else { terms };
+        self.unite(terms.iter().map(|(from, _)| from.row), extra);
+        dispatch!(Level::new(), _simd => {
+            for &(from, weight) in terms {
+                for (block, tile) in self.by_row[from.row].iter().map(|at| at.parts()) {
+                    add_block(&mut self.draft[block], weight, &self.pool[tile]);
+                }
+            }
+        });
+    }
+
+    /// Replaces a row by the draft.
+    fn write_row(&mut self, row: usize) {
+        let mut at = 0;
+        for index in 0..=self.blocks.len() {
+            let block = self.blocks.get(index).copied().unwrap_or(usize::MAX);
+            while (self.by_row[row].get(at)).is_some_and(|own| own.parts().0 < block) {
+                self.remove(row, at);
+            }
+            let tile = match self.by_row[row].get(at).map(|own| own.parts()) {
+                Some((own, tile)) if own == block => Some(tile),
+                _ if block == usize::MAX => None,
+                _ => self.insert(row, at, block),
+            };
+            let Some(tile) = tile else { return };
+            self.pool[tile] = self.draft[block];
+            at += 1;
+        }
+    }
+
+    /// Replaces a column by the draft, and clears that.
+    fn write_column(&mut self, plan: &Plan, column: usize) {
+        let (block, lane) = (column / LANES, column % LANES);
+        // Backwards, since a removal moves the last listing.
+        for index in (0..self.by_block[block].len()).rev() {
+            let (row, tile) = self.by_block[block][index].parts();
+            let value = std::mem::take(&mut self.draft.as_flattened_mut()[plan.columns[row]]);
+            let old = std::mem::replace(&mut self.pool[tile][lane], value);
+            if value == 0.0
+                && old != 0.0
+                && self.pool[tile] == [0.0; LANES]
+                && let Ok(at) = self.find(row, block)
+            {
+                self.by_row[row].remove(at);
+                self.by_block[block].swap_remove(index);
+                self.free.push(tile);
+            }
+        }
+        for index in 0..self.blocks.len() {
+            let block = self.blocks[index];
+            for row in plan.rows_in(block * LANES..(block + 1) * LANES) {
+                let value = self.draft[block][plan.columns[row] % LANES];
+                if value != 0.0
+                    && let Some(entry) = self.entry(row, column)
+                {
+                    *entry = value;
+                }
+            }
+            self.draft[block] = [0.0; LANES];
+        }
+    }
+
+    /// Where a row lists a block, or where it would.
+    #[inline]
+    fn find(&self, row: usize, block: usize) -> Result<usize, usize> {
+        self.by_row[row].binary_search_by_key(&block, |at| at.parts().0)
+    }
+
+    /// Gives a row a tile of zeros at this position in its list.
+    #[inline(never)]
+    fn insert(&mut self, row: usize, at: usize, block: usize) -> Option<usize> {
+        let tile = self.free.pop().unwrap_or(self.pool.len());
+        if tile == MAX_COVARIANCES / LANES {
+            self.is_full = true;
+            return None;
+        } else if tile == self.pool.len() {
+            self.pool.push([0.0; LANES]);
+        }
+        self.by_row[row].insert(at, Listing::new(block, tile));
+        self.by_block[block].push(Listing::new(row, tile));
+        Some(tile)
+    }
+
+    fn remove(&mut self, row: usize, at: usize) {
+        let (block, tile) = self.by_row[row].remove(at).parts();
+        let holders = &mut self.by_block[block];
+        if let Some(index) = holders.iter().rposition(|at| at.parts().0 == row) {
+            holders.swap_remove(index);
+        }
+        self.pool[tile] = [0.0; LANES];
+        self.free.push(tile);
+    }
+}
+
+impl Persist for Tiles {
+    fn persist(&mut self, tape: &mut Tape) {
+        let width = self.by_block.len() * LANES;
+        let mut copy = Self::new(self.by_row.len(), width);
+        for (row, listings) in self.by_row.iter().enumerate() {
+            let mut count = listings.len();
+            tape.index(&mut count, self.by_block.len() + 1);
+            for at in 0..count {
+                let own = listings.get(at).map(|own| own.parts());
+                let (mut block, mut values) =
+                    own.map_or((0, [0.0; LANES]), |(block, tile)| (block, self.pool[tile]));
+                tape.index(&mut block, self.by_block.len());
+                tape.floats(&mut values);
+                let vacant = copy.find(row, block).err();
+                if let Some(tile) = vacant.and_then(|at| copy.insert(row, at, block)) {
+                    copy.pool[tile] = values;
+                }
+            }
+        }
+        copy.is_full = self.is_full;
+        tape.flag(&mut copy.is_full);
+        *self = copy;
+    }
+}
