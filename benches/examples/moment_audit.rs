@@ -5,7 +5,7 @@
 //! The particle filter's errors take most of the time, so they are kept in the folder CACHE. Empty it
 //! after a change to that filter or to the plants. The run fails if a figure misses its target.
 
-#[path = "../../crates/umpl-filter/tests/common/plants.rs"]
+#[path = "../../crates/umpl-filter/tests/filters/common/plants.rs"]
 #[allow(dead_code, reason = "the tests use the rest")]
 mod plants;
 
@@ -13,8 +13,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use plants::{FAMILIES, LAYOUTS, LUMPY_FAMILIES, Plant};
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg64Dxsm;
+use rand::RngExt;
 use umpl_filter::{
     Distribution, Estimate, Estimator, EventGraph, MomentFilter, ParticleFilter, Simulator,
 };
@@ -55,7 +54,7 @@ fn flow_line() -> Result<Graph> {
 
 /// Each plant with its name and its share of missing stamps.
 fn cases(seed: u64) -> Result<Vec<(String, Plant, f64)>> {
-    let (model, rng) = (flow_line()?, &mut Pcg64Dxsm::seed_from_u64(seed));
+    let (model, rng) = (flow_line()?, &mut umpl_filter::rng(seed));
     let sensors = (0..model.events().len()).filter(|&event| model.outgoing(event).len() == 0);
     let flow_line = Plant {
         shown: sensors.collect(),
@@ -124,7 +123,7 @@ fn score(mut filter: impl Estimator, log: &[(Vec<f64>, Row)]) -> Result<Score> {
 
 /// The coverage of forecasts from all along a run, each against several futures.
 fn forecast(plant: &Plant, missing: f64, ahead: usize, seed: u64) -> Result<f64> {
-    let rng = &mut Pcg64Dxsm::seed_from_u64(seed);
+    let rng = &mut umpl_filter::rng(seed);
     let (mut filter, mut score) = (MomentFilter::new(&plant.model)?, Score::default());
     let mut simulator = Simulator::new(&plant.truth)?;
     let blank = vec![None; plant.model.events().len()];
@@ -158,8 +157,7 @@ fn forecast(plant: &Plant, missing: f64, ahead: usize, seed: u64) -> Result<f64>
 fn audit(plant: &Plant, missing: f64, seed: u64, cache: &Path) -> Result<[f64; 7]> {
     let (model, log) = (&plant.model, plant.run(ROWS, missing, seed));
     if !cache.exists() {
-        let particles =
-            ParticleFilter::new(model, PARTICLES, &mut Pcg64Dxsm::seed_from_u64(!seed))?;
+        let particles = ParticleFilter::new(model, PARTICLES, &mut umpl_filter::rng(!seed))?;
         let error = score(particles, &log[..COMPARED])?.rmse();
         std::fs::write(cache, error.to_string())?;
     }

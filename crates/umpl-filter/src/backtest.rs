@@ -1,13 +1,12 @@
 //! How well a model that is fitted on the earlier rows of a log recovers the later ones.
 
-use std::cmp::Ordering;
-
 use crate::fit::{quantile, sorted};
-use crate::limits::check_stamps;
+use crate::limits::{check_stamps, chosen};
 use crate::{Distribution, Error, Estimate, Estimator, EventGraph, MomentFilter, Status};
 
 /// The errors of some estimates.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Score {
     /// The root of the mean square.
@@ -43,6 +42,7 @@ pub struct Score {
 pub struct Backtest<'a> {
     graph: &'a EventGraph<Distribution>,
     rows: Vec<&'a [Option<f64>]>,
+    /// In the order of their offsets.
     shown: Vec<usize>,
     /// By event: its mean time in the earlier rows, from that of the first event.
     offsets: Vec<f64>,
@@ -65,11 +65,12 @@ impl<'a> Backtest<'a> {
         let events = graph.events();
         let mut rows = earlier.iter().chain(later);
         rows.try_for_each(|row| check_stamps(graph, row.as_ref()))?;
-        if shown.is_empty() || shown.iter().any(|&event| event >= events.len()) {
-            return Err(Error::Log("show one or more of the graph's events".into()));
+        let is_shown = chosen(graph, shown)?;
+        if shown.is_empty() {
+            return Err(Error::NothingShown);
         }
         let rows: Vec<_> = later.iter().map(AsRef::as_ref).collect();
-        let is_hidden = |event: &usize| !shown.contains(event) && !events[*event].is_input();
+        let is_hidden = |event: &usize| !is_shown[*event] && !events[*event].is_input();
         let hidden: Vec<_> = (0..events.len()).filter(is_hidden).collect();
         let mut truths = Vec::new();
         for (row, stamps) in rows.iter().enumerate() {
@@ -82,25 +83,28 @@ impl<'a> Backtest<'a> {
             }
         }
         if truths.is_empty() {
-            let cause = "there is nothing to score: no later row has a stamp for every event that \
-                         is shown and for one that is hidden";
-            return Err(Error::Log(cause.into()));
+            return Err(Error::NothingToScore);
         }
+        let offsets = offsets(graph, earlier);
+        let mut shown: Vec<_> = (0..events.len()).filter(|&at| is_shown[at]).collect();
+        shown.sort_by(|&a, &b| offsets[a].total_cmp(&offsets[b]));
         Ok(Self {
             graph,
             rows,
-            shown: shown.into(),
-            offsets: offsets(graph, earlier),
+            shown,
+            offsets,
             truths,
         })
     }
 
-    /// How many times are scored, and in how many rows.
-    pub fn size(&self) -> (usize, usize) {
-        (
-            self.truths.len(),
-            self.truths.chunk_by(|a, b| a.0 == b.0).count(),
-        )
+    /// How many times are scored.
+    pub fn scored_times(&self) -> usize {
+        self.truths.len()
+    }
+
+    /// In how many rows they lie.
+    pub fn scored_rows(&self) -> usize {
+        self.truths.chunk_by(|a, b| a.0 == b.0).count()
     }
 
     /// The score of [`MomentFilter`], smoothed unless it is `online`, and how many of the stamps that
@@ -223,12 +227,11 @@ impl<'a> Backtest<'a> {
 
     /// A baseline's time for an event, from the nearest ones before and after it that are shown.
     fn guess(&self, row: usize, event: usize, interpolates: bool) -> f64 {
-        let points = self.shown.iter();
-        let points = points
-            .filter_map(|&at| Some((self.offsets[at] - self.offsets[event], self.rows[row][at]?)));
-        let order = |a: &(f64, f64), b: &(f64, f64)| -> Ordering { a.0.total_cmp(&b.0) };
-        let before = points.clone().filter(|point| point.0 <= 0.0).max_by(order);
-        match (before, points.filter(|point| point.0 > 0.0).min_by(order)) {
+        let offset = |at: usize| self.offsets[at] - self.offsets[event];
+        let point = |&at: &usize| Some((offset(at), self.rows[row][at]?));
+        let passed = self.shown.partition_point(|&at| offset(at) <= 0.0);
+        let (before, after) = self.shown.split_at(passed);
+        match (before.last().and_then(point), after.first().and_then(point)) {
             (Some((from, start)), Some((to, end))) if interpolates => {
                 start + (end - start) * from / (from - to)
             }
@@ -241,7 +244,11 @@ impl<'a> Backtest<'a> {
 
 /// Adds up the mean differences between events that follow each other in the firing order.
 fn offsets<D>(graph: &EventGraph<D>, rows: &[impl AsRef<[Option<f64>]>]) -> Vec<f64> {
-    let (order, mut offsets) = (graph.firing_order(), vec![0.0; graph.events().len()]);
+    let (mut order, mut offsets) = (
+        graph.firing_order().to_vec(),
+        vec![0.0; graph.events().len()],
+    );
+    order.retain(|&event| rows.iter().any(|row| row.as_ref()[event].is_some()));
     for (rank, &event) in order.iter().enumerate() {
         let from = |&other: &usize| {
             let gaps = rows

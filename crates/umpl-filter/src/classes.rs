@@ -6,10 +6,10 @@ use std::f64::consts::TAU;
 use particle_density::distribution::standard_normal_cdf;
 
 use crate::limits::check_delay;
-use crate::{Class, ClassDelay, Distribution, Error, EventGraph, HoldUp};
+use crate::{Class, ClassDelay, DelayFault, Distribution, Error, EventGraph, HoldUp};
 
 /// The most classes in a graph.
-pub(crate) const MAX_CLASSES: usize = 64;
+const MAX_CLASSES: usize = 64;
 
 /// The most factors in a class.
 const MAX_FACTORS: usize = 16;
@@ -63,59 +63,70 @@ pub(crate) fn check<D>(
     graph: &EventGraph<D>,
     classes: &[Class<Distribution>],
 ) -> Result<(), Error> {
-    let whole = |cause| Error::Class { at: None, cause };
-    if !(1..=MAX_CLASSES).contains(&classes.len()) {
-        let count = classes.len();
-        return Err(whole(format!(
-            "there must be 1 to {MAX_CLASSES} classes, not {count}"
-        )));
-    }
+    check_count(classes.len())?;
     let mut names = HashSet::new();
     for (index, class) in classes.iter().enumerate() {
         let Class { name, share, .. } = class;
         if !names.insert(name) {
-            return Err(whole(format!("two classes are called `{name}`")));
+            return Err(Error::DuplicateClass { name: name.clone() });
         }
         if !(1e-100..=1e100).contains(share) {
-            return Err(whole(format!(
-                "the share of `{name}` must be a positive number, not {share}"
-            )));
+            return Err(Error::Share {
+                name: name.clone(),
+                found: *share,
+            });
         }
         let what = "delays in a class, one for each place";
         crate::limits::check_length(what, graph.places().len(), class.delays.len())?;
         for (place, delay) in class.delays.iter().enumerate() {
-            let at = Some((index, place));
-            check_place(delay).map_err(|cause| Error::Class { at, cause })?;
+            check_place(delay).map_err(|cause| Error::ClassDelay {
+                class: index,
+                place,
+                cause,
+            })?;
         }
     }
     Ok(())
 }
 
-fn check_place(delay: &ClassDelay<Distribution>) -> Result<(), String> {
+pub(crate) fn check_count(found: usize) -> Result<(), Error> {
+    if (1..=MAX_CLASSES).contains(&found) {
+        Ok(())
+    } else {
+        Err(Error::ClassCount {
+            found,
+            limit: MAX_CLASSES,
+        })
+    }
+}
+
+fn check_place(delay: &ClassDelay<Distribution>) -> Result<(), DelayFault> {
+    let check_law = |law, what: &str| {
+        check_delay(law, || what.into()).map_err(|error| DelayFault::Law(error.into()))
+    };
     let (count, squares) = (delay.loadings.len(), shared(delay));
-    check_delay(&delay.usual, || "the delay".into()).map_err(|error| error.to_string())?;
+    check_law(&delay.usual, "the delay")?;
     if count > MAX_FACTORS {
-        return Err(format!(
-            "there are {count} loadings, and the limit is {MAX_FACTORS}"
-        ));
+        return Err(DelayFault::LoadingCount {
+            found: count,
+            limit: MAX_FACTORS,
+        });
     }
     if !(0.0..=1.0 + 1e-9).contains(&squares) {
-        return Err(format!(
-            "loadings are correlations, so their squares must add up to at most 1, not {squares:.3}"
-        ));
+        return Err(DelayFault::Loadings { found: squares });
     }
     let Some(HoldUp { probability, extra }) = &delay.hold_up else {
         return Ok(());
     };
     if !(0.0..1.0).contains(probability) {
-        return Err(format!(
-            "the probability of a hold-up must be at least 0 and below 1, not {probability}"
-        ));
+        return Err(DelayFault::Probability {
+            found: *probability,
+        });
     }
     if extra.support().0 < 0.0 {
-        return Err("a hold-up loses time, so its `extra` cannot reach below 0".into());
+        return Err(DelayFault::NegativeHoldUp);
     }
-    check_delay(extra, || "the hold-up".into()).map_err(|error| error.to_string())
+    check_law(extra, "the hold-up")
 }
 
 /// The share of the variance of a delay's normal score that comes from the factors.

@@ -14,6 +14,7 @@ const T_975: f64 = 2.093_024_054_408_309;
 ///
 /// It is the graph's Lyapunov exponent, and is at least the cycle time at mean delays.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct ExpectedCycleTime {
     /// The estimate.

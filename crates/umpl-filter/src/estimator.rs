@@ -76,6 +76,7 @@ impl<E: Estimator + ?Sized> Estimator for Box<E> {
 
 /// What is known about one row.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Estimate {
     pub(crate) events: Vec<Option<EventTime>>,
     /// Empty unless the estimator was asked to follow the places.
@@ -110,6 +111,7 @@ impl Estimate {
 
 /// What a place did in one row.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct PlaceDelay {
     /// The best estimate of its delay.
@@ -121,6 +123,7 @@ pub struct PlaceDelay {
 
 /// When an event happened.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct EventTime {
     /// The best estimate.
@@ -157,6 +160,11 @@ impl EventTime {
 
 /// Where a time comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize),
+    serde(rename_all = "lowercase")
+)]
 #[non_exhaustive]
 pub enum Status {
     /// It is the event's stamp.

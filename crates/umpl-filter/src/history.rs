@@ -109,7 +109,7 @@ pub(crate) fn check_total<D>(
     match events.max_by_key(|&(_, count)| count) {
         Some((event, most)) if needed > limit => Err(Error::TooLarge {
             method,
-            needed,
+            found: needed,
             event: event.name().into(),
             most,
             limit,

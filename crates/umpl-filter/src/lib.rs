@@ -1,24 +1,6 @@
-//! Simulation and state estimation for uncertain max-plus linear systems: event graphs whose
-//! delays are random.
+#![doc = include_str!("../README.md")]
 //!
-//! A row is one firing of every event: one train, one part. Give a filter the stamps of each row,
-//! and it works out when the other events happened.
-//!
-//! ```
-//! use umpl_filter::{Distribution, Estimator, EventGraph, MomentFilter};
-//!
-//! let line = EventGraph::builder()
-//!     .place("load", "weld", 0, Distribution::uniform(4.0, 6.0)?)
-//!     .place("weld", "pack", 0, Distribution::uniform(2.0, 4.0)?)
-//!     .place("weld", "load", 1, Distribution::constant(1.0)?)
-//!     .build()?;
-//! let mut filter = MomentFilter::new(&line)?;
-//!
-//! // The part took a second longer than usual, and both stages are as likely to have lost it.
-//! let estimate = filter.step(&[Some(0.0), None, Some(9.0)])?;
-//! assert!((estimate.time(1).unwrap() - 5.5).abs() < 1e-9);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! ## Where to look
 //!
 //! | To get | Use |
 //! |---|---|
@@ -62,16 +44,16 @@ pub use classes::with_classes;
 pub use cycle_time::ExpectedCycleTime;
 pub use diagnosis::{Diagnosis, Incident, Loss, Stamp};
 pub use enclosure::Enclosure;
-pub use error::Error;
+pub use error::{DelayFault, Error};
 pub use estimator::{Estimate, Estimator, EventTime, PlaceDelay, Status};
 pub use expectation::{ExpectationFilter, MomentBound, Offset, RandomMax, tune_factors};
 pub use fit::{Fit, LeftOut, PlaceFit};
 pub use forecast::Forecast;
-pub use maxplus_core::{Class, ClassDelay, EventGraph, HoldUp};
+pub use maxplus_core::{Class, ClassDelay, Event, EventGraph, EventGraphBuilder, HoldUp, Place};
 pub use moment::MomentFilter;
 pub use particle::ParticleFilter;
-pub use particle_density::{Distribution, rng};
+pub use particle_density::{Distribution, Particles, rng};
 pub use simulator::Simulator;
 
 #[doc(no_inline)]
-pub use rand;
+pub use {interval_contractor, maxplus_core, particle_density, rand};

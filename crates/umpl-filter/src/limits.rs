@@ -11,7 +11,7 @@ pub(crate) fn check_number(value: f64, what: impl FnOnce() -> String) -> Result<
     } else {
         Err(Error::OutOfRange {
             what: what(),
-            value,
+            found: value,
         })
     }
 }
@@ -63,6 +63,18 @@ pub(crate) fn check_graph(graph: &EventGraph<Distribution>) -> Result<(), Error>
         })?;
     }
     Ok(())
+}
+
+/// By event, whether its number is among these.
+pub(crate) fn chosen<D>(graph: &EventGraph<D>, numbers: &[usize]) -> Result<Vec<bool>, Error> {
+    let events = graph.events().len();
+    let mut is_chosen = vec![false; events];
+    for &found in numbers {
+        *is_chosen
+            .get_mut(found)
+            .ok_or(Error::UnknownEvent { found, events })? = true;
+    }
+    Ok(is_chosen)
 }
 
 pub(crate) fn check_stamps<D>(graph: &EventGraph<D>, stamps: &[Option<f64>]) -> Result<(), Error> {

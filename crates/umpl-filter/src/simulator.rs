@@ -11,14 +11,13 @@ use crate::{Class, ClassDelay, Distribution, Error, EventGraph};
 /// graph has [classes](crate::with_classes), each row draws its class and its factors first.
 ///
 /// ```
-/// use rand::SeedableRng;
 /// use umpl_filter::{Distribution, EventGraph, Simulator};
 ///
 /// let queue = EventGraph::builder()
 ///     .input("arrive")
 ///     .place("arrive", "leave", 0, Distribution::uniform(4.0, 6.0)?)
 ///     .build()?;
-/// let mut rng = rand_pcg::Pcg64Dxsm::seed_from_u64(0);
+/// let mut rng = umpl_filter::rng(0);
 /// let mut simulator = Simulator::new(&queue)?;
 /// let row = simulator.step(&[100.0], &mut rng)?;
 /// assert!((104.0..=106.0).contains(&row[1].unwrap()));

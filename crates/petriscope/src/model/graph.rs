@@ -239,8 +239,9 @@ impl GraphFile {
         };
         let classes = shares.iter().map(class).collect::<Result<_, Error>>()?;
         umpl_filter::with_classes(&graph, classes).map_err(|error| match error {
-            umpl_filter::Error::Class {
-                at: Some((class, place)),
+            umpl_filter::Error::ClassDelay {
+                class,
+                place,
                 cause,
             } => match &shares[class].0 {
                 name if places[place].by_class.get(name).is_some() => {

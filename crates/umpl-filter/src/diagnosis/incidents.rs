@@ -8,6 +8,7 @@ use crate::{Distribution, Estimate, EventGraph, Status};
 
 /// A stamp that came far later than all that it waited for can explain.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Incident {
     /// The event that came late.
@@ -33,6 +34,7 @@ pub struct Incident {
 
 /// A stamp, as seen from a later one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Stamp {
     /// How many rows earlier it is.

@@ -14,6 +14,7 @@ const SURE: f64 = 1.0 - 1e-6;
 
 /// What a place cost, over all the rows so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Loss {
     /// The time that its delays took beyond their median in each row's class; negative if they took
@@ -78,7 +79,7 @@ impl Ledger {
         median: impl Fn(usize) -> f64,
         estimate: &Estimate,
     ) {
-        self.firings.row += 1;
+        self.firings.advance();
         for &event in graph.firing_order() {
             let row = self.firings.row;
             let (firing, known) = (Firing { row, event }, estimate.event(event));

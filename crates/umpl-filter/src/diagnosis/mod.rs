@@ -54,6 +54,7 @@ use crate::{Distribution, Error, Estimate, EventGraph};
 /// may be ten times as likely, which lets in up to five of the worst hold-ups of a long tail.
 ///
 /// A stamp is not tested if it waited for an input with no stamp, or for 64 rows or more with none.
+/// Nor is it if it waited for a firing that is no longer kept: about 2²⁰ are, in whole rows.
 ///
 /// # Losses
 /// A row's time on a place with no token is the median delay, an overrun, and a wait for some other
@@ -65,8 +66,8 @@ use crate::{Distribution, Error, Estimate, EventGraph};
 /// the rows took beyond the sum of the medians.
 ///
 /// # Cost
-/// A row costs O(places × classes), and up to 256 steps for each wait. Memory does not grow with
-/// the log.
+/// A row costs O(places × classes), and up to 256 steps for each wait. Memory stops growing once
+/// the rows that are kept are there.
 #[derive(Clone, Debug)]
 pub struct Diagnosis {
     /// Each place carries its number.
@@ -101,8 +102,8 @@ impl Diagnosis {
     /// For a log that goes on from rows that are not given. Stamps that waited for those rows are
     /// not tested.
     #[must_use]
-    pub fn midway(mut self) -> Self {
-        self.spans.is_midway = true;
+    pub fn with_unknown_past(mut self) -> Self {
+        self.spans.has_unknown_past = true;
         self
     }
 

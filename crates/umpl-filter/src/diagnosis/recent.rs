@@ -43,11 +43,18 @@ impl<T: Clone + Default> Recent<T> {
         let most = 1 << (MAX_FIRINGS / events).max(2).ilog2();
         let rows = usize::try_from((64 + chain).next_power_of_two()).map_or(most, |r| r.min(most));
         Self {
-            values: vec![T::default(); rows * events],
+            values: Vec::new(),
             events,
             rows,
             row: 0,
         }
+    }
+
+    /// Starts the next row, whose values are those of the row that it replaces, if any.
+    pub(super) fn advance(&mut self) {
+        self.row += 1;
+        let len = (self.values.len() + self.events).min(self.rows * self.events);
+        self.values.resize(len, T::default());
     }
 }
 
@@ -62,7 +69,7 @@ impl<T> Recent<T> {
         reason = "only the low bits count"
     )]
     fn slot(&self, firing: Firing) -> usize {
-        (firing.row as usize & (self.rows - 1)) * self.events + firing.event
+        ((firing.row - 1) as usize & (self.rows - 1)) * self.events + firing.event
     }
 }
 

@@ -78,7 +78,7 @@ pub(super) struct Spans {
     firings: Recent<Known>,
     ranks: Vec<usize>,
     /// Whether rows before the first are unknown, rather than at the initial times.
-    pub(super) is_midway: bool,
+    pub(super) has_unknown_past: bool,
     pub(super) tested: Vec<Span>,
     pub(super) entries: Vec<Entry>,
     /// By entry and class: when the stamp was due by that way.
@@ -107,7 +107,7 @@ impl Spans {
         Self {
             firings: Recent::new(graph),
             ranks,
-            is_midway: false,
+            has_unknown_past: false,
             tested: Vec::new(),
             entries: Vec::new(),
             dues: Vec::new(),
@@ -128,7 +128,7 @@ impl Spans {
 
     /// Takes the next row. Each hidden firing joins the span of the first stamp that needs it.
     pub(super) fn step(&mut self, graph: &EventGraph<usize>, laws: &Laws, stamps: &[Option<f64>]) {
-        self.firings.row += 1;
+        self.firings.advance();
         let row = self.row();
         self.tested.clear();
         self.entries.clear();
@@ -181,7 +181,7 @@ impl Spans {
                 let (cause, number) = (into.cause(place), place.delay);
                 let start = if self.firings.holds(cause) {
                     self.firings[cause].start
-                } else if cause.row > 0 || self.is_midway {
+                } else if cause.row > 0 || self.has_unknown_past {
                     is_timed = false;
                     continue;
                 } else {

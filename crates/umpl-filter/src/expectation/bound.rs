@@ -20,6 +20,7 @@ pub struct MomentBound {
 
 /// The constant L of a [`MomentBound`]. The paper prints L = min wⱼ, which is random.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Offset {
     /// The least value that any term can take, but no more than twice the widest delay's range
     /// below the greatest lower bound. Without that stop, a term would pull the bound down however
@@ -44,7 +45,7 @@ impl MomentBound {
         if (1..=31).contains(&order) {
             Ok(Self::of_order(order, offset))
         } else {
-            Err(Error::Order(order))
+            Err(Error::Order { found: order })
         }
     }
 

@@ -1,4 +1,4 @@
-use crate::limits::check_stamps;
+use crate::limits::{check_stamps, chosen};
 use crate::{Distribution, Error, Estimator, EventGraph, ExpectationFilter};
 
 /// The steps by which a factor is tried up and down.
@@ -13,16 +13,18 @@ const STEPS: [f64; 7] = [0.32, 0.16, 0.08, 0.04, 0.02, 0.01, 0.005];
 /// event that another unseen state waits for within its row; the other events keep 1.
 ///
 /// # Errors
-/// The filter refuses the graph or a row.
+/// The filter refuses the graph or a row, or a sensor is no event.
 pub fn tune_factors(
     graph: &EventGraph<Distribution>,
-    rows: &[Vec<Option<f64>>],
+    rows: &[impl AsRef<[Option<f64>]>],
     sensors: &[usize],
 ) -> Result<Vec<f64>, Error> {
+    let rows: Vec<_> = rows.iter().map(AsRef::as_ref).collect();
+    let is_sensor = chosen(graph, sensors)?;
     rows.iter().try_for_each(|row| check_stamps(graph, row))?;
     let events = 0..graph.events().len();
-    let is_shown = |event: usize| sensors.contains(&event) || graph.events()[event].is_input();
-    let hide = |row: &Vec<Option<f64>>| {
+    let is_shown = |event: usize| is_sensor[event] || graph.events()[event].is_input();
+    let hide = |row: &&[Option<f64>]| {
         events
             .clone()
             .map(|event| row[event].filter(|_| is_shown(event)))

@@ -12,14 +12,15 @@ mod simplex;
 mod table;
 
 pub(crate) use numbers::{quantile, sorted};
+pub(crate) use race::MIN_ROWS;
 
 use classes::Setting;
 use gaps::{Gaps, by_event};
 use numbers::round;
-use race::{MIN_ROWS, Race};
+use race::Race;
 use table::Table;
 
-use crate::classes::MAX_CLASSES;
+use crate::classes::check_count;
 use crate::limits::{check_length, check_stamps};
 use crate::{Class, ClassDelay, Distribution, Error, EventGraph, with_classes};
 
@@ -33,7 +34,6 @@ const HEADWAY_EVIDENCE: f64 = 0.04;
 /// A model that was learnt from a log, and how well the log supports it.
 ///
 /// ```
-/// use rand::SeedableRng;
 /// use umpl_filter::{Distribution, EventGraph, Fit, Simulator};
 ///
 /// // A part leaves 5 after it arrives, but never within 8 of the last one.
@@ -44,7 +44,7 @@ const HEADWAY_EVIDENCE: f64 = 0.04;
 ///     .place("leave", "leave", 1, Distribution::normal(8.0, 1.0)?)
 ///     .build()?;
 /// let (mut simulator, mut rows) = (Simulator::new(&queue)?, Vec::new());
-/// let mut rng = rand_pcg::Pcg64Dxsm::seed_from_u64(0);
+/// let mut rng = umpl_filter::rng(0);
 /// for _ in 0..1000 {
 ///     rows.push(simulator.step(&[], &mut rng)?.to_vec());
 /// }
@@ -80,6 +80,7 @@ pub struct Fit {
 
 /// What a log says of a place.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct PlaceFit {
     /// The share of the rows in which it binds. If that is 0, the log only bounds the delay, which
@@ -91,6 +92,7 @@ pub struct PlaceFit {
 
 /// What a [`Fit`] did not use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct LeftOut {
     /// Rows of a line that repeat the one before.
@@ -173,7 +175,7 @@ impl Fit {
 /// A line whose runs have the even numbers and whose headways the odd ones, before any is left out.
 fn line(events: &[&str], is_kept: impl Fn(usize) -> bool) -> Result<EventGraph<()>, Error> {
     if events.len() < 2 {
-        return Err(Error::Log("a line needs two or more events".into()));
+        return Err(Error::ShortLine);
     }
     let mut builder = EventGraph::builder().input(events[0]);
     for (index, &[from, to]) in events.array_windows().enumerate() {
@@ -210,12 +212,7 @@ impl<'a> Log<'a> {
         check_length("labels, one for each row", rows.len(), labels.len())?;
         let names: std::collections::BTreeSet<_> = labels.iter().flatten().copied().collect();
         let names = Vec::from_iter(names);
-        if !(1..=MAX_CLASSES).contains(&names.len()) {
-            let count = names.len();
-            return Err(Error::Log(format!(
-                "the rows must be of 1 to {MAX_CLASSES} classes, not {count}"
-            )));
-        }
+        check_count(names.len())?;
         let labels = labels
             .iter()
             .map(|&label| names.binary_search(&label?).ok());
@@ -306,7 +303,7 @@ fn run<D>(
 ) -> Result<Race, Error> {
     let ends = |place: usize| {
         let place = &graph.places()[place];
-        [place.from, place.to].map(|event| graph.events()[event].name())
+        [place.from, place.to].map(|event| graph.events()[event].name().to_owned())
     };
     let goes_back = |place: usize, share: f64| {
         let (backward, all) = gaps[place].backward;
@@ -314,9 +311,7 @@ fn run<D>(
     };
     if is_line && goes_back(places[0], 0.5) {
         let [from, to] = ends(places[0]);
-        return Err(Error::Log(format!(
-            "`{to}` comes before `{from}` in most rows; give the events in the order in which a row passes them"
-        )));
+        return Err(Error::Reversed { from, to });
     }
     let evidence = if is_line { HEADWAY_EVIDENCE } else { 0.0 };
     let together =
@@ -327,12 +322,16 @@ fn run<D>(
             .flatten()
     };
     together.flatten().or_else(alone).ok_or_else(|| {
-        let known = |&&place: &&usize| gaps[place].values.iter().filter(|gap| !gap.is_nan()).count();
+        let known = |&&place: &&usize| {
+            gaps[place]
+                .values
+                .iter()
+                .filter(|gap| !gap.is_nan())
+                .count()
+        };
         let scarcest = places.iter().min_by_key(known).filter(|_| !is_line);
         let [from, to] = ends(*scarcest.unwrap_or(&places[0]));
-        Error::Log(format!(
-            "the delay from `{from}` to `{to}` cannot be learnt: fewer than {MIN_ROWS} rows have a stamp for `{to}` and for all that it waits for"
-        ))
+        Error::TooFewRows { from, to }
     })
 }
 

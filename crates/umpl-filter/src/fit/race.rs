@@ -21,7 +21,7 @@ const STAND_IN: f64 = 0.25;
 const VOTING: f64 = 200.0;
 
 /// The fewest rows from which anything is learnt.
-pub(super) const MIN_ROWS: usize = 3;
+pub(crate) const MIN_ROWS: usize = 3;
 
 #[derive(Clone)]
 pub(super) struct Race {

@@ -9,14 +9,14 @@ pub(super) type Point = [f64; SIZE];
 const CLOSE: f64 = 0.01;
 
 /// A local maximum of `f` and its value, by the method of Nelder and Mead, *A simplex method for
-/// function minimization*. Only as many coordinates move as there are `steps`.
+/// function minimization*. Only as many variables move as there are `steps`.
 pub(super) fn maximise(start: Point, steps: &[f64], f: impl Fn(&Point) -> f64) -> (f64, Point) {
     let corner = |point: Point| (f(&point), point);
     let between = |a: &Point, b: &Point, t: f64| std::array::from_fn(|i| a[i] + t * (b[i] - a[i]));
     let (mut corners, n) = (vec![corner(start)], steps.len());
-    for (axis, step) in steps.iter().enumerate() {
+    for (variable, step) in steps.iter().enumerate() {
         let mut point = start;
-        point[axis] += step;
+        point[variable] += step;
         corners.push(corner(point));
     }
     for round in 0.. {

@@ -8,7 +8,7 @@ use super::block::{add_block, add_multiple};
 use super::plan::{Plan, Slot};
 use super::regression::{follow, remainder, temper};
 use super::shape::Shape;
-use super::tiles::{LANES, Tiles};
+use super::tiles::{LANES, Tiles, is_zero};
 use crate::state::{Persist, Tape};
 
 /// The most firings that one update conditions on.
@@ -37,8 +37,8 @@ impl Belief {
     }
 
     fn of_size(rows: usize, width: usize, is_tiled: bool) -> Self {
-        let stride = width.next_multiple_of(LANES);
-        let mut spans = Vec::with_capacity(stride / LANES);
+        let stride = width.next_multiple_of(if is_tiled { LANES } else { 8 });
+        let mut spans = Vec::with_capacity(stride / LANES + 1);
         spans.push(0..width);
         Self {
             shapes: vec![Shape::EPSILON; width],
@@ -195,7 +195,7 @@ impl Belief {
         if let (Some(own), Some(theirs)) = (&mut self.tiles, &other.tiles) {
             own.mix(theirs, share);
             let gaps = self.scratch[..self.stride].as_chunks::<LANES>().0;
-            let moved = (0..gaps.len()).filter(|&block| gaps[block] != [0.0; LANES]);
+            let moved = (0..gaps.len()).filter(|&block| !is_zero(&gaps[block]));
             own.blocks.clear();
             own.blocks.extend(moved);
             self.span_blocks();
@@ -248,16 +248,16 @@ impl Belief {
         self.load(plan, slots);
         for span in 0..self.spans.len() {
             for column in self.spans[span].clone() {
-            let (cross, shape) = (self.gather::<N>(column, count), &mut self.shapes[column]);
-            let cross = &cross[..count];
-            if shape.variance > 0.0 && cross.iter().any(|&cross| cross != 0.0) {
-                let lost = cross.iter().zip(shrink).map(|(c, row)| c * dot(cross, row));
-                let old = *shape;
-                *shape = shape.rescaled(remainder(shape.variance, lost.sum()));
-                shape.mean += dot(cross, shift);
-                temper(plan, column, old, shape);
+                let (cross, shape) = (self.gather::<N>(column, count), &mut self.shapes[column]);
+                let cross = &cross[..count];
+                if shape.variance > 0.0 && cross.iter().any(|&cross| cross != 0.0) {
+                    let lost = cross.iter().zip(shrink).map(|(c, row)| c * dot(cross, row));
+                    let old = *shape;
+                    *shape = shape.rescaled(remainder(shape.variance, lost.sum()));
+                    shape.mean += dot(cross, shift);
+                    temper(plan, column, old, shape);
+                }
             }
-        }
         }
         self.subtract(plan, count, shrink);
     }
@@ -275,7 +275,7 @@ impl Belief {
         };
         // Left in, the faint traces of one update would be handed on by the next, down a whole line.
         for &slot in slots {
-            tiles.set(plan, &self.shapes, slot, &[(slot, 1.0)]);
+            tiles.trim(plan, &self.shapes, slot);
         }
         tiles.load(slots, &mut self.scratch, stride);
         self.span_blocks();

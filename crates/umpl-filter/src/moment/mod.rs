@@ -100,7 +100,7 @@ const PATIENCE: usize = 3;
 ///
 /// # Cost
 /// If each firing is correlated with b others, a row costs O((b · places + b² · stamps)(lag + 1))
-/// and allocates only while b grows. A correlation under 0.0003 is dropped from a large graph, so
+/// and allocates only while b grows. A correlation under 0.001 is dropped from a large graph, so
 /// with sensors all along it, b does not grow with its events or its tokens. Across a stretch with no
 /// stamp all firings are correlated, and so are those of a row with classes.
 ///

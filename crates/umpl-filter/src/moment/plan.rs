@@ -12,11 +12,11 @@ const MAX_FIRINGS: u64 = 1 << 20;
 /// The most columns, each of which takes some hundreds of bytes.
 const MAX_COLUMNS: u64 = 1 << 21;
 
-/// Up to this many covariances, whole rows are quicker than tiles.
-const FEW: usize = 1 << 13;
+/// Up to this many rows, and this many covariances, whole rows are quicker than tiles.
+const FEW: (usize, usize) = (64, 1 << 16);
 
 /// The same with classes, which correlate all the events of a row.
-const FEW_WITH_CLASSES: usize = 1 << 17;
+const FEW_WITH_CLASSES: (usize, usize) = (256, 1 << 20);
 
 /// A place, seen from the event that waits for it.
 #[derive(Clone, Debug)]
@@ -223,9 +223,12 @@ impl Plan {
 
     /// Whether the covariance is too large to keep whole.
     pub(super) fn is_tiled(&self) -> bool {
-        if let Ok(few) = std::env::var("FEW") { return self.columns.len() * self.width() > few.parse().unwrap(); } //TMP
-        let few = if self.has_classes { FEW_WITH_CLASSES } else { FEW };
-        self.columns.len().saturating_mul(self.width()) > few
+        let (rows, covariances) = if self.has_classes {
+            FEW_WITH_CLASSES
+        } else {
+            FEW
+        };
+        self.columns.len() > rows || self.columns.len() * self.width() > covariances
     }
 
     /// The rows whose own columns are among these.

@@ -5,22 +5,26 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::block::add_block;
+use super::block::add_multiple;
 use super::plan::{Plan, Slot};
 use super::shape::Shape;
 use crate::state::{Persist, Tape};
 
-/// A tile is the part of a row in one block of this many columns.
-pub(super) const LANES: usize = 8;
+/// A tile is the part of a row in one block of this many columns. With a power of two, the entries
+/// of a column would compete for a few lines of the cache.
+pub(super) const LANES: usize = 24;
 
 /// The most covariances that are kept: 2 GiB.
 pub(super) const MAX_COVARIANCES: usize = 1 << 28;
 
 /// A squared correlation below this is dropped.
-const NEGLIGIBLE: f64 = 1e-7;
+const NEGLIGIBLE: f64 = 1e-6;
 
 /// The tiles that have room from the start, so that a small graph never allocates.
-const RESERVED: usize = 1 << 13;
+const RESERVED: usize = 1 << 11;
+
+/// How many tiles of a block may lie idle before it is swept.
+const SLACK: usize = 128;
 
 type Tile = [f64; LANES];
 
@@ -62,6 +66,8 @@ pub(super) struct Tiles {
     draft: Vec<Tile>,
     /// A bit for each block, likewise.
     marks: Vec<u64>,
+    /// The rows that are yet to be visited.
+    others: Vec<usize>,
 }
 
 impl Tiles {
@@ -81,6 +87,7 @@ impl Tiles {
             blocks: Vec::with_capacity(blocks),
             draft: vec![[0.0; LANES]; blocks],
             marks: vec![0; blocks.div_ceil(64)],
+            others: Vec::with_capacity(RESERVED),
         }
     }
 
@@ -113,27 +120,76 @@ impl Tiles {
     #[inline(never)]
     pub(super) fn set(&mut self, plan: &Plan, shapes: &[Shape], slot: Slot, terms: &[(Slot, f64)]) {
         let (variance, own) = (shapes[slot.column].variance, slot.column / LANES);
-        self.sum(if variance > 0.0 { terms } else { &[] }, Some(own));
+        self.sum(if variance > 0.0 { terms } else { &[] }, own);
         self.draft[own][slot.column % LANES] = variance;
-        let (scale, draft) = (variance.recip(), &mut self.draft);
+        let (matters, draft) = (significance(shapes, slot), &mut self.draft);
         self.blocks.retain(|&block| {
-            let mut is_kept = false;
-            for (cross, shape) in draft[block].iter_mut().zip(&shapes[block * LANES..]) {
-                let is_strong = *cross * scale * *cross > NEGLIGIBLE * shape.variance;
-                let matters = is_strong & (shape.variance > 0.0);
-                *cross = if matters { *cross } else { 0.0 };
-                is_kept |= matters;
+            let is_kept = prune(plan, &mut draft[block], block, &matters, |_| ());
+            if !is_kept {
+                draft[block] = [0.0; LANES];
             }
             is_kept
         });
         self.write_row(slot.row);
         self.write_column(plan, slot.column);
+        for index in 0..self.blocks.len() {
+            let block = self.blocks[index];
+            let (rows, draft) = (
+                plan.rows_in(block * LANES..(block + 1) * LANES),
+                self.draft.as_flattened(),
+            );
+            let left = plan.columns[rows.clone()].iter();
+            if left.fold(0, |bits, &column| bits | draft[column].to_bits()) != 0 {
+                rows.for_each(|row| self.take_from_draft(plan, row, slot.column));
+            }
+            self.draft[block] = [0.0; LANES];
+        }
     }
 
     /// Replaces a column that has no row by a weighted sum of rows.
     pub(super) fn set_passive(&mut self, plan: &Plan, column: usize, terms: &[(Slot, f64)]) {
-        self.sum(terms, None);
+        // A column is quicker to read than its row, which is mostly passive.
+        let terms = if self.is_full { &[] } else { terms };
+        let (pool, columns) = (&self.pool[..], &plan.columns[..]);
+        for &(from, weight) in terms {
+            let (draft, lane) = (self.draft.as_flattened_mut(), from.column % LANES);
+            for (row, tile) in self.by_block[from.column / LANES]
+                .iter()
+                .map(|at| at.parts())
+            {
+                draft[columns[row]] += weight * pool[tile][lane];
+            }
+        }
         self.write_column(plan, column);
+        for (from, _) in terms {
+            let (holders, draft) = (
+                &self.by_block[from.column / LANES],
+                self.draft.as_flattened(),
+            );
+            let rows = holders.iter().map(|at| at.parts().0);
+            self.others
+                .extend(rows.filter(|&row| draft[columns[row]] != 0.0));
+            while let Some(row) = self.others.pop() {
+                self.take_from_draft(plan, row, column);
+            }
+        }
+    }
+
+    /// Drops what is negligible from a firing's row and column.
+    pub(super) fn trim(&mut self, plan: &Plan, shapes: &[Shape], slot: Slot) {
+        let matters = significance(shapes, slot);
+        for at in (0..self.by_row[slot.row].len()).rev() {
+            let (block, tile) = self.by_row[slot.row][at].parts();
+            let note = |row| self.others.push(row);
+            if !prune(plan, &mut self.pool[tile], block, &matters, note) {
+                self.remove(slot.row, at);
+            }
+        }
+        while let Some(row) = self.others.pop() {
+            if let Ok(at) = self.find(row, slot.column / LANES) {
+                self.pool[self.by_row[row][at].parts().1][slot.column % LANES] = 0.0;
+            }
+        }
     }
 
     /// Takes the blocks of some rows in hand, and copies them to the rows of `scratch`.
@@ -153,7 +209,7 @@ impl Tiles {
     /// Adds multiples of the rows of `scratch` to a row, within the blocks in hand.
     #[inline(always)]
     pub(super) fn add_rows(&mut self, row: usize, factors: &[f64], scratch: &[f64], stride: usize) {
-        let (mut at, sources) = (0, scratch.as_chunks().0);
+        let (mut at, sources) = (0, scratch.as_chunks::<LANES>().0);
         for index in 0..self.blocks.len() {
             let (block, listings) = (self.blocks[index], &self.by_row[row]);
             while listings.get(at).is_some_and(|own| own.parts().0 < block) {
@@ -164,11 +220,10 @@ impl Tiles {
                 _ => self.insert(row, at, block),
             };
             let Some(tile) = tile else { return };
-            let mut sum = self.pool[tile];
+            let sum = &mut self.pool[tile];
             for (i, &factor) in factors.iter().enumerate() {
-                add_block(&mut sum, factor, &sources[i * (stride / LANES) + block]);
+                add_multiple(sum, factor, &sources[i * (stride / LANES) + block]);
             }
-            self.pool[tile] = sum;
             at += 1;
         }
     }
@@ -186,7 +241,7 @@ impl Tiles {
                     Err(at) => self.insert(row, at, block),
                 };
                 let Some(tile) = tile else { return };
-                add_block(&mut self.pool[tile], share, &other.pool[theirs]);
+                add_multiple(&mut self.pool[tile], share, &other.pool[theirs]);
             }
         }
     }
@@ -196,10 +251,13 @@ impl Tiles {
         let (mut first, mut end) = (usize::MAX, 0);
         let listings = rows.filter(|_| !self.is_full);
         let blocks = listings.flat_map(|row| &self.by_row[row]);
-        blocks.map(|at| at.parts().0).chain(extra).for_each(|block| {
-            self.marks[block / 64] |= 1 << (block % 64);
-            (first, end) = (first.min(block / 64), end.max(block / 64 + 1));
-        });
+        blocks
+            .map(|at| at.parts().0)
+            .chain(extra)
+            .for_each(|block| {
+                self.marks[block / 64] |= 1 << (block % 64);
+                (first, end) = (first.min(block / 64), end.max(block / 64 + 1));
+            });
         self.blocks.clear();
         for word in first..end {
             let mut bits = std::mem::take(&mut self.marks[word]);
@@ -210,14 +268,14 @@ impl Tiles {
         }
     }
 
-    /// Drafts a weighted sum of rows.
-    fn sum(&mut self, terms: &[(Slot, f64)], extra: Option<usize>) {
+    /// Drafts a weighted sum of rows, with one `extra` block in hand.
+    fn sum(&mut self, terms: &[(Slot, f64)], extra: usize) {
         let terms = if self.is_full { &[] } else { terms };
-        self.unite(terms.iter().map(|(from, _)| from.row), extra);
+        self.unite(terms.iter().map(|(from, _)| from.row), Some(extra));
         dispatch!(Level::new(), _simd => {
             for &(from, weight) in terms {
                 for (block, tile) in self.by_row[from.row].iter().map(|at| at.parts()) {
-                    add_block(&mut self.draft[block], weight, &self.pool[tile]);
+                    add_multiple(&mut self.draft[block], weight, &self.pool[tile]);
                 }
             }
         });
@@ -242,17 +300,28 @@ impl Tiles {
         }
     }
 
-    /// Replaces a column by the draft, and clears that.
+    /// Moves the draft into a column, as far as the rows have tiles there.
     fn write_column(&mut self, plan: &Plan, column: usize) {
         let (block, lane) = (column / LANES, column % LANES);
+        let (pool, draft) = (&mut self.pool[..], self.draft.as_flattened_mut());
+        let (columns, mut written) = (&plan.columns[..], 0);
+        for (row, tile) in self.by_block[block].iter().map(|at| at.parts()) {
+            let value = std::mem::take(&mut draft[columns[row]]);
+            pool[tile][lane] = value;
+            written += usize::from(value.to_bits() != 0);
+        }
+        if self.by_block[block].len() > 2 * written + SLACK {
+            self.sweep(block);
+        }
+    }
+
+    /// Frees the tiles of a block that have become zero, as those of old firings in a long ring do.
+    #[inline(never)]
+    fn sweep(&mut self, block: usize) {
         // Backwards, since a removal moves the last listing.
         for index in (0..self.by_block[block].len()).rev() {
             let (row, tile) = self.by_block[block][index].parts();
-            let value = std::mem::take(&mut self.draft.as_flattened_mut()[plan.columns[row]]);
-            let old = std::mem::replace(&mut self.pool[tile][lane], value);
-            if value == 0.0
-                && old != 0.0
-                && self.pool[tile] == [0.0; LANES]
+            if is_zero(&self.pool[tile])
                 && let Ok(at) = self.find(row, block)
             {
                 self.by_row[row].remove(at);
@@ -260,17 +329,16 @@ impl Tiles {
                 self.free.push(tile);
             }
         }
-        for index in 0..self.blocks.len() {
-            let block = self.blocks[index];
-            for row in plan.rows_in(block * LANES..(block + 1) * LANES) {
-                let value = self.draft[block][plan.columns[row] % LANES];
-                if value != 0.0
-                    && let Some(entry) = self.entry(row, column)
-                {
-                    *entry = value;
-                }
-            }
-            self.draft[block] = [0.0; LANES];
+    }
+
+    /// Moves what is left of the draft for one row into a column.
+    #[inline(always)]
+    fn take_from_draft(&mut self, plan: &Plan, row: usize, column: usize) {
+        let value = std::mem::take(&mut self.draft.as_flattened_mut()[plan.columns[row]]);
+        if value != 0.0
+            && let Some(entry) = self.entry(row, column)
+        {
+            *entry = value;
         }
     }
 
@@ -304,6 +372,56 @@ impl Tiles {
         self.pool[tile] = [0.0; LANES];
         self.free.push(tile);
     }
+}
+
+/// Whether a firing's covariance with a column is more than negligible.
+#[inline(always)]
+fn significance(shapes: &[Shape], slot: Slot) -> impl Fn(usize, f64) -> bool {
+    let scale = shapes[slot.column].variance.recip();
+    move |column, cross| {
+        let variance = shapes.get(column).map_or(0.0, |shape| shape.variance);
+        (cross * scale * cross > NEGLIGIBLE * variance) & (variance > 0.0)
+    }
+}
+
+/// Zeroes a tile's negligible covariances with other firings, whose rows it notes, unless it is
+/// strong at both ends. Says whether anything in it `matters`.
+#[inline(always)]
+fn prune(
+    plan: &Plan,
+    tile: &mut Tile,
+    block: usize,
+    matters: impl Fn(usize, f64) -> bool,
+    mut note: impl FnMut(usize),
+) -> bool {
+    let (columns, mut is_kept) = (block * LANES..(block + 1) * LANES, false);
+    let rows = plan.rows_in(columns.clone());
+    let is_strong = |&column: &usize| matters(column, tile[column - columns.start]);
+    if let [first, .., last] = &plan.columns[rows.clone()]
+        && is_strong(first)
+        && is_strong(last)
+    {
+        return true;
+    }
+    for (row, &column) in rows.clone().zip(&plan.columns[rows]) {
+        let cross = &mut tile[column - columns.start];
+        let is_strong = matters(column, *cross);
+        if !is_strong && *cross != 0.0 {
+            note(row);
+        }
+        // A mask, since a branch here is unpredictable.
+        *cross = f64::from_bits(cross.to_bits() & u64::from(is_strong).wrapping_neg());
+        is_kept |= is_strong;
+    }
+    is_kept
+        || columns
+            .zip(tile)
+            .any(|(column, cross)| matters(column, *cross))
+}
+
+#[inline(always)]
+pub(super) fn is_zero(tile: &Tile) -> bool {
+    tile.iter().all(|&entry| entry == 0.0)
 }
 
 impl Persist for Tiles {

@@ -188,7 +188,7 @@ pub(super) fn lesser(a: f64, b: f64) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use rand::{RngExt, SeedableRng};
+    use rand::RngExt;
 
     use super::*;
 
@@ -205,7 +205,7 @@ mod tests {
 
     #[test]
     fn the_interval_is_that_of_the_sorted_values() {
-        let mut rng = rand_pcg::Pcg64Dxsm::seed_from_u64(1);
+        let mut rng = crate::rng(1);
         for count in (1..40).chain(250..700) {
             let levels = [2, 10, 1 << 30][count % 3];
             let mut column = Column::new(0.0, count);

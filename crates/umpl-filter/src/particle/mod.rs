@@ -27,7 +27,6 @@ use crate::{Distribution, Error, Estimate, Estimator, EventGraph};
 /// gives each event's posterior and the likelihood of the log.
 ///
 /// ```
-/// use rand::SeedableRng;
 /// use umpl_filter::{Distribution, Estimator, EventGraph, ParticleFilter};
 ///
 /// let line = EventGraph::builder()
@@ -35,7 +34,7 @@ use crate::{Distribution, Error, Estimate, Estimator, EventGraph};
 ///     .place("load", "weld", 0, Distribution::exponential(1.0)?)
 ///     .place("weld", "pack", 0, Distribution::exponential(1.0)?)
 ///     .build()?;
-/// let mut rng = rand_pcg::Pcg64Dxsm::seed_from_u64(0);
+/// let mut rng = umpl_filter::rng(0);
 /// let mut filter = ParticleFilter::new(&line, 10_000, &mut rng)?;
 ///
 /// // Given the total of two such delays, the weld is equally likely at any time between.

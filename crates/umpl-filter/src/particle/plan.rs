@@ -120,7 +120,10 @@ fn check_size(
     if (1..=most).contains(&(particles as u64)) {
         Ok(())
     } else {
-        Err(Error::ParticleCount { particles, most })
+        Err(Error::ParticleCount {
+            found: particles,
+            limit: most,
+        })
     }
 }
 

@@ -1,7 +1,7 @@
 //! Conditioning the particles on a row's stamps, one at a time.
 
 use particle_density::Resampler;
-use rand::{Rng, RngExt, SeedableRng};
+use rand::{Rng, RngExt};
 use rand_pcg::Pcg64Dxsm;
 
 use super::cloud::{Cloud, Copies};
@@ -61,7 +61,7 @@ impl Update {
             copies: Copies::new(plan.particles),
             scratch: vec![0.0; plan.particles],
             resampler: Resampler::default(),
-            rng: Pcg64Dxsm::seed_from_u64(seed),
+            rng: crate::rng(seed),
         };
         // This gives the resampler its buffers, so that not even the first step allocates.
         update.weights.values.fill(1.0);
@@ -84,7 +84,7 @@ impl Update {
     pub(super) fn start_row(&mut self, plan: &Plan, stamps: &[Option<f64>]) {
         self.cloud.row = self.cloud.row.wrapping_add(1);
         let key = self.cloud.row.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        self.rng = Pcg64Dxsm::seed_from_u64(self.seed ^ key);
+        self.rng = crate::rng(self.seed ^ key);
         self.reach.start_row(plan, stamps);
         self.jump.age();
         for (stamp, &grid) in stamps.iter().zip(&plan.grids) {

@@ -80,8 +80,8 @@ impl Args {
         tell_left_out(fit.left_out);
 
         let backtest = Backtest::new(&fit.graph, earlier, later, &shown)?;
-        let ((times, rows), (model, outliers)) =
-            (backtest.size(), backtest.model(self.rows.online)?);
+        let (times, rows) = (backtest.scored_times(), backtest.scored_rows());
+        let (model, outliers) = backtest.model(self.rows.online)?;
         if rows < later.len() {
             let count = later.len() - rows;
             note(format_args!(

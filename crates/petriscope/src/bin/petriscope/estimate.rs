@@ -87,7 +87,7 @@ impl Args {
         remarks::on_columns(&log, &graph);
         let mut diagnosis = self.answers.diagnosis(&graph)?;
         if self.resume.is_some() {
-            diagnosis = diagnosis.map(Diagnosis::midway);
+            diagnosis = diagnosis.map(Diagnosis::with_unknown_past);
         }
         let stamped = |event| log.column_of(event).is_some();
         let mut plot = self.plot.path().map(|_| EstimatePlot::new(&graph, stamped));

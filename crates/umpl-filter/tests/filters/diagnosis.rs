@@ -1,15 +1,13 @@
 //! Incidents and losses, against faults that are planted in a plain simulation.
 
-mod common;
-
-use common::{Graph, Row, any_graph, seeded, uniform};
 use proptest::prelude::*;
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg64Dxsm;
+use rand::RngExt;
 use umpl_filter::{
     Class, ClassDelay, Diagnosis, Distribution, Estimator, EventGraph, HoldUp, Incident,
     MomentFilter, Simulator, with_classes,
 };
+
+use crate::common::{Graph, Row, any_graph, seeded, uniform};
 
 /// A row, a place and the time that is added to its delay.
 type Fault = (usize, usize, f64);
@@ -71,7 +69,7 @@ fn tree() -> Graph {
 
 /// Every input comes each `period`.
 fn simulate(graph: &Graph, rows: usize, period: f64, faults: &[Fault]) -> Vec<Row> {
-    let mut rng = Pcg64Dxsm::seed_from_u64(1);
+    let mut rng = umpl_filter::rng(1);
     let mut log: Vec<Row> = Vec::new();
     for row in 0..rows {
         log.push(vec![None; graph.events().len()]);
@@ -229,7 +227,7 @@ fn a_wrong_stamp_that_its_row_refutes_loses_no_time() {
 #[test]
 fn clean_logs_give_few_incidents() {
     let (mut logs, mut alarms) = (0.0, 0.0);
-    let mut rng = Pcg64Dxsm::seed_from_u64(2);
+    let mut rng = umpl_filter::rng(2);
     for graph in lines().into_iter().chain([tree()]) {
         let log = simulate(&graph, 5000, 9.0, &[]);
         let mut holed = log.clone();
@@ -278,7 +276,7 @@ fn railway(hold_ups: f64) -> Graph {
 }
 
 fn trains(graph: &Graph, rows: u32) -> Vec<(usize, Row)> {
-    let (mut simulator, mut rng) = (Simulator::new(graph).unwrap(), Pcg64Dxsm::seed_from_u64(3));
+    let (mut simulator, mut rng) = (Simulator::new(graph).unwrap(), umpl_filter::rng(3));
     let train = |row| {
         let times = simulator.step(&[f64::from(row) * 300.0], &mut rng);
         let times = times.unwrap().to_vec();

@@ -1,20 +1,14 @@
 //! Fits to simulated logs, against the models that made them.
 
-mod common;
-
-use common::{Graph, Row, any_graph, seeded, uniform};
 use proptest::prelude::*;
-use rand::SeedableRng;
-use rand_pcg::Pcg64Dxsm;
 use umpl_filter::{
     Backtest, Class, ClassDelay, Distribution, EventGraph, Fit, Simulator, with_classes,
 };
 
+use crate::common::{Graph, Row, any_graph, seeded, uniform};
+
 fn simulate(graph: &Graph, rows: u32, seed: u64) -> Vec<Row> {
-    let (mut simulator, mut rng) = (
-        Simulator::new(graph).unwrap(),
-        Pcg64Dxsm::seed_from_u64(seed),
-    );
+    let (mut simulator, mut rng) = (Simulator::new(graph).unwrap(), umpl_filter::rng(seed));
     let inputs = |row| vec![600.0 * f64::from(row); graph.inputs().count()];
     (0..rows)
         .map(|row| simulator.step(&inputs(row), &mut rng).unwrap().to_vec())
@@ -293,7 +287,7 @@ fn the_baselines_follow_their_definitions() {
     ];
     let fit = Fit::line(&["A", "B", "C"], &earlier, None).unwrap();
     let backtest = Backtest::new(&fit.graph, &earlier, &later, &[0, 2]).unwrap();
-    assert_eq!(backtest.size(), (2, 2));
+    assert_eq!((backtest.scored_times(), backtest.scored_rows()), (2, 2));
     assert_eq!(
         (backtest.forward().mean, backtest.interpolation().median),
         (2.0, 3.0)

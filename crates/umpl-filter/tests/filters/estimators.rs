@@ -1,15 +1,14 @@
 //! What the simulator and every estimator must do.
 
-mod common;
-
-use common::{
-    Graph, any_graph, mean_and_error, paper_example, seeded, show_only, simulate, uniform,
-};
 use interval_contractor::MaxPlusInterval;
 use maxplus_core::{Matrix, MaxPlus};
 use proptest::prelude::*;
 use umpl_filter::{
     Error, Estimator, EventGraph, ExpectationFilter, MomentBound, MomentFilter, Simulator, Status,
+};
+
+use crate::common::{
+    Graph, any_graph, mean_and_error, paper_example, seeded, show_only, simulate, uniform,
 };
 
 fn estimators(graph: &Graph) -> [Box<dyn Estimator>; 4] {
@@ -204,4 +203,14 @@ fn a_huge_token_count_is_refused_before_allocating() {
     ] {
         assert!(matches!(error, Some(Error::TooLarge { event, .. }) if event == "a"));
     }
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_result_is_written_with_the_words_of_the_tables() {
+    let mut filter = MomentFilter::new(&paper_example(1.0, 0.0)).unwrap();
+    let estimate = filter.step(&[None, None, None, Some(17.0)]).unwrap();
+    let events = &serde_json::to_value(estimate).unwrap()["events"];
+    assert_eq!(events[0]["status"], Status::Estimated.name());
+    assert_eq!(events[3]["time"], 17.0);
 }

@@ -1,13 +1,12 @@
 //! The particle filter on wrong and missing stamps.
 
-mod common;
-
-use common::particles::{
-    assert_near, constant, filter, line, noisy_line, rng, run, score, smoother,
-};
-use common::{Graph, Row, any_graph, paper_example, seeded, show_only, simulate, uniform};
 use proptest::prelude::*;
 use umpl_filter::{Error, Estimator, EventGraph, ParticleFilter, Status};
+
+use crate::common::particles::{
+    assert_near, constant, filter, line, noisy_line, rng, run, score, smoother,
+};
+use crate::common::{Graph, Row, any_graph, paper_example, seeded, show_only, simulate, uniform};
 
 #[test]
 fn a_typo_is_flagged_and_leaves_no_trace() {

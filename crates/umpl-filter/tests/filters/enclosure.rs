@@ -1,14 +1,12 @@
 //! The enclosure against planted truths and cases solved by hand.
 
-mod common;
-
-use common::{Graph, Row, any_graph, paper_example, seeded, show_only, simulate, uniform};
 use proptest::prelude::*;
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg64Dxsm;
+use rand::RngExt;
 use umpl_filter::{
     Distribution, Enclosure, Error, Estimate, Estimator, EventGraph, Simulator, Status,
 };
+
+use crate::common::{Graph, Row, any_graph, paper_example, seeded, show_only, simulate, uniform};
 
 fn both(graph: &Graph) -> [Enclosure; 2] {
     [Enclosure::new(graph), Enclosure::smoother(graph)].map(Result::unwrap)
@@ -79,7 +77,7 @@ proptest! {
         share in 0.0..1.0,
     ) {
         let mut simulator = Simulator::new(&varied(&graph, Some(origin), has_tails))?;
-        let mut rng = Pcg64Dxsm::seed_from_u64(seed);
+        let mut rng = umpl_filter::rng(seed);
         let mut enclosures = both(&varied(&graph, knows_start.then_some(origin), has_tails));
         let mut truths = Vec::new();
         for row in 0..30 {
@@ -271,7 +269,7 @@ fn a_lasting_delay_is_followed_from_its_third_stamp() {
                 let estimate = enclosure.step(&stamps).unwrap();
                 if !(12..12 + 2 * every).contains(&row) {
                     assert!(holds(estimate, &truth), "{delay} {row}");
-                    assert_eq!(outliers(estimate, 4), []);
+                    assert!(outliers(estimate, 4).is_empty());
                     let (lower, upper) = estimate.event(1).unwrap().interval.unwrap();
                     assert!(row % every > 0 || upper - lower < 2.001, "{delay} {row}");
                 }

@@ -1,14 +1,13 @@
 //! The particle filter against exact answers and on honest logs.
 
-mod common;
-
 use std::f64::consts::TAU;
 
-use common::particles::{
+use umpl_filter::{Distribution, Estimator, EventGraph, MomentFilter};
+
+use crate::common::particles::{
     assert_near, constant, filter, line, noisy_line, normal, run, score, score_more, smoother,
 };
-use common::{Row, mean_and_error, paper_example, uniform};
-use umpl_filter::{Distribution, Estimator, EventGraph, MomentFilter};
+use crate::common::{Row, mean_and_error, paper_example, uniform};
 
 #[test]
 fn the_papers_example_reaches_the_bayes_optimum_and_smoothing_improves_on_it() {

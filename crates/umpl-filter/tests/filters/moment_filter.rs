@@ -1,16 +1,14 @@
 //! The moment filter against exact answers and simulation.
 
-mod common;
-
-use common::plants::LUMPY_FAMILIES;
-use common::{
-    Graph, any_graph, mean_and_error, paper_example, seeded, show_only, simulate, uniform,
-};
 use nalgebra::{DMatrix, DVector};
 use proptest::prelude::*;
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg64Dxsm;
+use rand::RngExt;
 use umpl_filter::{Distribution, Estimator, EventGraph, MomentFilter};
+
+use crate::common::plants::LUMPY_FAMILIES;
+use crate::common::{
+    Graph, any_graph, mean_and_error, paper_example, seeded, show_only, simulate, uniform,
+};
 
 const Z_95: f64 = 1.644_853_626_951_472_2;
 
@@ -153,7 +151,7 @@ fn harm(graph: &Graph, event: &str, sensor: &str) -> (f64, f64) {
         MomentFilter::new(graph).unwrap(),
         MomentFilter::new(graph).unwrap(),
     );
-    let rng = &mut Pcg64Dxsm::seed_from_u64(4);
+    let rng = &mut umpl_filter::rng(4);
     let harms = simulate(graph, 20_000, 4)
         .into_iter()
         .enumerate()
@@ -206,7 +204,7 @@ fn a_missing_input_is_not_blamed_for_what_another_explains() {
 /// With a normal delay and then one of any law, the posterior is a single integral.
 #[test]
 fn a_stamp_behind_a_mixture_or_an_empirical_delay_gives_nearly_the_posterior_mean() {
-    let rng = &mut Pcg64Dxsm::seed_from_u64(6);
+    let rng = &mut umpl_filter::rng(6);
     for ((name, family), sd) in LUMPY_FAMILIES
         .into_iter()
         .flat_map(|f| [(f, 1.0), (f, 4.0)])

@@ -1,13 +1,10 @@
 //! Graphs and runs that several test files share.
-#![allow(dead_code, reason = "each test file uses its own part")]
 
 pub(crate) mod particles;
 pub(crate) mod plants;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use rand::SeedableRng;
-use rand_pcg::Pcg64Dxsm;
 use umpl_filter::{Distribution, EventGraph, Simulator};
 
 pub(crate) type Graph = EventGraph<Distribution>;
@@ -87,10 +84,7 @@ pub(crate) fn any_graph() -> impl Strategy<Value = Graph> {
 
 /// A run in which every input of row k comes at 100 k.
 pub(crate) fn simulate(graph: &Graph, rows: u32, seed: u64) -> Vec<Row> {
-    let (mut simulator, mut rng) = (
-        Simulator::new(graph).unwrap(),
-        Pcg64Dxsm::seed_from_u64(seed),
-    );
+    let (mut simulator, mut rng) = (Simulator::new(graph).unwrap(), umpl_filter::rng(seed));
     let inputs = |row| vec![100.0 * f64::from(row); graph.inputs().count()];
     (1..=rows)
         .map(|row| simulator.step(&inputs(row), &mut rng).unwrap().to_vec())

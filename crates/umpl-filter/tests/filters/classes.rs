@@ -1,15 +1,13 @@
 //! Classes, factors and hold-ups in the simulator and the moment filter.
 
-mod common;
-
-use common::{Graph, Row, any_graph, seeded};
 use proptest::prelude::*;
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg64Dxsm;
+use rand::RngExt;
 use umpl_filter::{
     Class, ClassDelay, Distribution, Error, Estimator, EventGraph, HoldUp, MomentFilter, Simulator,
     Status, with_classes,
 };
+
+use crate::common::{Graph, Row, any_graph, seeded};
 
 fn run(mean: f64, sd: f64, loading: f64, hold_ups: f64) -> ClassDelay<Distribution> {
     ClassDelay {
@@ -44,7 +42,7 @@ fn two_services() -> Graph {
 }
 
 fn simulate(graph: &Graph, rows: u32) -> Vec<(usize, Row)> {
-    let (mut simulator, mut rng) = (Simulator::new(graph).unwrap(), Pcg64Dxsm::seed_from_u64(1));
+    let (mut simulator, mut rng) = (Simulator::new(graph).unwrap(), umpl_filter::rng(1));
     let row = |row| {
         let times = simulator
             .step(&[600.0 * f64::from(row)], &mut rng)
@@ -214,7 +212,12 @@ fn impossible_classes_are_refused() {
         delays[1] = delay;
         assert!(matches!(
             line(&[(1.0, usual()), (share, delays)]),
-            Err(Error::Class { .. })
+            Err(Error::Share { .. }
+                | Error::ClassDelay {
+                    class: 1,
+                    place: 1,
+                    ..
+                })
         ));
     }
     assert!(line(&[]).is_err());
@@ -225,7 +228,7 @@ proptest! {
 
     #[test]
     fn any_graph_with_classes_gets_ordered_finite_estimates(graph in any_graph(), seed: u64) {
-        let mut rng = Pcg64Dxsm::seed_from_u64(seed);
+        let mut rng = umpl_filter::rng(seed);
         let mut class = |name: &str, scale: f64| {
             let delays = graph.places().iter().map(|place| {
                 let (least, most) = place.delay.support();

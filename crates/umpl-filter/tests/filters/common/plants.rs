@@ -1,7 +1,6 @@
 //! Random lines, assembly trees and cyclic graphs, with any family of delays.
 
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg64Dxsm;
+use rand::RngExt;
 use umpl_filter::{Distribution, EventGraph, Simulator};
 
 use super::{Graph, Row};
@@ -50,7 +49,7 @@ pub(crate) const LUMPY_FAMILIES: [(&str, Family); 2] = [
     }),
     ("empirical", |m| {
         let law = Distribution::gamma(6.0, m / 6.0).unwrap();
-        let rng = &mut Pcg64Dxsm::seed_from_u64(m.to_bits());
+        let rng = &mut umpl_filter::rng(m.to_bits());
         Distribution::empirical(&[(); 200].map(|()| law.sample(rng))).unwrap()
     }),
 ];
@@ -72,7 +71,7 @@ impl Plant {
         noise: f64,
         seed: u64,
     ) -> Self {
-        let rng = &mut Pcg64Dxsm::seed_from_u64(seed);
+        let rng = &mut umpl_filter::rng(seed);
         let name = |machine: usize| format!("m{machine}");
         let (mut places, mut shown) = (Vec::new(), Vec::new());
         for i in 0..machines {
@@ -147,7 +146,7 @@ impl Plant {
 
     /// The true rows, and the log of them, in which this share of the stamps is missing.
     pub(crate) fn run(&self, rows: usize, missing: f64, seed: u64) -> Vec<(Vec<f64>, Row)> {
-        let rng = &mut Pcg64Dxsm::seed_from_u64(seed);
+        let rng = &mut umpl_filter::rng(seed);
         let mut simulator = Simulator::new(&self.truth).unwrap();
         let mut row = || {
             let times: Vec<_> = simulator

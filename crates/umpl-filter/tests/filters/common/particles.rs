@@ -1,13 +1,13 @@
 //! Lines and scores for the tests of the particle filter.
 
-use rand::{RngExt, SeedableRng};
+use rand::RngExt;
 use rand_pcg::Pcg64Dxsm;
 use umpl_filter::{Distribution, Estimator, EventGraph, ParticleFilter, Status};
 
 use super::{Graph, Row, show_only, simulate, uniform};
 
 pub(crate) fn rng(seed: u64) -> Pcg64Dxsm {
-    Pcg64Dxsm::seed_from_u64(seed)
+    umpl_filter::rng(seed)
 }
 
 pub(crate) fn filter(graph: &Graph, particles: usize) -> ParticleFilter {

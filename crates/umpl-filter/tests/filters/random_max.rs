@@ -1,12 +1,9 @@
 //! The laws of the conditional expectation and its bounds.
 
-mod common;
-
-use common::{mean_and_error, seeded, uniform};
 use proptest::prelude::*;
-use rand::SeedableRng;
-use rand_pcg::Pcg64Dxsm;
 use umpl_filter::{Distribution, MomentBound, Offset, RandomMax};
+
+use crate::common::{mean_and_error, seeded, uniform};
 
 const EPSILON: f64 = f64::NEG_INFINITY;
 
@@ -82,7 +79,7 @@ proptest! {
     #[test]
     fn the_expectation_and_the_cdf_agree_with_sampling((delays, times) in terms(), seed: u64) {
         const DRAWS: u32 = 20_000;
-        let (max, mut rng) = (RandomMax::new(&delays), Pcg64Dxsm::seed_from_u64(seed));
+        let (max, mut rng) = (RandomMax::new(&delays), umpl_filter::rng(seed));
         let mut draw = || {
             delays
                 .iter()

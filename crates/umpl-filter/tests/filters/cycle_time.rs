@@ -1,12 +1,10 @@
 //! The expected cycle time against closed forms.
 
-use rand::SeedableRng;
-use rand_pcg::Pcg64Dxsm;
 use umpl_filter::{Distribution, EventGraph, ExpectedCycleTime};
 
 /// Of 200 intervals at 95%, 190 ± 3.1 cover; this allows 3.5 standard errors.
 fn assert_covers(graph: &EventGraph<Distribution>, exact: f64) {
-    let rng = &mut Pcg64Dxsm::seed_from_u64(0);
+    let rng = &mut umpl_filter::rng(0);
     let covers = |_: &u32| {
         let (lower, upper) = ExpectedCycleTime::simulate(graph, 3000, rng)
             .unwrap()

@@ -1,11 +1,9 @@
 //! The moment filter on logs with glitches, breakdowns and steps of the clock.
 
-mod common;
-
-use common::plants::{FAMILIES, LAYOUTS, Layout, Plant};
-use common::{Graph, Row, uniform};
-use rand::SeedableRng;
 use umpl_filter::{Estimate, Estimator, EventGraph, MomentFilter, Status};
+
+use crate::common::plants::{FAMILIES, LAYOUTS, Layout, Plant};
+use crate::common::{Graph, Row, uniform};
 
 type Log = Vec<(Vec<f64>, Row)>;
 
@@ -100,7 +98,7 @@ fn a_step_of_the_clock_is_followed_and_then_believed() {
                 }
             }
             let (first, last) = estimates(&plant.model, &moved);
-            assert_eq!(outliers(&last), [], "{name}: {step}");
+            assert!(outliers(&last).is_empty(), "{name}: {step}");
             assert!(
                 outliers(&first).iter().all(|&(row, _)| row == FAULT),
                 "{name}: {step}"
@@ -121,7 +119,7 @@ fn a_step_of_the_clock_is_followed_and_then_believed() {
 
 /// The log of a plant in which one machine stops for a long time.
 fn breakdown(plant: &Plant, machine: usize) -> Log {
-    let (graph, rng) = (&plant.truth, &mut rand_pcg::Pcg64Dxsm::seed_from_u64(3));
+    let (graph, rng) = (&plant.truth, &mut umpl_filter::rng(3));
     let mut log: Log = Vec::new();
     for row in 0..70_usize {
         let mut times = vec![0.0; graph.events().len()];
@@ -177,7 +175,7 @@ fn honest_tails_are_not_flagged() {
                 .iter()
                 .map(|row| filter.step(&row.1).unwrap().clone())
                 .collect();
-            assert_eq!(outliers(&rows), [], "{layout:?} {name}");
+            assert!(outliers(&rows).is_empty(), "{layout:?} {name}");
         }
     }
 }

@@ -1,15 +1,16 @@
 //! The paper's filters against closed forms and an independent implementation.
 
-mod common;
-
-use common::{any_graph, mean_and_error, paper_example, seeded, show_only, simulate, uniform};
 use proptest::prelude::*;
 use umpl_filter::{
     Distribution, Error, Estimator, EventGraph, ExpectationFilter, MomentBound, RandomMax,
     tune_factors,
 };
 
-fn filters(graph: &common::Graph) -> [ExpectationFilter; 3] {
+use crate::common::{
+    any_graph, mean_and_error, paper_example, seeded, show_only, simulate, uniform,
+};
+
+fn filters(graph: &crate::common::Graph) -> [ExpectationFilter; 3] {
     [
         ExpectationFilter::new(graph),
         ExpectationFilter::explicit(graph, &vec![1.1; graph.events().len()]),

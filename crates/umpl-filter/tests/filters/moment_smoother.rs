@@ -1,14 +1,12 @@
 //! The moment filter's smoothing, forecasts, places and saved states.
 
-mod common;
+use proptest::prelude::*;
+use umpl_filter::{Distribution, Error, Estimate, Estimator, EventGraph, MomentFilter};
 
-use common::plants::{FAMILIES, LAYOUTS, LUMPY_FAMILIES, Layout, Plant};
-use common::{
+use crate::common::plants::{FAMILIES, LAYOUTS, LUMPY_FAMILIES, Layout, Plant};
+use crate::common::{
     Graph, Row, any_graph, mean_and_error, paper_example, seeded, show_only, simulate, uniform,
 };
-use proptest::prelude::*;
-use rand::SeedableRng;
-use umpl_filter::{Distribution, Error, Estimate, Estimator, EventGraph, MomentFilter};
 
 /// Each row as the filter last gives it.
 fn finals<'a>(mut filter: MomentFilter, log: impl IntoIterator<Item = &'a Row>) -> Vec<Estimate> {
@@ -124,7 +122,7 @@ fn delays_and_binding_probabilities_are_calibrated() {
         .place("end", "end", 1, laws[1].clone())
         .place("end", "seen", 1, laws[2].clone());
     let race = race.build().unwrap();
-    let rng = &mut rand_pcg::Pcg64Dxsm::seed_from_u64(1);
+    let rng = &mut umpl_filter::rng(1);
     let draws: Vec<_> = (0..4000)
         .map(|_| laws.each_ref().map(|law| law.sample(rng)))
         .collect();
