@@ -38,8 +38,6 @@ impl Belief {
 
     fn of_size(rows: usize, width: usize, is_tiled: bool) -> Self {
         let stride = width.next_multiple_of(if is_tiled { LANES } else { 8 });
-        let mut spans = Vec::with_capacity(stride / LANES + 1);
-        spans.push(0..width);
         Self {
             shapes: vec![Shape::EPSILON; width],
             rows,
@@ -47,7 +45,7 @@ impl Belief {
             whole: vec![0.0; if is_tiled { 0 } else { rows * stride }],
             tiles: is_tiled.then(|| Box::new(Tiles::new(rows, width))),
             scratch: vec![0.0; JOINT * stride],
-            spans,
+            spans: std::iter::once(0..width).collect(),
         }
     }
 

@@ -33,6 +33,10 @@ const SHARED: f64 = 0.25;
 /// After this many rows with no stamp, those shares are halfway.
 const HALFWAY: f64 = 7.0;
 
+/// Times of a greater variance, as after a wild stamp, count as Gaussian: the higher powers of a
+/// mixture would overflow.
+const VAST: f64 = 1e90;
+
 /// The last delays of two times, whose skewness stays their own however much else they share.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Fresh {
@@ -72,7 +76,8 @@ pub(super) fn maximum(
 ) -> Option<(Shape, f64, [f64; 2])> {
     let lead = a.mean - b.mean;
     let spread = (a.variance + b.variance - 2.0 * covariance).at_least(0.0);
-    let is_skewed = fresh.is_skewed || a.is_skewed() || b.is_skewed();
+    let is_skewed =
+        (fresh.is_skewed || a.is_skewed() || b.is_skewed()) && a.variance + b.variance < VAST;
     let mut dominant = if b.variance <= 1.5 * a.variance {
         HIDDEN
     } else {
@@ -119,7 +124,7 @@ pub(super) fn maximum(
 
 /// The fourth cumulant of `a − b`, as far as its variance has room for it.
 fn private(a: Shape, b: Shape, spread: f64) -> f64 {
-    let room = 0.6 * spread * spread;
+    let room = (0.6 * spread * spread).at_most(VAST * VAST);
     (a.fourth + b.fourth).at_least(-room).at_most(0.0)
 }
 

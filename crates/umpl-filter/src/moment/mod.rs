@@ -99,10 +99,11 @@ const PATIENCE: usize = 3;
 /// A place that binds less than once in 150 may count as never binding.
 ///
 /// # Cost
-/// If each firing is correlated with b others, a row costs O((b · places + b² · stamps)(lag + 1))
-/// and allocates only while b grows. A correlation under 0.001 is dropped from a large graph, so
-/// with sensors all along it, b does not grow with its events or its tokens. Across a stretch with no
-/// stamp all firings are correlated, and so are those of a row with classes.
+/// If each firing is correlated with b others, a row costs O((b · places + b² · stamps)(lag + 1)).
+/// Up to about 64 firings it allocates nothing. A larger graph keeps only the correlations over 0.001,
+/// and allocates while they spread. So with sensors all along it, b does not grow with its events or
+/// its tokens. Across a stretch with no stamp all firings are correlated, and so are those of a row
+/// with classes.
 ///
 /// Once more than 2²⁸ pairs are correlated, as 16,000 firings with no stamp between them are, that
 /// row and all later ones are [refused](Error::TooCorrelated).

@@ -20,9 +20,6 @@ pub(super) const MAX_COVARIANCES: usize = 1 << 28;
 /// A squared correlation below this is dropped.
 const NEGLIGIBLE: f64 = 1e-6;
 
-/// The tiles that have room from the start, so that a small graph never allocates.
-const RESERVED: usize = 1 << 11;
-
 /// How many tiles of a block may lie idle before it is swept.
 const SLACK: usize = 128;
 
@@ -73,21 +70,16 @@ pub(super) struct Tiles {
 impl Tiles {
     pub(super) fn new(rows: usize, width: usize) -> Self {
         let blocks = width.div_ceil(LANES);
-        let lists = |count: usize, longest: usize| {
-            let list = |_| Vec::with_capacity(longest.min(RESERVED / count));
-            (0..count).map(list).collect()
-        };
-        let reserved = rows.saturating_mul(blocks).min(RESERVED);
         Self {
-            pool: Vec::with_capacity(reserved),
-            free: Vec::with_capacity(reserved),
-            by_row: lists(rows, blocks),
-            by_block: lists(blocks, rows),
+            pool: Vec::new(),
+            free: Vec::new(),
+            by_row: vec![Vec::new(); rows],
+            by_block: vec![Vec::new(); blocks],
             is_full: false,
-            blocks: Vec::with_capacity(blocks),
+            blocks: Vec::new(),
             draft: vec![[0.0; LANES]; blocks],
             marks: vec![0; blocks.div_ceil(64)],
-            others: Vec::with_capacity(RESERVED),
+            others: Vec::new(),
         }
     }
 

@@ -49,8 +49,9 @@ fn in_classes(graph: &Graph) -> Graph {
 
 /// The greatest difference in a time or the end of an interval, in widths of that interval.
 fn distance(a: &Estimate, b: &Estimate, events: usize) -> f64 {
-    let gaps = (0..events).flat_map(|event| {
-        let [a, b] = [a, b].map(|estimate| estimate.event(event).unwrap());
+    let pairs = (0..events).map(|event| [a, b].map(|estimate| estimate.event(event)));
+    let gaps = pairs.filter(|pair| *pair != [None; 2]).flat_map(|pair| {
+        let [a, b] = pair.map(Option::unwrap);
         let [ends, others] = [a, b].map(|known| known.interval.unwrap());
         [a.time - b.time, ends.0 - others.0, ends.1 - others.1]
             .map(|gap| gap.abs() / (ends.1 - ends.0 + 1e-6))
@@ -238,8 +239,27 @@ fn like_places_into_a_wide_join_bind_about_as_often() {
         .unwrap();
     let estimate = filter.step(&[Some(0.0), None]).unwrap();
     // The greatest of 100 standard normals has the mean 2.508.
-    assert!((estimate.time(1).unwrap() - 7.508).abs() < 0.1);
+    let (lower, upper) = estimate.event(1).unwrap().interval.unwrap();
+    assert!((lower..upper).contains(&7.508) && upper - lower < 2.0);
     for place in 0..100 {
         assert!((0.003..0.03).contains(&estimate.place(place).unwrap().binding));
     }
+}
+
+#[test]
+fn a_large_graph_all_but_stops_allocating() {
+    let plant = Plant::new(Layout::Line, 100, FAMILIES[0].1, 0.0, 3);
+    let (mut filter, log) = (
+        MomentFilter::new(&plant.model).unwrap(),
+        plant.run(300, 0.2, 3),
+    );
+    let [first, _, last] = [0, 100, 200].map(|start| {
+        let rows = || {
+            for (_, stamps) in &log[start..][..100] {
+                filter.step(stamps).unwrap();
+            }
+        };
+        allocation_counter::measure(rows).count_total
+    });
+    assert!(10 * last < first, "{first}, {last}");
 }

@@ -219,7 +219,7 @@ fn an_unknown_start_is_soon_forgotten() {
 
 #[test]
 fn a_step_allocates_nothing_even_in_a_dispute() {
-    for (machines, (name, family)) in [(6, FAMILIES[0]), (60, LUMPY_FAMILIES[0])] {
+    for (machines, (name, family)) in [(6, FAMILIES[0]), (12, LUMPY_FAMILIES[0])] {
         let plant = Plant::new(Layout::Fed, machines, family, 0.0, 3).with_unknown_start();
         let mut log = plant.run(60, 0.2, 3);
         log[30].1[2] = Some(1e6);
