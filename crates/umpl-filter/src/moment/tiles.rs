@@ -275,9 +275,8 @@ impl Tiles {
 
     /// Replaces a row by the draft.
     fn write_row(&mut self, row: usize) {
-        let mut at = 0;
-        for index in 0..=self.blocks.len() {
-            let block = self.blocks.get(index).copied().unwrap_or(usize::MAX);
+        for at in 0..=self.blocks.len() {
+            let block = self.blocks.get(at).copied().unwrap_or(usize::MAX);
             while (self.by_row[row].get(at)).is_some_and(|own| own.parts().0 < block) {
                 self.remove(row, at);
             }
@@ -288,7 +287,6 @@ impl Tiles {
             };
             let Some(tile) = tile else { return };
             self.pool[tile] = self.draft[block];
-            at += 1;
         }
     }
 
@@ -368,6 +366,7 @@ impl Tiles {
 
 /// Whether a firing's covariance with a column is more than negligible.
 #[inline(always)]
+#[expect(clippy::needless_bitwise_bool, reason = "a branch is unpredictable")]
 fn significance(shapes: &[Shape], slot: Slot) -> impl Fn(usize, f64) -> bool {
     let scale = shapes[slot.column].variance.recip();
     move |column, cross| {
