@@ -168,8 +168,11 @@ impl Track {
             }
             fresh.thirds[1] = link.law.shape.third;
             fresh.is_skewed |= link.law.is_skewed;
-            let part = |&(other, slope): &(Slot, f64)| slope * self.belief.covariance(slot, other);
-            let covariance = terms[..count].iter().map(part).sum();
+            // An iterator's sum would not be inlined.
+            let mut covariance = 0.0;
+            for &(other, slope) in &terms[..count] {
+                covariance += slope * self.belief.covariance(slot, other);
+            }
             if let Some((max, stays, extra)) = maximum(latest, ready, covariance, fresh) {
                 for (term, link) in terms[..count].iter_mut().zip(&mut links[..count]) {
                     term.1 *= stays + extra[0];
