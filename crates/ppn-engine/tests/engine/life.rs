@@ -179,3 +179,38 @@ fn dynamics_may_blow_up_past_the_limit_but_not_before_it() {
         .to_string();
     assert!(error.contains("step 3: the condition"), "{error}");
 }
+
+#[test]
+fn the_bridge_catches_every_touch_whatever_the_length_of_a_step() {
+    for (step, unit) in [(0.3, 1.0), (5.0, 1.0), (5.0, 1e-6)] {
+        // Reading the clock keeps it from the closed form.
+        let dynamics = Dynamics::new()
+            .draw("w", Distribution::normal(0.0, 1.0).unwrap())
+            .term("span", format!("dt / {unit}"))
+            .next("x", "x + span + 2 * sqrt(span) * w + 0 * t");
+        let net = Net::builder().variables(["x"]).step_length(step * unit);
+        let net = net.dynamics("d", dynamics);
+        let net = net.dynamic_place("p", Distribution::constant(0.0).unwrap(), "d");
+        let net = net.build().unwrap();
+        let life = Life::new(&net, "p", "x >= 4").unwrap();
+        let found = life.forecast(run(&net).marking(), [0.5], &mut rng());
+        // The noise is measured on 256 moves, so its variance is off by some 9%, which moves the
+        // probability by 0.012.
+        let level = inverse_gaussian(4.0, 1.0, 2.0)(found.unwrap().unwrap().quantiles[0] / unit);
+        assert!((level - 0.5).abs() < SIGMAS * 0.013, "{level} at {step}");
+    }
+}
+
+#[test]
+fn paths_that_first_draw_away_are_followed_when_they_turn() {
+    let found = forecast(0.0, "x + if(t < 40, -1, 1 + u)", "x >= 10", 0.0).unwrap();
+    for (time, level) in found.quantiles.into_iter().zip(LEVELS) {
+        assert_probability(2.0 - 50.0 / (time - 40.0), level);
+    }
+}
+
+#[test]
+fn a_path_that_meets_the_limit_counts_though_its_step_ends_at_infinity() {
+    let found = forecast(1.0, "x * 1e200 * exp(u)", "x >= 1e300", 2.0).unwrap();
+    assert_eq!(found.risk, 1.0);
+}

@@ -282,3 +282,10 @@ fn a_transition_that_waits_for_readings_may_or_may_not_fire() {
     let space = complete(Search::new(), net);
     assert_eq!((space.states, space.caveats), (3, vec![Caveat::Density(0)]));
 }
+
+#[test]
+fn a_delay_that_can_end_at_any_moment_is_no_caveat() {
+    let timed = |t: TransitionBuilder| t.delay(Distribution::exponential(1.0).unwrap());
+    let net = rivals(timed, timed).continuous();
+    assert_eq!(complete(Search::new(), net).caveats, []);
+}

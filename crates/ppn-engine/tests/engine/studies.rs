@@ -312,3 +312,45 @@ fn a_saved_summary_merges_as_the_original_does() {
     let loaded: Summary = serde_json::from_str(&saved).unwrap();
     assert_eq!(first.clone().merged(&loaded), first.merged(&second));
 }
+
+#[test]
+fn intervals_are_those_of_student_and_wilson_for_the_single_runs() {
+    // The 97.5% points of Student's law with 19 degrees of freedom, and of the normal law.
+    const T: f64 = 2.093_024_054;
+    const Z: f64 = 1.959_963_985;
+    let net = continuous(&["up", "down", "over"])
+        .transition(go("up", "down", Distribution::uniform(1.0, 5.0)))
+        .transition(go("down", "over", Distribution::uniform(0.0, 2.0)));
+    let net = net.build().unwrap();
+    let study = until(&net, "tokens(over) > 0").horizon(4.5);
+    let single = |i| {
+        let run = study.run(i..i + 1).unwrap();
+        let time = run.total_time();
+        (time, time * run.occupancy(0).unwrap().mean)
+    };
+    let (times, ups): (Vec<_>, Vec<_>) = (0..20).map(single).unzip();
+    let summary = study.run(0..20).unwrap();
+
+    // A mean is the ratio of the amounts to a base of 1 for each run.
+    let assert_ratio = |found: Mean, amounts: &[f64], bases: &[f64]| {
+        let base = bases.iter().sum::<f64>() / 20.0;
+        let ratio = amounts.iter().sum::<f64>() / 20.0 / base;
+        let squares = amounts
+            .iter()
+            .zip(bases)
+            .map(|(y, x)| (y - ratio * x).powi(2));
+        let half = T * (squares.sum::<f64>() / (20.0 * 19.0)).sqrt() / base;
+        let (lower, upper) = found.interval.unwrap();
+        let error = (lower - (ratio - half)).hypot(upper - (ratio + half));
+        assert!(error < 1e-7, "{found:?} for {ratio} ± {half}");
+    };
+    assert_ratio(summary.end_time(), &times, &[1.0; 20]);
+    assert_ratio(summary.mean_tokens(0).unwrap(), &ups, &times);
+
+    // Wilson's ends are the probabilities from which the share is Z standard errors away.
+    let share = summary.share(Ending::Until);
+    let (lower, upper) = share.interval.unwrap();
+    for (p, side) in [(lower, Z), (upper, -Z)] {
+        assert!((share.mean - p - side * (p * (1.0 - p) / 20.0).sqrt()).abs() < 1e-7);
+    }
+}

@@ -339,3 +339,10 @@ fn a_delay_that_is_restarted_at_once_keeps_its_chance_in_a_tie() {
     let summary = study(&net).run(0..4000).unwrap();
     assert_close(summary.throughput(0), 0.5);
 }
+
+#[test]
+fn rivals_share_the_room_that_the_tokens_leave() {
+    let fillers = ["a", "b", "c"].map(|name| after(name, 0.0).output("bin", 1));
+    let net = net(Net::builder().capacity("bin", 5), &[("bin", 3)], fillers);
+    assert_eq!(run_for(&net, 1).marking().symbolic(), [5]);
+}
