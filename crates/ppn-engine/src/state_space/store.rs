@@ -92,8 +92,10 @@ pub(super) struct Store {
     positions: Vec<Vec<usize>>,
     /// The place and the value of each bit of the string.
     owners: Vec<(usize, u64)>,
-    /// The leaves in which the draft differs from the marking in view, by index, in order.
+    /// The leaves in which the draft differs from the marking in view, by index.
     draft: Vec<(usize, u64)>,
+    /// For each leaf, the bits in which it does.
+    flips: Vec<u64>,
     /// The roots of the drafts that have yet to be looked up.
     pending: Vec<(u64, Origin)>,
     /// For each marking but the first.
@@ -110,6 +112,7 @@ impl Store {
             positions: vec![Vec::new(); initial.len()],
             owners: Vec::new(),
             draft: Vec::new(),
+            flips: vec![0],
             pending: Vec::new(),
             origins: Vec::new(),
             budget,
@@ -185,14 +188,10 @@ impl Store {
             }
             let position = self.positions[place][bit];
             let (index, mask) = (position / 64, 1 << (position % 64));
-            let before = self.draft.iter().rposition(|leaf| leaf.0 <= index);
-            match before {
-                Some(at) if self.draft[at].0 == index => self.draft[at].1 ^= mask,
-                _ => {
-                    let leaf = (index, self.levels[0].view[index] ^ mask);
-                    self.draft.insert(before.map_or(0, |at| at + 1), leaf);
-                }
+            if self.flips[index] == 0 {
+                self.draft.push((index, self.levels[0].view[index]));
             }
+            self.flips[index] |= mask;
         }
     }
 
@@ -201,6 +200,10 @@ impl Store {
     #[inline]
     pub(super) fn insert(&mut self, transition: usize) {
         let top = self.levels.len() - 1;
+        self.draft.sort_unstable_by_key(|&(index, _)| index);
+        for (index, leaf) in &mut self.draft {
+            *leaf ^= std::mem::take(&mut self.flips[*index]);
+        }
         for height in 0..top {
             let mut parents = 0;
             for child in 0..self.draft.len() {
@@ -250,6 +253,7 @@ impl Store {
                 for level in &mut self.levels {
                     level.view.resize(2 * level.view.len(), 0);
                 }
+                self.flips.resize(2 * self.flips.len(), 0);
                 self.levels.push(Level::counting(self.len(), self.in_view));
             }
             self.positions[place].push(self.owners.len());
