@@ -197,13 +197,7 @@ pub(crate) fn structure(bench: Bench<'_>) -> Result<()> {
     }
     let untimed = |count, n| rings(Net::builder(), count, n, |_, t| t).build();
     let crews = workshop(Net::builder(), 14, usize::MAX, [MARKOV; 3], 1.0)?;
-    let (mut counters, mut count) = (Net::builder(), Transition::builder("count"));
-    for i in 0..10_000 {
-        counters = counters.symbolic_place(i.to_string(), 0);
-        count = count.output(i.to_string(), 1 + i % 977);
-    }
     for (name, net) in [
-        ("counters/10000", counters.transition(count).build()?),
         ("rings/6x10", untimed(6, 10)?),
         ("rings/3x100", untimed(3, 100)?),
         ("rings/2x1000", untimed(2, 1000)?),
