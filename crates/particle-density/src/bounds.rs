@@ -21,8 +21,16 @@ impl Bounds {
     }
 
     pub(crate) fn intersection(&self, other: &Self) -> Option<Self> {
-        let both = self.combine(other, f64::max, f64::min);
-        both.0.iter().all(|(min, max)| min <= max).then_some(both)
+        self.meets(other)
+            .then(|| self.combine(other, f64::max, f64::min))
+    }
+
+    /// Whether the two have a point in common.
+    pub(crate) fn meets(&self, other: &Self) -> bool {
+        self.0
+            .iter()
+            .zip(&other.0)
+            .all(|(a, b)| a.0 <= b.1 && b.0 <= a.1)
     }
 
     pub(crate) fn hull(&self, other: &Self) -> Self {

@@ -1,6 +1,6 @@
 //! The multivariate normal density, and sums of them.
 
-use std::f64::consts::SQRT_2;
+use std::{f64::consts::SQRT_2, sync::OnceLock};
 
 use nalgebra::{DMatrix, DVector};
 use rand::Rng;
@@ -8,7 +8,7 @@ use statrs::{consts::LN_SQRT_2PI, function::erf::erfc_inv};
 
 use crate::{
     Error, Particles,
-    kernels::{self, LogSum},
+    kernels::{self, Bell},
     particles::with_room,
     resampling::systematic_offspring,
 };
@@ -22,24 +22,29 @@ const STRIDES: [u64; 4] = [
 ];
 
 /// N(mean, Σ) with Σ positive definite.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub(crate) struct Gaussian {
     pub(crate) mean: DVector<f64>,
     pub(crate) covariance: DMatrix<f64>,
     /// The lower triangular L with L Lᵀ = Σ.
     pub(crate) root: DMatrix<f64>,
     /// L⁻¹.
-    pub(crate) whitener: DMatrix<f64>,
+    whitener: OnceLock<DMatrix<f64>>,
     /// Σ⁻¹.
-    precision: DMatrix<f64>,
+    precision: OnceLock<DMatrix<f64>>,
     /// The log-density at the mean.
     ln_peak: f64,
+}
+
+impl PartialEq for Gaussian {
+    fn eq(&self, other: &Self) -> bool {
+        self.mean == other.mean && self.covariance == other.covariance
+    }
 }
 
 impl Gaussian {
     /// Reads the lower triangle of `covariance`.
     pub(crate) fn new(mean: DVector<f64>, mut covariance: DMatrix<f64>) -> Result<Self, Error> {
-        let d = mean.len();
         if !mean.iter().chain(&covariance).all(|x| x.is_finite()) {
             return Err(Error::invalid(
                 "normal",
@@ -49,23 +54,42 @@ impl Gaussian {
         covariance.fill_upper_triangle_with_lower_triangle();
         let singular = || Error::invalid("normal", "the covariance is not positive definite");
         let root = covariance.clone().cholesky().ok_or_else(singular)?.unpack();
-        let whitener = root
-            .solve_lower_triangular(&DMatrix::identity(d, d))
-            .ok_or_else(singular)?;
-        let precision = whitener.tr_mul(&whitener);
-        let ln_peak = -root
-            .diagonal()
-            .iter()
-            .map(|sd| sd.ln() + LN_SQRT_2PI)
-            .sum::<f64>();
-        Ok(Self {
+        Ok(Self::with_root(mean, covariance, root))
+    }
+
+    /// For independent variables, whose variances are finite and above 0.
+    pub(crate) fn independent(mean: DVector<f64>, variance: &DVector<f64>) -> Self {
+        let root = DMatrix::from_diagonal(&variance.map(f64::sqrt));
+        Self::with_root(mean, DMatrix::from_diagonal(variance), root)
+    }
+
+    fn with_root(mean: DVector<f64>, covariance: DMatrix<f64>, root: DMatrix<f64>) -> Self {
+        let ln_widths = (0..mean.len()).map(|i| root[(i, i)].ln() + LN_SQRT_2PI);
+        Self {
+            ln_peak: -ln_widths.sum::<f64>(),
             mean,
             covariance,
             root,
-            whitener,
-            precision,
-            ln_peak,
+            whitener: OnceLock::new(),
+            precision: OnceLock::new(),
+        }
+    }
+
+    /// The same with its covariance multiplied by `factor`.
+    pub(crate) fn widened(&self, factor: f64) -> Result<Self, Error> {
+        Self::new(self.mean.clone(), factor * &self.covariance)
+    }
+
+    pub(crate) fn whitener(&self) -> &DMatrix<f64> {
+        self.whitener.get_or_init(|| {
+            let identity = DMatrix::identity(self.dimension(), self.dimension());
+            self.root.solve_lower_triangular_unchecked(&identity)
         })
+    }
+
+    fn precision(&self) -> &DMatrix<f64> {
+        self.precision
+            .get_or_init(|| self.whitener().transpose() * self.whitener())
     }
 
     /// The Gaussian with the moments of a sample, whose covariance may be singular.
@@ -97,14 +121,14 @@ impl Gaussian {
             &other.mean - &self.mean,
             &self.covariance + &other.covariance,
         )?;
-        let ln_overlap = gap.ln_peak - 0.5 * (&gap.whitener * &gap.mean).norm_squared();
+        let ln_overlap = gap.ln_peak - 0.5 * (gap.whitener() * &gap.mean).norm_squared();
         // Updating the narrower one keeps its digits when the other is vague.
         let (narrow, wide) = if self.ln_peak >= other.ln_peak {
             (self, other)
         } else {
             (other, self)
         };
-        let gain = &narrow.covariance * &gap.precision;
+        let gain = &narrow.covariance * gap.precision();
         let mean = &narrow.mean + &gain * (&wide.mean - &narrow.mean);
         Ok((Self::new(mean, gain * &wide.covariance)?, ln_overlap))
     }
@@ -120,7 +144,7 @@ impl Gaussian {
         let total = h.dot(&cross) + variance;
         let gain = cross / total;
         // Joseph's form stays positive definite however sharp the reading is.
-        let kept = (DMatrix::identity(h.len(), h.len()) - &gain * h.transpose()) * &self.root;
+        let kept = &self.root - &gain * h.tr_mul(&self.root);
         let covariance = &kept * kept.transpose() + variance * &gain * gain.transpose();
         Ok((
             Self::new(&self.mean + surprise * gain, covariance)?,
@@ -132,10 +156,10 @@ impl Gaussian {
     pub(crate) fn divergence(&self, other: &Self) -> f64 {
         let (a, b) = (self.mean.as_slice(), other.mean.as_slice());
         let precisions = self
-            .precision
+            .precision()
             .as_slice()
             .iter()
-            .zip(other.precision.as_slice());
+            .zip(other.precision().as_slice());
         let covariances = self
             .covariance
             .as_slice()
@@ -151,15 +175,15 @@ impl Gaussian {
     }
 
     pub(crate) fn ln_density(&self, points: &[Vec<f64>]) -> Vec<f64> {
-        let mut out = vec![0.0; points[0].len()];
-        kernels::gaussian_ln_density(
-            points,
-            self.mean.as_slice(),
-            &self.whitener,
-            self.ln_peak,
-            &mut out,
-        );
-        out
+        kernels::ln_bells(points, &[self.bell(0.0)])
+    }
+
+    fn bell(&self, ln_weight: f64) -> Bell<'_> {
+        Bell {
+            ln_peak: ln_weight + self.ln_peak,
+            mean: self.mean.as_slice(),
+            whitener: self.whitener().as_slice(),
+        }
     }
 
     /// The mean log-density over `particles`.
@@ -171,7 +195,7 @@ impl Gaussian {
     /// Replaces each point x by L⁻¹ (x − mean).
     pub(crate) fn whiten(&self, points: &mut [&mut [f64]]) {
         self.shift(points, -1.0);
-        transform(&self.whitener, points);
+        transform(self.whitener(), points);
     }
 
     fn shift(&self, points: &mut [&mut [f64]], sign: f64) {
@@ -220,10 +244,9 @@ fn transform(lower: &DMatrix<f64>, points: &mut [&mut [f64]]) {
         let diagonal = lower[(row, row)];
         rest[0].iter_mut().for_each(|x| *x *= diagonal);
         for (source, &factor) in earlier.iter().zip(lower.row(row).iter()) {
-            rest[0]
-                .iter_mut()
-                .zip(source.iter())
-                .for_each(|(x, z)| *x += factor * z);
+            if factor != 0.0 {
+                kernels::add_scaled(rest[0], factor, (source, 0.0));
+            }
         }
     }
 }
@@ -241,11 +264,8 @@ impl GaussianSum {
     }
 
     pub(crate) fn ln_density(&self, points: &[Vec<f64>]) -> Vec<f64> {
-        let mut sum = LogSum::new(points[0].len());
-        for (weight, gaussian) in &self.0 {
-            sum.add(weight.ln(), &gaussian.ln_density(points));
-        }
-        sum.finish()
+        let bells: Vec<_> = self.0.iter().map(|(w, g)| g.bell(w.ln())).collect();
+        kernels::ln_bells(points, &bells)
     }
 
     /// The mean log-density over `particles`.

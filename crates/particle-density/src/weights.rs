@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use nalgebra::{DMatrix, DVector};
+
 use crate::{Error, kernels};
 
 /// Finite weights ≥ 0, whose total is far from both overflow and underflow.
@@ -38,6 +40,14 @@ impl<'a> Weights<'a> {
         Ok(Self { values, total })
     }
 
+    /// Weights that are known to sum to 1.
+    pub(crate) fn normalised(weights: &'a [f64]) -> Self {
+        Self {
+            values: weights.into(),
+            total: 1.0,
+        }
+    }
+
     /// As [`new`](Self::new), when there must be one for each of `count` values.
     pub(crate) fn for_each_of(count: usize, weights: &'a [f64]) -> Result<Self, Error> {
         if weights.len() != count {
@@ -63,6 +73,27 @@ impl<'a> Weights<'a> {
         let typical = 0.5 * self.total / x.len() as f64;
         let anchor = x[self.values.iter().position(|&w| w >= typical).unwrap_or(0)];
         anchor + kernels::weighted_sum(&self.values, x, anchor) / self.total
+    }
+
+    pub(crate) fn means(&self, columns: &[impl AsRef<[f64]>]) -> DVector<f64> {
+        DVector::from_fn(columns.len(), |i, _| self.mean(columns[i].as_ref()))
+    }
+
+    pub(crate) fn covariance_about(
+        &self,
+        columns: &[impl AsRef<[f64]>],
+        mean: &DVector<f64>,
+    ) -> DMatrix<f64> {
+        let centred = |i: usize| (columns[i].as_ref(), mean[i]);
+        let mut covariance = DMatrix::zeros(columns.len(), columns.len());
+        for i in 0..columns.len() {
+            for j in 0..=i {
+                let sum = kernels::weighted_product(&self.values, centred(i), centred(j));
+                covariance[(i, j)] = sum / self.total;
+            }
+        }
+        covariance.fill_upper_triangle_with_lower_triangle();
+        covariance
     }
 
     /// The weighted variance, in two passes.

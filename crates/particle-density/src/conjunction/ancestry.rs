@@ -121,12 +121,10 @@ impl Ancestry {
         let (trend, mut noise) = (regression(particles, old)?, particles.clone());
         for (i, column) in noise.columns_mut().into_iter().enumerate() {
             for (j, source) in old.columns().iter().enumerate() {
-                for (x, from) in column.iter_mut().zip(source) {
-                    *x -= trend[(i, j)] * (from - old_mean[j]);
-                }
+                kernels::add_scaled(column, -trend[(i, j)], (source, old_mean[j]));
             }
         }
-        let (added, total) = (noise.covariance()?.diagonal(), covariance.diagonal());
+        let (added, total) = (noise.variance()?, covariance.diagonal());
         // A bend in the dynamics passes for noise, but leaves copies of a particle together.
         moved.is_noisy =
             added.iter().zip(&total).any(|(a, t)| *a > NOISY * t) && !has_copies(particles);
@@ -213,7 +211,7 @@ fn regression(y: &Particles, x: &Particles) -> Result<DMatrix<f64>, Error> {
         let (y, centred) = (&y.columns()[i], (&x.columns()[j][..], frame.mean[j]));
         kernels::weighted_product(x.weights(), (y, mean[i]), centred)
     });
-    Ok(cross * frame.whitener.transpose() * frame.whitener)
+    Ok(cross * frame.whitener().transpose() * frame.whitener())
 }
 
 /// Whether many particles equal their neighbours, as resampling leaves them.

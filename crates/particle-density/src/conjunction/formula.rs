@@ -249,7 +249,9 @@ impl Formula {
                 *power,
                 match factor {
                     Factor::Marginal(variable, law) => {
-                        points[*variable].iter().map(|&x| law.ln_pdf(x)).collect()
+                        let mut values = points[*variable].clone();
+                        law.ln_pdf_each(&mut values);
+                        values
                     }
                     Factor::Estimate(own) => own.ln_density(points),
                     Factor::Evidence(evidence) => evidence.ln_density(points),

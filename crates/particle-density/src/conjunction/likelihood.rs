@@ -6,7 +6,11 @@ use nalgebra::DVector;
 use rand::Rng;
 
 use super::{formula::Formula, product::Product};
-use crate::{Conjunction, Density, Error, density::component::Component, limits::check_count};
+use crate::{
+    Conjunction, Density, Error,
+    density::{component::Component, pieces::check_sampled},
+    limits::check_count,
+};
 
 /// The logarithm of how likely some evidence is in each state, judged on many points at once.
 ///
@@ -83,6 +87,7 @@ impl Density {
         if !self.is_empty() {
             let prior = self.proper(particles, rng)?.in_pieces(particles, rng)?;
             check_count(particles, prior.dimension())?;
+            check_sampled(prior.0.iter().filter(|(_, f)| !f.is_point()))?;
             let factor = Formula::evidence(Evidence(Arc::new(likelihood)), prior.dimension());
             for (weight, f) in &prior.0 {
                 let product = Product::with_factor(f, &factor, f.support(), &[f], rng)?;

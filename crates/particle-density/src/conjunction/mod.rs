@@ -14,7 +14,11 @@ pub(crate) mod update;
 use rand::Rng;
 
 use self::product::Product;
-use crate::{Density, Error, Region, density::State, limits::check_count};
+use crate::{
+    Density, Error, Region,
+    density::{State, pieces::check_sampled},
+    limits::check_count,
+};
 
 /// The draws that stand for a law with too many pieces, where no number of particles is given.
 const PROBES: usize = 10_000;
@@ -83,7 +87,8 @@ impl Density {
     /// none of a million draws meets it, nor of 20,000 points spread over 700 standard deviations.
     ///
     /// Mixture and empirical laws are taken apart first. Over several variables, one with more than
-    /// 256 combinations of parts is drawn as particles instead.
+    /// 256 combinations of parts is drawn as particles instead. Of at most 2²⁴ pairs of parts, 2²⁰
+    /// may overlap and 4,096 need sampling.
     ///
     /// A result from a kernel estimate is checked against the particles, and where they are many it
     /// is given their moments. The estimate of a bell, or of a positive variable that some power
@@ -101,7 +106,7 @@ impl Density {
     /// # Errors
     /// [`Error::Uninformed`] if the result lies, or descends from, where an operand known only by
     /// its particles has next to none, and [`Error::Intractable`] if no proposal fits. Also if the
-    /// dimensions differ, or `particles` is 0 or too large.
+    /// dimensions differ, there are too many parts, or `particles` is 0 or too large.
     pub fn conjunction(
         &self,
         other: &Self,
@@ -138,6 +143,10 @@ impl Density {
             }
             (State::Mixture(f), State::Region(region))
             | (State::Region(region), State::Mixture(f)) => {
+                check_sampled(
+                    f.cut_by(region)
+                        .filter(|f| !(f.is_level() && region.is_box())),
+                )?;
                 for (weight, f) in &f.0 {
                     products.extend(
                         Product::within(f, region, rng)?.map(|product| (weight.ln(), product)),
@@ -145,13 +154,11 @@ impl Density {
                 }
             }
             (State::Mixture(f), State::Mixture(g)) => {
-                f.check_pairs(g)?;
-                for (v, f) in &f.0 {
-                    for (w, g) in &g.0 {
-                        products.extend(
-                            Product::of(f, g, rng)?.map(|product| (v.ln() + w.ln(), product)),
-                        );
-                    }
+                let pairs = f.pairs(g)?;
+                check_sampled(pairs.iter().filter(|[f, g]| !f.1.has_exact_product(&g.1)))?;
+                for [(v, f), (w, g)] in pairs {
+                    products
+                        .extend(Product::of(f, g, rng)?.map(|product| (v.ln() + w.ln(), product)));
                 }
             }
         }
@@ -194,11 +201,10 @@ impl Density {
                     .find(decides)
             }
             (State::Mixture(f), State::Mixture(g)) => {
-                f.check_pairs(g)?;
-                let pairs =
-                    f.0.iter()
-                        .flat_map(|(_, f)| g.0.iter().map(move |(_, g)| (f, g)));
-                pairs.map(|(f, g)| Product::exists(f, g, rng)).find(decides)
+                let pairs = f.pairs(g)?.into_iter();
+                pairs
+                    .map(|[f, g]| Product::exists(&f.1, &g.1, rng))
+                    .find(decides)
             }
             _ => Some(Ok(!self.conjunction(other, 1, rng)?.density.is_empty())),
         };

@@ -4,7 +4,9 @@ use rand::Rng;
 
 use super::{Conjunction, product::Product};
 use crate::{
-    Density, Error, Particles, Region, density::component::Component, kernels, limits::check_count,
+    Density, Error, Region,
+    density::{component::Component, pieces::check_sampled},
+    limits::check_count,
 };
 
 /// The probability from which one count of hits is accurate enough.
@@ -37,7 +39,13 @@ impl Density {
         let mixture = if is_exact {
             mixture
         } else {
-            mixture.in_pieces(particles, rng)?
+            let pieces = mixture.in_pieces(particles, rng)?;
+            check_sampled(
+                pieces
+                    .cut_by(region)
+                    .filter(|f| f.exact_probability(region).is_none()),
+            )?;
+            pieces
         };
         // Dividing by the sum of the weights makes a sure event exactly 1.
         let (mut inside, mut total) = (0.0, 0.0);
@@ -59,19 +67,9 @@ fn probability(
     if let Some(exact) = f.exact_probability(region) {
         return Ok(exact);
     }
-    let share_of = |sample: &Particles| {
-        let mut indicator = region.ln_indicator(sample.columns());
-        kernels::exp(&mut indicator);
-        let sum = |values: &[f64]| kernels::weighted_sum(sample.weights(), values, 0.0);
-        let share = sum(&indicator);
-        indicator.fill(1.0);
-        share / sum(&indicator)
-    };
-    let share = if let Component::Sample(sample) = f {
-        sample.particles.check_finite()?;
-        share_of(&sample.particles)
-    } else {
-        share_of(&f.draw(particles, rng))
+    let share = match f {
+        Component::Sample(sample) => sample.particles.probability(region)?,
+        _ => f.draw(particles, rng).probability(region)?,
     };
     if share >= COMMON || f.empirical().is_some() {
         return Ok(share);

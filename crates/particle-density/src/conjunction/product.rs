@@ -300,7 +300,7 @@ impl Product {
     /// Its moments, or a guess at them, if there is any.
     pub(crate) fn moments(&self) -> Result<Option<Moments>, Error> {
         match &self.shape {
-            Shape::Known(f) => Ok(f.mean().ok().zip(f.covariance().ok().map(|c| c.diagonal()))),
+            Shape::Known(f) => Ok(f.mean().ok().zip(f.variance().ok())),
             Shape::Unknown(guess) => guess.as_ref().map(moments_of).transpose(),
             _ => self.preview().map(moments_of).transpose(),
         }
@@ -401,12 +401,12 @@ impl Product {
 }
 
 fn moments_of(set: &Particles) -> Result<Moments, Error> {
-    Ok((set.mean()?, set.covariance()?.diagonal()))
+    Ok((set.mean()?, set.variance()?))
 }
 
 /// Whether `f` has bare particles that are better reweighted by `g` than the other way round.
 fn is_reweighted_by(f: &Component, g: &Component) -> Result<bool, Error> {
-    let spread = |f: &Component| f.covariance().map(|c| c.diagonal().map(f64::ln).sum());
+    let spread = |f: &Component| f.variance().map(|v| v.map(f64::ln).sum());
     // The wider set is the smoother, so its kernel estimate errs less.
     Ok(f.bare().is_some() && (g.bare().is_none() || spread(f)? < spread(g)?))
 }

@@ -44,7 +44,6 @@ pub(crate) struct Unseen {
 
 impl Unseen {
     pub(crate) fn around(particles: &Particles, support: &Bounds) -> Result<Self, Error> {
-        let widened = |g: &Gaussian, by: f64| Gaussian::new(g.mean.clone(), by * &g.covariance);
         let (mut kernels, outline) = (smooth(particles)?.0, particles.outline()?);
         let level = |(weight, kernel): &(f64, Gaussian)| weight.ln() - kernel.entropy();
         kernels.sort_by(|a, b| level(a).total_cmp(&level(b)));
@@ -52,10 +51,10 @@ impl Unseen {
         let spread = 1.0 + (SPREAD - 1.0) / particles.dimension() as f64;
         let mut terms = Vec::new();
         for (_, kernel) in kernels.iter().take(SPARSEST.min(kernels.len() / 4)) {
-            terms.push((KERNEL_MASS, widened(kernel, spread)?));
+            terms.push((KERNEL_MASS, kernel.widened(spread)?));
         }
         for by in (1..=HALOS).map(|k| SPREAD.powi(k)) {
-            terms.push((HALO_MASS / by, widened(&outline, by)?));
+            terms.push((HALO_MASS / by, outline.widened(by)?));
         }
         let walls = walls_and_reach(particles).0;
         let count: f64 = terms.iter().map(|term| term.0).sum();

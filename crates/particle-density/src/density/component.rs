@@ -14,6 +14,9 @@ use crate::{
     particles::with_room,
 };
 
+/// More independent normals than this stay apart, since their matrices would be too slow to use.
+const MAX_JOINED: usize = 2000;
+
 /// A density that integrates to 1.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Component {
@@ -50,6 +53,7 @@ fn marks(column: &[f64]) -> [f64; 8] {
 #[derive(Clone, Debug, Default)]
 struct Summaries {
     mean: OnceLock<Result<DVector<f64>, Error>>,
+    variance: OnceLock<Result<DVector<f64>, Error>>,
     covariance: OnceLock<Result<DMatrix<f64>, Error>>,
     estimate: OnceLock<Result<Arc<Testimony>, Error>>,
     unseen: OnceLock<Result<Unseen, Error>>,
@@ -161,14 +165,13 @@ impl PartialEq for Sample {
 
 impl Component {
     pub(crate) fn independent(marginals: Vec<Distribution>) -> Self {
-        let all_normal = marginals
-            .iter()
-            .all(|law| matches!(law, Distribution::Normal(_)));
-        let (mean, covariance) = independent_moments(&marginals);
-        match all_normal.then(|| Gaussian::new(mean, covariance)) {
-            Some(Ok(gaussian)) => Self::Gaussian(Arc::new(gaussian)),
-            _ => Self::Independent(marginals.into()),
+        let is_normal = |law: &Distribution| matches!(law, Distribution::Normal(_));
+        if marginals.len() > MAX_JOINED || !marginals.iter().all(is_normal) {
+            return Self::Independent(marginals.into());
         }
+        let [mean, variance] =
+            [Distribution::mean, Distribution::variance].map(|f| each(&marginals, f));
+        Self::Gaussian(Arc::new(Gaussian::independent(mean, &variance)))
     }
 
     /// Uniform along each variable of a bounded box, and a point mass along a flat one.
@@ -300,15 +303,27 @@ impl Component {
     pub(crate) fn mean(&self) -> Result<DVector<f64>, Error> {
         match self {
             Self::Gaussian(gaussian) => Ok(gaussian.mean.clone()),
-            Self::Independent(marginals) => Ok(independent_moments(marginals).0),
+            Self::Independent(marginals) => Ok(each(marginals, Distribution::mean)),
             Self::Sample(sample) => sample.mean(),
+        }
+    }
+
+    pub(crate) fn variance(&self) -> Result<DVector<f64>, Error> {
+        match self {
+            Self::Gaussian(gaussian) => Ok(gaussian.covariance.diagonal()),
+            Self::Independent(marginals) => Ok(each(marginals, Distribution::variance)),
+            Self::Sample(sample) => sample
+                .summaries
+                .variance
+                .get_or_init(|| sample.particles.variance())
+                .clone(),
         }
     }
 
     pub(crate) fn covariance(&self) -> Result<DMatrix<f64>, Error> {
         match self {
             Self::Gaussian(gaussian) => Ok(gaussian.covariance.clone()),
-            Self::Independent(marginals) => Ok(independent_moments(marginals).1),
+            Self::Independent(_) => Ok(DMatrix::from_diagonal(&self.variance()?)),
             Self::Sample(sample) => sample.covariance(),
         }
     }
@@ -361,14 +376,8 @@ impl Component {
     }
 }
 
-fn independent_moments(marginals: &[Distribution]) -> (DVector<f64>, DMatrix<f64>) {
-    let each = |moment: fn(&Distribution) -> f64| {
-        DVector::from_iterator(marginals.len(), marginals.iter().map(moment))
-    };
-    (
-        each(Distribution::mean),
-        DMatrix::from_diagonal(&each(Distribution::variance)),
-    )
+fn each(marginals: &[Distribution], moment: fn(&Distribution) -> f64) -> DVector<f64> {
+    DVector::from_iterator(marginals.len(), marginals.iter().map(moment))
 }
 
 /// P(min ≤ X ≤ max), from whichever tail keeps the digits.

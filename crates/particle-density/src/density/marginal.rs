@@ -1,7 +1,7 @@
 //! What a state says about one variable at a time.
 
 use super::{component::Component, mixture::Mixture};
-use crate::{Density, Error, Region};
+use crate::{Density, Error, Region, distribution::inversion::least_where, kernels};
 
 impl Density {
     /// A box that holds all the mass: the smallest one for parametric states, and for particles
@@ -29,8 +29,8 @@ impl Density {
         Ok(self.mixture()?.marginal_cdf(variable)?(x))
     }
 
-    /// The least x with [`cdf`](Self::cdf)(`variable`, x) ≥ `p`, which costs 64 evaluations of that. At
-    /// 0 and 1 it is an end of the [`support`](Self::support).
+    /// The least x with [`cdf`](Self::cdf)(`variable`, x) ≥ `p`, which costs at most 64 evaluations
+    /// of that. At 0 and 1 it is an end of the [`support`](Self::support).
     ///
     /// # Errors
     /// If `p` is not from 0 to 1, and otherwise as [`cdf`](Self::cdf).
@@ -45,19 +45,12 @@ impl Density {
         if p == 0.0 || p == 1.0 {
             return Ok(if p == 0.0 { min } else { max });
         }
-        // Halving the floats between the ends, and not the distance, is exact at every scale.
-        let flip = |bits: i64| bits ^ ((bits >> 63) & i64::MAX);
-        let value = |rank: i64| f64::from_bits(flip(rank).cast_unsigned());
-        let [mut low, mut high] = [min, max].map(|x| flip(x.to_bits().cast_signed()));
-        while low < high {
-            let middle = low.midpoint(high).min(high - 1);
-            if cdf(value(middle)) >= p {
-                high = middle;
-            } else {
-                low = middle + 1;
-            }
+        if let [(_, only)] = &mixture.0[..]
+            && let Some(laws) = only.marginals()
+        {
+            return Ok(laws[variable].quantile(p));
         }
-        Ok(value(high))
+        Ok(least_where((min, max), |x| cdf(x) >= p))
     }
 }
 
@@ -73,14 +66,8 @@ impl Mixture {
                 (Component::Sample(sample), _) => {
                     let particles = &sample.particles;
                     particles.check_finite()?;
-                    let pairs = particles.columns()[variable]
-                        .iter()
-                        .zip(particles.weights());
-                    let total: f64 = particles.weights().iter().sum();
-                    Box::new(move |x| {
-                        let below = pairs.clone().map(|(&value, w)| w * f64::from(value <= x));
-                        below.sum::<f64>() / total
-                    })
+                    let (weights, values) = (particles.weights(), &particles.columns()[variable]);
+                    Box::new(move |x| kernels::sides(weights, values, x.next_up()).below)
                 }
                 (_, Some(laws)) => Box::new(move |x| laws[variable].cdf(x)),
                 (_, None) => return Err(Error::invalid("normal", "a variance overflows")),

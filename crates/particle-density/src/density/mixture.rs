@@ -47,6 +47,15 @@ impl Mixture {
         Ok(anchor + offset)
     }
 
+    /// The law of total variance.
+    pub(crate) fn variance(&self) -> Result<DVector<f64>, Error> {
+        let mean = self.mean()?;
+        let term = |(weight, f): &(f64, Component)| {
+            Ok(*weight * (f.variance()? + (f.mean()? - &mean).map(|x| x * x)))
+        };
+        self.0.iter().map(term).sum()
+    }
+
     /// The law of total covariance.
     pub(crate) fn covariance(&self) -> Result<DMatrix<f64>, Error> {
         if let [(_, only)] = &self.0[..] {

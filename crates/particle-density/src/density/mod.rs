@@ -5,7 +5,7 @@ pub(crate) mod component;
 mod disjunction;
 mod marginal;
 pub(crate) mod mixture;
-mod pieces;
+pub(crate) mod pieces;
 pub(crate) mod reduction;
 
 use std::sync::Arc;
@@ -61,7 +61,7 @@ impl Density {
         Self(State::Homogeneous)
     }
 
-    /// Independent variables with these laws.
+    /// Independent variables with these laws. Up to 2,000 normal ones make a Gaussian.
     ///
     /// # Errors
     /// If there are none, or too many.
@@ -208,7 +208,7 @@ impl Density {
     /// # Errors
     /// As [`mean`](Self::mean).
     pub fn variance(&self) -> Result<DVector<f64>, Error> {
-        Ok(self.covariance()?.diagonal())
+        self.mixture()?.variance()
     }
 
     /// E\[(x − E\[x\])(x − E\[x\])ᵀ\].

@@ -9,10 +9,10 @@ use crate::{Distribution, Error, gaussian::Gaussian};
 
 const MAX_GAUSSIANS: usize = 64;
 const MAX_OTHERS: usize = 16;
+/// The other components among which an equal one is sought. With more, most are pooled anyway.
+const MAX_COMPARED: usize = 256;
 /// Gaussians within this divergence differ only by rounding.
 const SAME: f64 = 1e-20;
-
-type Term = (f64, Arc<Gaussian>);
 
 /// The mixture of `terms`, with equal components merged and their number bounded.
 ///
@@ -23,18 +23,19 @@ pub(crate) fn reduce(
     particles: usize,
     rng: &mut impl Rng,
 ) -> Result<Mixture, Error> {
-    let mut gaussians: Vec<Term> = Vec::new();
+    let mut gaussians = Gaussians::default();
     let mut others: Vec<(f64, Component)> = Vec::new();
     for (weight, component) in gather_atoms(Mixture::normalised(terms).0)? {
         if let Component::Gaussian(gaussian) = component {
-            absorb(&mut gaussians, weight, gaussian, |a, b| {
-                a.divergence(b) <= SAME
-            });
-            if gaussians.len() > MAX_GAUSSIANS {
-                merge_closest(&mut gaussians)?;
-            }
+            gaussians.add(weight, gaussian)?;
+        } else if let Some(known) = others
+            .iter_mut()
+            .take(MAX_COMPARED)
+            .find(|known| known.1 == component)
+        {
+            known.0 += weight;
         } else {
-            absorb(&mut others, weight, component, Component::eq);
+            others.push((weight, component));
         }
     }
     if others.len() > MAX_OTHERS {
@@ -45,6 +46,7 @@ pub(crate) fn reduce(
         others.push((weight, Component::sample(pool, None)));
     }
     let gaussians = gaussians
+        .terms
         .into_iter()
         .map(|(weight, gaussian)| (weight, Component::Gaussian(gaussian)));
     Ok(Mixture::normalised(gaussians.chain(others).collect()))
@@ -70,33 +72,58 @@ fn gather_atoms(terms: Vec<(f64, Component)>) -> Result<Vec<(f64, Component)>, E
         .collect())
 }
 
-fn absorb<T>(terms: &mut Vec<(f64, T)>, weight: f64, new: T, same: impl Fn(&T, &T) -> bool) {
-    match terms.iter_mut().find(|(_, known)| same(known, &new)) {
-        Some((total, _)) => *total += weight,
-        None => terms.push((weight, new)),
-    }
+/// At most [`MAX_GAUSSIANS`] weighted terms.
+#[derive(Default)]
+struct Gaussians {
+    terms: Vec<(f64, Arc<Gaussian>)>,
+    /// The divergence of each term from each one before it.
+    gaps: Vec<Vec<f64>>,
 }
 
-/// Replaces the pair that is lightest and most alike by one Gaussian with its moments.
-fn merge_closest(terms: &mut Vec<Term>) -> Result<(), Error> {
-    let (mut least, mut pair) = (f64::INFINITY, (1, 0));
-    for (i, (v, a)) in terms.iter().enumerate() {
-        for (j, (w, b)) in terms[..i].iter().enumerate() {
-            let cost = v / (v + w) * w * a.divergence(b);
-            if cost < least {
-                (least, pair) = (cost, (i, j));
+impl Gaussians {
+    fn add(&mut self, weight: f64, new: Arc<Gaussian>) -> Result<(), Error> {
+        let gaps: Vec<_> = self
+            .terms
+            .iter()
+            .map(|(_, known)| known.divergence(&new))
+            .collect();
+        if let Some(same) = gaps.iter().position(|&gap| gap <= SAME) {
+            self.terms[same].0 += weight;
+            return Ok(());
+        }
+        self.terms.push((weight, new));
+        self.gaps.push(gaps);
+        if self.terms.len() > MAX_GAUSSIANS {
+            self.merge_closest()?;
+        }
+        Ok(())
+    }
+
+    /// Replaces the pair that is lightest and most alike by one Gaussian with its moments.
+    fn merge_closest(&mut self) -> Result<(), Error> {
+        let lightness: Vec<_> = self.terms.iter().map(|term| term.0.recip()).collect();
+        let (mut least, mut pair) = (f64::INFINITY, [1, 0]);
+        for (i, gaps) in self.gaps.iter().enumerate() {
+            for (j, (gap, other)) in gaps.iter().zip(&lightness).enumerate() {
+                if *gap < least * (lightness[i] + other) {
+                    (least, pair) = (gap / (lightness[i] + other), [i, j]);
+                }
             }
         }
+        let both = pair.map(|index| self.remove(index));
+        let (weight, both) = (both[0].0 + both[1].0, Mixture::normalised(both.into()));
+        self.add(
+            weight,
+            Arc::new(Gaussian::new(both.mean()?, both.covariance()?)?),
+        )
     }
-    let both = [terms.swap_remove(pair.0), terms.swap_remove(pair.1)];
-    let weight = both[0].0 + both[1].0;
-    let both = Mixture::normalised(
-        both.map(|(w, gaussian)| (w, Component::Gaussian(gaussian)))
-            .into(),
-    );
-    terms.push((
-        weight,
-        Arc::new(Gaussian::new(both.mean()?, both.covariance()?)?),
-    ));
-    Ok(())
+
+    fn remove(&mut self, index: usize) -> (f64, Component) {
+        self.gaps.remove(index);
+        for later in &mut self.gaps[index..] {
+            later.remove(index);
+        }
+        let (weight, gaussian) = self.terms.remove(index);
+        (weight, Component::Gaussian(gaussian))
+    }
 }

@@ -7,12 +7,17 @@ use rand::{Rng, RngExt};
 use statrs::consts::LN_SQRT_2PI;
 
 use super::{
-    family::{Family, exponentiated, ln_power},
-    special::{beta_tail_ratio, both_tails, deviance, digamma_gap, stirling_error},
+    Gamma, Normal,
+    family::{Family, exponentiated, is_bulk, ln_power},
+    inversion::refine,
+    special::{both_tails, deviance, digamma_gap, stirling_error},
 };
 use crate::{
     Error,
-    kernels::{Lanes, ln_lanes},
+    kernels::{
+        Lanes, beta_tail_ratio, beta_tail_ratio_lanes, exp_lanes, ln_cdf_of_tail, ln_lanes,
+        normal_or_nan,
+    },
 };
 
 /// The parameters of [`Distribution::beta`](super::Distribution::beta).
@@ -123,6 +128,56 @@ impl Family for Beta {
             beta_tail_ratio(b, a, v)
         };
         both_tails(self.ln_front((u, v)) + ratio.ln(), is_lower)
+    }
+
+    #[inline(always)]
+    fn ln_cdf_lanes<S: Simd>(&self, x: Lanes<S>) -> Lanes<S> {
+        let &Self { a, b, .. } = self;
+        let (u, v) = (
+            (x - self.min) / self.width(),
+            (-x + self.max) / self.width(),
+        );
+        let (r, s) = (
+            normal_or_nan(u) * ((a + b) / a),
+            normal_or_nan(v) * ((a + b) / b),
+        );
+        let ln_front = (ln_lanes(r) - (r - 1.0)) * a + (ln_lanes(s) - (s - 1.0)) * b + self.ln_peak;
+        let is_lower = (u * (b + 1.0)).simd_lt(v * (a + 1.0));
+        let (a, b) = (Lanes::splat(x.simd, a), Lanes::splat(x.simd, b));
+        let ratio = beta_tail_ratio_lanes(
+            is_lower.select(a, b),
+            is_lower.select(b, a),
+            is_lower.select(u, v),
+        );
+        ln_cdf_of_tail(normal_or_nan(exp_lanes(ln_front)) * ratio, is_lower)
+    }
+
+    /// The guess takes the log-odds to be normal.
+    fn quantile(&self, p: f64) -> f64 {
+        let &Self { a, b, min, max, .. } = self;
+        let spread = (a.recip() + b.recip()).sqrt();
+        let odds = a / b * (spread * Normal::STANDARD.quantile(p)).exp();
+        let origin = if p < 0.5 { min } else { max };
+        refine(
+            self,
+            p,
+            min + self.width() * odds / (1.0 + odds),
+            origin,
+            |x| (x - origin) * ((a - 1.0) / (x - min) - (b - 1.0) / (max - x)),
+        )
+    }
+
+    fn fill(&self, values: &mut [f64], rng: &mut impl Rng) {
+        if is_bulk(values.len(), &[self.a, self.b])
+            && let (Ok(lower), Ok(upper)) = (Gamma::new(self.a, 1.0), Gamma::new(self.b, 1.0))
+        {
+            lower.fill(values, rng);
+            upper.fold_into(values, rng, |x, y| {
+                (self.min + self.width() * (x / (x + y))).min(self.max)
+            });
+        } else {
+            values.fill_with(|| self.sample(rng));
+        }
     }
 
     fn sample(&self, rng: &mut impl Rng) -> f64 {

@@ -215,9 +215,9 @@ impl Distribution {
 
     /// The law that follows one of several, chosen in proportion to its weight.
     ///
-    /// Each function of it costs as much as those of all its parts together, and its entropy
-    /// O(parts²). Where one part ends and another starts, as the bars of a histogram do, the
-    /// density is that of the one that starts.
+    /// A draw costs O(log parts). A function at a point costs that, and as much as those of the
+    /// parts whose supports lie around it. Where one part ends and another starts, as the bars of
+    /// a histogram do, the density is that of the one that starts.
     ///
     /// # Errors
     /// Unless the weights are finite and ≥ 0 and one is above 0, or if the variance overflows or

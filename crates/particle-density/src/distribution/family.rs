@@ -58,50 +58,19 @@ pub(super) trait Family {
     }
 
     /// For 0 < p < 1.
-    fn quantile(&self, p: f64) -> f64 {
-        self.search(p, 0.0)
-    }
-
-    /// The quantile by bisection on the floats themselves, which ends within 64 steps.
-    ///
-    /// An upper tail may exceed 1 − p by `rounding`.
-    fn search(&self, p: f64, rounding: f64) -> f64 {
-        // Flipping the negative floats orders them all as integers, and flipping again undoes it.
-        let flip = |bits: i64| bits ^ ((bits >> 63) & i64::MAX);
-        let float = |rank: i64| f64::from_bits(flip(rank).cast_unsigned());
-        let rank = |x: f64| flip(x.clamp(f64::MIN, f64::MAX).to_bits().cast_signed());
-        let (min, max) = self.support();
-        if self.mass_at(min) >= p {
-            return min;
-        }
-        let (mut low, mut high) = (rank(min), rank(max));
-        while high.abs_diff(low) > 1 {
-            let middle = low.midpoint(high);
-            let x = float(middle);
-            let reached = x >= max
-                || x > min && {
-                    let (below, above) = self.tails(x);
-                    // The slack lets a level that a jump just reaches stay reached after rounding.
-                    if p < 0.9 {
-                        below >= p * (1.0 - 2.0 * f64::EPSILON)
-                    } else {
-                        above <= (1.0 - p) * (1.0 + 1e-13) + rounding
-                    }
-                };
-            if reached {
-                high = middle;
-            } else {
-                low = middle;
-            }
-        }
-        float(high) + 0.0
-    }
+    fn quantile(&self, p: f64) -> f64;
 
     fn sample(&self, rng: &mut impl Rng) -> f64;
 
     fn fill(&self, values: &mut [f64], rng: &mut impl Rng) {
         values.fill_with(|| self.sample(rng));
     }
+}
+
+/// Whether `count` draws are worth making from vectors of gamma draws with these `shapes`. Those
+/// of a smaller shape underflow, and those of a larger one are tested with too few digits.
+pub(super) fn is_bulk(count: usize, shapes: &[f64]) -> bool {
+    count >= 64 && shapes.iter().all(|shape| (0.1..=1e9).contains(shape))
 }
 
 /// Both tails of a lifetime whose cumulative hazard has reached `hazard`.
@@ -116,13 +85,6 @@ pub(super) fn ln_tails_of_hazard(hazard: f64) -> (f64, f64) {
 
 pub(super) fn exponentiated((ln_below, ln_above): (f64, f64)) -> (f64, f64) {
     (ln_below.exp(), ln_above.exp())
-}
-
-/// NaN for a lane that has lost digits to underflow, or is negative.
-#[inline(always)]
-pub(super) fn normal_or_nan<S: Simd>(x: Lanes<S>) -> Lanes<S> {
-    x.simd_ge(f64::MIN_POSITIVE)
-        .select(x, Lanes::splat(x.simd, f64::NAN))
 }
 
 /// ln(x^power), with 0⁰ = 1.

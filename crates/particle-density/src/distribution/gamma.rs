@@ -7,13 +7,16 @@ use rand::{Rng, RngExt};
 use statrs::consts::LN_SQRT_2PI;
 
 use super::{
-    family::{Family, exponentiated, ln_power, normal_or_nan},
+    Normal,
+    family::{Family, exponentiated, is_bulk, ln_power},
+    inversion::refine,
     special::{both_tails, deviance, digamma_gap, ln_factorial_bend, ln_ratio, stirling_error},
 };
 use crate::{
     Error,
     kernels::{
         Lanes, gamma_tail_ratio, gamma_tail_ratio_lanes, ln_1m_exp_lanes, ln_lanes, mills_ratio,
+        normal_or_nan, try_fill_gamma,
     },
 };
 
@@ -52,6 +55,22 @@ impl Gamma {
             ln_peak: 0.5 * shape.ln() - LN_SQRT_2PI - stirling_error(shape),
             sampler,
         })
+    }
+
+    /// Replaces each of `values` by `combine` of it and a fresh draw.
+    pub(super) fn fold_into(
+        &self,
+        values: &mut [f64],
+        rng: &mut impl Rng,
+        combine: impl Fn(f64, f64) -> f64,
+    ) {
+        let mut draws = [0.0; 512];
+        for block in values.chunks_mut(draws.len()) {
+            self.fill(&mut draws[..block.len()], rng);
+            for (value, &draw) in block.iter_mut().zip(&draws) {
+                *value = combine(*value, draw);
+            }
+        }
     }
 
     /// ln(yᵃ e⁻ʸ/Γ(a)) at y = x/scale, measured from its peak so that a large shape cancels nothing.
@@ -143,27 +162,27 @@ impl Family for Gamma {
             .select(ln_tail, ln_1m_exp_lanes(-ln_tail))
     }
 
-    /// Newton's method. The logarithm of either tail is concave in ln x, so it overshoots only once.
+    /// The guess is the cube of a normal (Wilson and Hilferty), or near 0 the series' first term.
     fn quantile(&self, p: f64) -> f64 {
-        let is_lower = p < 0.5;
-        let (mut x, level) = (self.mean(), if is_lower { p.ln() } else { (-p).ln_1p() });
-        for _ in 0..32 {
-            let (below, above) = self.ln_tails(x);
-            let (tail, sign) = if is_lower {
-                (below, 1.0)
-            } else {
-                (above, -1.0)
-            };
-            x *= (sign * (level - tail) * (tail - self.ln_front(x)).exp()).exp();
-            if !x.is_normal() {
-                break;
-            }
-            // The step that was just taken has squared this miss.
-            if (level - tail).abs() < 1e-7 {
-                return x;
-            }
+        let a = self.shape;
+        let root = 1.0 - (9.0 * a).recip() + Normal::STANDARD.quantile(p) / (9.0 * a).sqrt();
+        let mut ratio = root.powi(3);
+        if root < 0.7 {
+            ratio = ratio.max((((p * a).ln() - self.ln_peak) / a - 1.0).exp());
         }
-        self.search(p, 0.0)
+        refine(self, p, ratio * self.mean(), 0.0, |x| {
+            a - 1.0 - x / self.scale
+        })
+    }
+
+    fn fill(&self, values: &mut [f64], rng: &mut impl Rng) {
+        if !is_bulk(values.len(), &[self.shape]) {
+            return values.fill_with(|| self.sample(rng));
+        }
+        try_fill_gamma(values, self.shape, self.scale, rng);
+        for rejected in values.iter_mut().filter(|x| x.is_nan()) {
+            *rejected = self.sample(rng);
+        }
     }
 
     fn sample(&self, rng: &mut impl Rng) -> f64 {

@@ -5,12 +5,8 @@ use std::fmt;
 use fearless_simd::prelude::*;
 use rand::Rng;
 
-use super::{
-    Normal,
-    family::{Family, normal_or_nan},
-    special::ln_ratio,
-};
-use crate::kernels::{self, Lanes, ln_lanes};
+use super::{Normal, family::Family, special::ln_ratio};
+use crate::kernels::{self, Lanes, ln_lanes, normal_or_nan};
 
 /// The parameters of [`Distribution::lognormal`](super::Distribution::lognormal).
 #[derive(Clone, Debug, PartialEq)]

@@ -31,8 +31,10 @@ mod empirical;
 mod exponential;
 mod family;
 mod gamma;
+pub(crate) mod inversion;
 mod lognormal;
 mod mixture;
+mod mixture_entropy;
 mod normal;
 mod opinion;
 mod parameters;
@@ -222,8 +224,8 @@ impl Distribution {
 
     /// The least x with P(X ≤ x) ≥ p. At p ≤ 0 and p ≥ 1 it is an end of the support.
     ///
-    /// Accurate down to p = 10⁻³⁰⁰. Where there is no closed form, it costs at most 64
-    /// evaluations of the distribution function.
+    /// Accurate down to p = 10⁻³⁰⁰. Where there is no closed form, it usually costs two or three
+    /// evaluations of the distribution function, and 64 for a mixture.
     pub fn quantile(&self, p: f64) -> f64 {
         let (min, max) = self.support();
         if p.is_nan() {
@@ -245,8 +247,8 @@ impl Distribution {
     /// Overwrites `values` with independent draws.
     ///
     /// They follow the same law as [`sample`](Self::sample), but are not the same numbers.
-    /// Uniform, triangular, normal, lognormal, exponential and Weibull draws are made on vectors,
-    /// and for 128 or more of them `rng` only seeds a vector of xoshiro256++ generators.
+    /// All but truncated normal, empirical and mixture draws are made on vectors, and for 128 or
+    /// more of them `rng` only seeds a vector of xoshiro256++ generators.
     pub fn fill(&self, values: &mut [f64], rng: &mut impl Rng) {
         with_family!(self, family => family.fill(values, rng));
     }

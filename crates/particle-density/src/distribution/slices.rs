@@ -15,7 +15,9 @@ impl Distribution {
     /// # Ok::<(), particle_density::Error>(())
     /// ```
     pub fn ln_pdf_each(&self, values: &mut [f64]) {
-        if let Self::Mixture(mixture) = self {
+        if let Self::Mixture(mixture) = self
+            && !mixture.is_sparse()
+        {
             return mixture.ln_pdf_each(values);
         }
         with_family!(self, family => {
@@ -24,11 +26,11 @@ impl Distribution {
         });
     }
 
-    /// Replaces each x by [`ln_cdf`](Self::ln_cdf) at x.
-    ///
-    /// It runs on vectors for all but the truncated normal, beta, Student and empirical laws.
+    /// Replaces each x by [`ln_cdf`](Self::ln_cdf) at x, on vectors for every law with a density.
     pub fn ln_cdf_each(&self, values: &mut [f64]) {
-        if let Self::Mixture(mixture) = self {
+        if let Self::Mixture(mixture) = self
+            && !mixture.is_sparse()
+        {
             return mixture.ln_cdf_each(values);
         }
         with_family!(self, family => trace(&LnCdf { law: self, family }, family.support(), 0.0, values));

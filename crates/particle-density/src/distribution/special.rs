@@ -79,37 +79,15 @@ pub(super) fn both_tails(ln_tail: f64, is_lower: bool) -> (f64, f64) {
 
 /// ln Σ exp(termᵢ).
 pub(super) fn ln_sum(terms: impl Iterator<Item = f64>) -> f64 {
-    terms.fold(f64::NEG_INFINITY, |sum, term| {
-        let (low, high) = (sum.min(term), sum.max(term));
-        if high.is_infinite() {
-            high
-        } else {
-            high + (low - high).exp().ln_1p()
-        }
-    })
-}
-
-/// The incomplete beta function Iₓ(a, b) over xᵃ (1 − x)ᵇ/B(a, b), for x ≤ (a + 1)/(a + b + 2).
-///
-/// It is the continued fraction DLMF 8.17.22, by Lentz's method.
-pub(super) fn beta_tail_ratio(a: f64, b: f64, x: f64) -> f64 {
-    let nonzero = |value: f64| if value == 0.0 { 1e-300 } else { value };
-    let (mut c, mut d) = (1.0, nonzero(1.0 - (a + b) * x / (a + 1.0)).recip());
-    let mut fraction = d;
-    for m in (1..100_000).map(f64::from) {
-        let (before, n) = (fraction, a + 2.0 * m);
-        let even = m * (b - m) * x / ((n - 1.0) * n);
-        let odd = -(a + m) * (a + b + m) * x / (n * (n + 1.0));
-        for numerator in [even, odd] {
-            d = nonzero(1.0 + numerator * d).recip();
-            c = nonzero(1.0 + numerator / c);
-            fraction *= c * d;
-        }
-        if (fraction - before).abs() <= 4.0 * f64::EPSILON * fraction {
-            break;
+    let (mut peak, mut scaled) = (f64::NEG_INFINITY, 1.0);
+    for term in terms {
+        if term > peak {
+            (peak, scaled) = (term, scaled * (peak - term).exp() + 1.0);
+        } else if term.is_finite() {
+            scaled += (term - peak).exp();
         }
     }
-    fraction / a
+    peak + scaled.ln()
 }
 
 /// The five nodes and weights of Gauss–Legendre quadrature on an interval.

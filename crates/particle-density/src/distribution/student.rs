@@ -7,12 +7,17 @@ use rand::{Rng, RngExt};
 use statrs::consts::LN_SQRT_2PI;
 
 use super::{
-    family::{Family, exponentiated},
-    special::{beta_tail_ratio, both_tails, digamma_gap, ln_ratio, stirling_error},
+    Gamma, Normal,
+    family::{Family, exponentiated, is_bulk},
+    inversion::refine,
+    special::{both_tails, digamma_gap, ln_ratio, stirling_error},
 };
 use crate::{
     Error,
-    kernels::{Lanes, ln_1p_lanes},
+    kernels::{
+        Lanes, beta_tail_ratio, beta_tail_ratio_lanes, exp_lanes, ln_1p_lanes, ln_cdf_of_tail,
+        normal_or_nan,
+    },
 };
 
 /// The parameters of [`Distribution::student_t`](super::Distribution::student_t).
@@ -55,6 +60,11 @@ impl StudentT {
             ln_peak,
             sampler,
         })
+    }
+
+    /// The value with the standard score `t`, short of overflow.
+    fn placed(&self, t: f64) -> f64 {
+        (self.location + self.scale * t).clamp(f64::MIN, f64::MAX)
     }
 
     /// For the standard score t of `x`: t²/dof, ln |t| and the log-density of t.
@@ -129,16 +139,51 @@ impl Family for StudentT {
         both_tails(ln_tail, x < self.location)
     }
 
+    #[inline(always)]
+    fn ln_cdf_lanes<S: Simd>(&self, x: Lanes<S>) -> Lanes<S> {
+        let [a, half, one] = [0.5 * self.dof, 0.5, 1.0].map(|value| Lanes::splat(x.simd, value));
+        let t = (x - self.location) / self.scale;
+        let square = t * t / self.dof;
+        let density = normal_or_nan(exp_lanes(self.ln_pdf_lanes(x, self.ln_peak)));
+        let is_far = (square * (a + 1.0)).simd_gt(1.5);
+        let share = is_far.select(one, square) / (square + 1.0);
+        let ratio = beta_tail_ratio_lanes(is_far.select(a, half), is_far.select(half, a), share);
+        let part = t.abs() * density * ratio * 0.5;
+        ln_cdf_of_tail(is_far.select(part, half - part), t.simd_lt(0.0))
+    }
+
+    /// The guess is the start of Fisher's expansion in 1/dof.
     fn quantile(&self, p: f64) -> f64 {
+        let &Self {
+            dof,
+            location,
+            scale,
+            ..
+        } = self;
         if p == 0.5 {
-            self.location
+            return location;
+        }
+        let z = Normal::STANDARD.quantile(p);
+        let guess = location + scale * z * (1.0 + (z * z + 1.0) / (4.0 * dof));
+        refine(self, p, guess, location, |x| {
+            -(dof + 1.0) / (1.0 + dof * (scale / (x - location)).powi(2))
+        })
+    }
+
+    fn fill(&self, values: &mut [f64], rng: &mut impl Rng) {
+        let a = 0.5 * self.dof;
+        if is_bulk(values.len(), &[a])
+            && let Ok(precision) = Gamma::new(a, a.recip())
+        {
+            Normal::STANDARD.fill(values, rng);
+            precision.fold_into(values, rng, |z, g| self.placed(z / g.sqrt()));
         } else {
-            self.search(p, 0.0)
+            values.fill_with(|| self.sample(rng));
         }
     }
 
     fn sample(&self, rng: &mut impl Rng) -> f64 {
-        (self.location + self.scale * rng.sample(self.sampler)).clamp(f64::MIN, f64::MAX)
+        self.placed(rng.sample(self.sampler))
     }
 }
 

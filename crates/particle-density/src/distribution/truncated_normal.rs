@@ -7,10 +7,15 @@ use rand::{Rng, RngExt};
 use rand_distr::{Exp1, StandardNormal};
 
 use super::{
+    Normal,
     family::{Family, exponentiated},
+    inversion::refine,
     special::{both_tails, quadrature},
+    standard_normal_cdf,
 };
-use crate::kernels::{Lanes, mills_ratio};
+use crate::kernels::{
+    Lanes, exp_lanes, ln_cdf_of_tail, mills_ratio, mills_ratio_lanes, normal_or_nan,
+};
 
 /// The parameters of [`Distribution::truncated_normal`](super::Distribution::truncated_normal).
 #[derive(Clone, Debug, PartialEq)]
@@ -25,6 +30,8 @@ pub struct TruncatedNormal {
     slope: f64,
     /// The logarithm of the area under the density scaled to 1 at the mode, in units of `sd`.
     ln_area: f64,
+    /// The areas, likewise, that lie outwards from `min` and from `max`, away from the centre.
+    outer: [f64; 2],
 }
 
 impl TruncatedNormal {
@@ -44,8 +51,11 @@ impl TruncatedNormal {
             mode,
             slope,
             ln_area: 0.0,
+            outer: [0.0; 2],
         };
         law.ln_area = law.ln_area_between(min, max);
+        let ends = [min, max].map(|end| law.offset(end));
+        law.outer = ends.map(|end| mills_ratio((slope + end).abs()) * (-law.fall(end)).exp());
         law
     }
 
@@ -136,6 +146,48 @@ impl Family for TruncatedNormal {
         } else {
             both_tails(self.ln_area_between(x, self.max) - self.ln_area, false)
         }
+    }
+
+    #[inline(always)]
+    fn ln_cdf_lanes<S: Simd>(&self, x: Lanes<S>) -> Lanes<S> {
+        /// A difference that is less than this share of its terms is left to the scalar form.
+        const CANCELLED: f64 = 1.0 / 256.0;
+        let [before, after, nan] =
+            [self.outer[0], self.outer[1], f64::NAN].map(|value| Lanes::splat(x.simd, value));
+        let score = ((x - self.mode) * self.sd.recip() + self.slope).abs();
+        let outward =
+            normal_or_nan(mills_ratio_lanes(score) * exp_lanes(self.ln_pdf_lanes(x, 0.0)));
+        let is_lower = x.simd_lt(self.mode);
+        let area = outward - is_lower.select(before, after);
+        let tail = area * (-self.ln_area).exp();
+        let is_sound = area.simd_gt(outward * CANCELLED) & tail.simd_lt(1.0 - CANCELLED);
+        ln_cdf_of_tail(is_sound.select(tail, nan), is_lower)
+    }
+
+    /// The guess is the closed form, which loses digits near an end and far out in a tail.
+    fn quantile(&self, p: f64) -> f64 {
+        let &Self {
+            centre,
+            sd,
+            min,
+            max,
+            ..
+        } = self;
+        let unit = if min > centre || max.is_infinite() && p > 0.5 {
+            -sd
+        } else {
+            sd
+        };
+        let [first, last] = [min, max].map(|end| standard_normal_cdf((end - centre) / unit));
+        let guess = centre + unit * Normal::STANDARD.quantile((1.0 - p) * first + p * last);
+        let origin = if max.is_infinite() || min.is_finite() && p < 0.5 {
+            min
+        } else {
+            max
+        };
+        refine(self, p, guess, origin, |x| {
+            (origin - x) / sd * (self.slope + self.offset(x))
+        })
     }
 
     /// Rejection from a uniform, a normal or an exponential law, whichever accepts over 40%

@@ -7,10 +7,10 @@ use rand::{Rng, RngExt};
 use rand_distr::Exp1;
 
 use super::{
-    family::{Family, ln_power, ln_tails_of_hazard, normal_or_nan, tails_of_hazard},
+    family::{Family, ln_power, ln_tails_of_hazard, tails_of_hazard},
     special::{ln_factorial_bend, ln_ratio},
 };
-use crate::kernels::{self, Lanes, exp_lanes, ln_1m_exp_lanes, ln_lanes};
+use crate::kernels::{self, Lanes, exp_lanes, ln_1m_exp_lanes, ln_lanes, normal_or_nan};
 
 /// The parameters of [`Distribution::weibull`](super::Distribution::weibull).
 #[derive(Clone, Debug, PartialEq)]

@@ -80,9 +80,7 @@ pub(crate) fn calibrate(
         let slopes = root.solve(&(&target - &mean));
         let mut tilt = vec![-slopes.dot(&mean); fresh.count()];
         for (values, slope) in own.iter().zip(&slopes) {
-            tilt.iter_mut()
-                .zip(values)
-                .for_each(|(sum, value)| *sum += slope * value);
+            kernels::add_scaled(&mut tilt, *slope, (values, 0.0));
         }
         for value in &mut tilt {
             *value = value.min(MAX_TILT);

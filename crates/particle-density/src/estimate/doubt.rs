@@ -19,9 +19,9 @@ pub(crate) const VARIANCE: f64 = 0.15;
 /// Whether the particles that are `kept` fix the variances of `result`, which they do not if a few
 /// far ones carry them. The relative error is √Σ w² (z² − 1)², for standard scores z.
 pub(crate) fn fixes_variance(kept: &Particles, result: &Particles) -> Result<bool, Error> {
-    let (mean, covariance) = (result.mean()?, result.covariance()?);
+    let (mean, variances) = (result.mean()?, result.variance()?);
     Ok(kept.columns().iter().enumerate().all(|(axis, column)| {
-        let variance = covariance[(axis, axis)];
+        let variance = variances[axis];
         let influence = |(x, w): (&f64, &f64)| w * ((x - mean[axis]).powi(2) / variance - 1.0);
         let influences = column.iter().zip(kept.weights()).map(influence);
         variance == 0.0 || influences.map(|e| e * e).sum::<f64>() <= VARIANCE * VARIANCE
@@ -84,9 +84,9 @@ impl Doubt {
     /// by hⱼ(z) and the mean by Cov(z, hⱼ(z)) under the result. The first four are counted.
     pub(super) fn of(result: &Particles, seen: &Particles) -> Result<Self, Error> {
         let frame = seen.outline()?;
-        let offset = &frame.whitener * (result.mean()? - &frame.mean);
+        let offset = frame.whitener() * (result.mean()? - &frame.mean);
         let direction = frame
-            .whitener
+            .whitener()
             .tr_mul(&offset.try_normalize(0.0).unwrap_or(offset));
         let [m1, m2, m3, m4, m5] = moments_along(result, &direction, &frame.mean);
         let hermite = |[p0, p1, p2, p3, p4]: [f64; 5]| {

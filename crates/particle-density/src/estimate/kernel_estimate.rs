@@ -26,8 +26,6 @@ pub(crate) struct KernelEstimate {
     pub(crate) kernels: GaussianSum,
     /// The box around the particles, open on the sides where the estimate has a tail.
     pub(crate) bounds: Bounds,
-    /// The faces of that box at which the kernels are mirrored.
-    pub(crate) walls: Bounds,
     /// Whether the particles form a bell, whose tails are believed some way beyond them.
     pub(crate) has_tails: bool,
     /// The lowest log-density at any particle.
@@ -38,36 +36,62 @@ pub(crate) struct KernelEstimate {
     size: f64,
 }
 
-impl KernelEstimate {
+/// The kernels of an estimate, before the work of mirroring and judging them.
+pub(crate) struct Draft {
+    pub(crate) kernels: GaussianSum,
+    /// How normal they are, if they form a bell.
+    pub(crate) normality: Option<f64>,
+    /// The faces at which the particles end abruptly.
+    pub(crate) walls: Bounds,
+    bounds: Bounds,
+    probes: Particles,
+}
+
+impl Draft {
     pub(crate) fn new(particles: &Particles) -> Result<Self, Error> {
         let (frame, a) = (particles.outline()?, tails::departure(particles)?);
-        let (mut probes, mut bell) = (thinned(particles, GLANCE), None);
-        if a == 0.0 {
-            bell = tails::bell(&smooth(&probes)?, &frame, a, &probes)?;
-        }
-        let (mut walls, mut bounds) = (Bounds::everywhere(frame.dimension()), None);
-        let (kernels, normality) = if let Some((bell, normality)) = bell {
-            (bell, Some(normality))
-        } else {
-            let mut kernels = smooth(particles)?;
-            probes = thinned(particles, MAX_PROBES);
-            if let Some((bell, normality)) = tails::bell(&kernels, &frame, a, &probes)? {
-                (bell, Some(normality))
-            } else {
-                let reach;
-                (walls, reach) = edges::walls_and_reach(particles);
-                edges::mirror(&mut kernels, &walls)?;
-                bounds = Some(reach);
-                (kernels, None)
-            }
+        let of_bell = |(kernels, normality), probes| {
+            Ok(Self {
+                bounds: tails::opened(&kernels, particles)?,
+                walls: Bounds::everywhere(frame.dimension()),
+                normality: Some(normality),
+                kernels,
+                probes,
+            })
         };
-        let bounds = bounds.map_or_else(|| tails::opened(&kernels, particles), Ok)?;
+        if a == 0.0 {
+            let probes = thinned(particles, GLANCE);
+            if let Some(bell) = tails::bell(&smooth(&probes)?, &frame, a, &probes)? {
+                return of_bell(bell, probes);
+            }
+        }
+        let (kernels, probes) = (smooth(particles)?, thinned(particles, MAX_PROBES));
+        if let Some(bell) = tails::bell(&kernels, &frame, a, &probes)? {
+            return of_bell(bell, probes);
+        }
+        let (walls, bounds) = edges::walls_and_reach(particles);
         Ok(Self {
+            kernels,
+            normality: None,
             walls,
-            ..Self::judged(kernels, bounds, normality, &probes, particles)
+            bounds,
+            probes,
         })
     }
 
+    pub(crate) fn finish(mut self, particles: &Particles) -> Result<KernelEstimate, Error> {
+        edges::mirror(&mut self.kernels, &self.walls)?;
+        Ok(KernelEstimate::judged(
+            self.kernels,
+            self.bounds,
+            self.normality,
+            &self.probes,
+            particles,
+        ))
+    }
+}
+
+impl KernelEstimate {
     /// A `mixture` that was fitted to the particles, and is believed no farther than they reach.
     pub(crate) fn of_mixture(mixture: GaussianSum, particles: &Particles) -> Self {
         let (reach, probes) = (
@@ -108,7 +132,6 @@ impl KernelEstimate {
         Self {
             kernels,
             bounds,
-            walls: Bounds::everywhere(particles.dimension()),
             has_tails: normality.is_some(),
             lowest,
             floor,
@@ -135,10 +158,10 @@ impl KernelEstimate {
     /// Whether `result` is pressed against a face of the bounds that too few particles vouch for, as
     /// it is when it truly lies beyond them. `level` is the mean log-density under it.
     fn cuts_short(&self, result: &Particles, level: f64) -> bool {
-        let (Ok(mean), Ok(covariance)) = (result.mean(), result.covariance()) else {
+        let (Ok(mean), Ok(variance)) = (result.mean(), result.variance()) else {
             return true;
         };
-        let sd = covariance.diagonal().map(f64::sqrt);
+        let sd = variance.map(f64::sqrt);
         let is_pressed = self
             .bounds
             .0

@@ -13,7 +13,7 @@ const OUTERMOST: f64 = 6.0;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Scores {
     /// The Gaussian by which points are whitened first.
-    frame: Option<Gaussian>,
+    frame: Option<Box<Gaussian>>,
     /// For each variable, the values and scores between which the map is linear.
     knots: Vec<Vec<(f64, f64)>>,
 }
@@ -50,6 +50,7 @@ impl Scores {
             knots.is_sorted_by(|a, b| a.0 < b.0).then_some(knots)
         };
         let knots = set.columns().iter().map(knots).collect::<Option<_>>()?;
+        let frame = frame.map(Box::new);
         Some(Self { frame, knots })
     }
 
@@ -63,7 +64,7 @@ impl Scores {
         let mut ln_jacobian = vec![0.0; points[0].len()];
         if let Some(frame) = &self.frame {
             frame.whiten(points);
-            ln_jacobian.fill(frame.whitener.diagonal().map(f64::ln).sum());
+            ln_jacobian.fill(frame.whitener().diagonal().map(f64::ln).sum());
         }
         for (column, knots) in points.iter_mut().zip(&self.knots) {
             let slope = |pair: &[(f64, f64)]| (pair[1].1 - pair[0].1) / (pair[1].0 - pair[0].0);

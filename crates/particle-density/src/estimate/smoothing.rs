@@ -5,11 +5,16 @@
 //! The bandwidth is Silverman's for the effective sample size, narrowed where particles crowd so
 //! that separate modes keep their widths. The result is then shrunk to undo the added variance.
 
+use std::ops::Range;
+
 use nalgebra::{DMatrix, DVector};
 
 use crate::{
     Error, Particles,
     gaussian::{Gaussian, GaussianSum},
+    kernels,
+    particles::effective_size,
+    weights::Weights,
 };
 
 const MAX_CELLS: f64 = 128.0;
@@ -18,13 +23,13 @@ const MAX_CELLS: f64 = 128.0;
 pub(crate) fn smooth(particles: &Particles) -> Result<GaussianSum, Error> {
     let (d, size) = (particles.dimension(), particles.effective_size());
     let frame = particles.outline()?;
-    let white = particles.whitened(&frame);
+    let mut cloud = Cloud::new(particles, &frame);
     let rule = Rule {
         silverman: (4.0 / ((d + 2) as f64 * size)).powf(2.0 / (d + 4) as f64),
         smallest_cell: 8.0 * (d + 1) as f64,
     };
     let wanted = (3.0 * size.cbrt()).min(MAX_CELLS);
-    let (mut open, mut cells) = (vec![Cell::new(white, 1.0)?], Vec::new());
+    let (mut open, mut cells) = (vec![cloud.cell(0..cloud.weights.len(), 1.0)], Vec::new());
     while ((open.len() + cells.len()) as f64) < wanted {
         // Cutting by mass resolves the bulk, and by scatter the tails and the light modes.
         let by_scatter = (open.len() + cells.len()) % 3 == 0;
@@ -42,7 +47,7 @@ pub(crate) fn smooth(particles: &Particles) -> Result<GaussianSum, Error> {
             break;
         };
         let cell = open.swap_remove(next);
-        match cell.halves(&rule)? {
+        match cell.halves(&mut cloud, &rule) {
             Some(halves) => open.extend(halves),
             None => cells.push(cell),
         }
@@ -79,9 +84,82 @@ struct Rule {
     smallest_cell: f64,
 }
 
-/// Some of the whitened particles.
+/// The whitened particles that have weight, in an order that keeps those of each cell together.
+struct Cloud {
+    columns: Vec<Vec<f64>>,
+    /// They sum to 1 within each cell.
+    weights: Vec<f64>,
+    /// Scratch space for reordering.
+    places: Vec<usize>,
+    spare: Vec<f64>,
+}
+
+impl Cloud {
+    fn new(particles: &Particles, frame: &Gaussian) -> Self {
+        let alive = |values: &[f64]| particles.heavier_than(0.0, values);
+        let mut columns: Vec<_> = particles.columns().iter().map(|x| alive(x)).collect();
+        frame.whiten(
+            &mut columns
+                .iter_mut()
+                .map(Vec::as_mut_slice)
+                .collect::<Vec<_>>(),
+        );
+        let weights = alive(particles.weights());
+        Self {
+            places: vec![0; weights.len()],
+            spare: weights.clone(),
+            columns,
+            weights,
+        }
+    }
+
+    /// The cell of the particles in `range`, whose weights were shares of `parent_mass`.
+    fn cell(&mut self, range: Range<usize>, parent_mass: f64) -> Cell {
+        let shares = &mut self.weights[range.clone()];
+        let share = kernels::total_weight(shares);
+        for weight in &mut *shares {
+            *weight /= share;
+        }
+        let columns: Vec<_> = self.columns.iter().map(|x| &x[range.clone()]).collect();
+        let weights = Weights::normalised(shares);
+        let mean = weights.means(&columns);
+        let covariance = weights.covariance_about(&columns, &mean);
+        Cell {
+            range,
+            size: effective_size(shares),
+            mass: parent_mass * share,
+            bandwidth: DVector::zeros(mean.len()),
+            mode_variance: covariance.diagonal(),
+            mean,
+            covariance,
+        }
+    }
+
+    /// Puts first the particles of `range` that lie below `cut`, and returns where they end.
+    fn partition(&mut self, range: Range<usize>, axis: usize, cut: f64) -> usize {
+        let values = &self.columns[axis][range.clone()];
+        let (mut low, mut high) = (0, values.len());
+        for (place, &x) in self.places.iter_mut().zip(values) {
+            high -= usize::from(x >= cut);
+            *place = std::hint::select_unpredictable(x >= cut, high, low);
+            low += usize::from(x < cut);
+        }
+        for column in self.columns.iter_mut().chain([&mut self.weights]) {
+            let values = &mut column[range.clone()];
+            for (&place, &x) in self.places.iter().zip(&*values) {
+                self.spare[place] = x;
+            }
+            values.copy_from_slice(&self.spare[..range.len()]);
+        }
+        range.start + low
+    }
+}
+
+/// Some of a [`Cloud`].
 struct Cell {
-    particles: Particles,
+    range: Range<usize>,
+    /// The effective number of particles.
+    size: f64,
     mass: f64,
     mean: DVector<f64>,
     covariance: DMatrix<f64>,
@@ -92,77 +170,35 @@ struct Cell {
 }
 
 impl Cell {
-    fn new(particles: Particles, mass: f64) -> Result<Self, Error> {
-        let (mean, covariance) = (particles.mean()?, particles.covariance()?);
-        let (bandwidth, mode_variance) = (DVector::zeros(mean.len()), covariance.diagonal());
-        Ok(Self {
-            particles,
-            mass,
-            mean,
-            covariance,
-            bandwidth,
-            mode_variance,
-        })
-    }
-
     /// The two sides of the best cut, unless the cell is too sparse or has no spread.
-    fn halves(&self, rule: &Rule) -> Result<Option<[Self; 2]>, Error> {
-        if self.particles.effective_size() < 2.0 * rule.smallest_cell {
-            return Ok(None);
+    fn halves(&self, cloud: &mut Cloud, rule: &Rule) -> Option<[Self; 2]> {
+        if self.size < 2.0 * rule.smallest_cell {
+            return None;
         }
-        let axis = self.best_axis();
-        let (column, cut) = (&self.particles.columns()[axis], self.best_cut(axis));
-        let below = self.particles.subset(|i| column[i] < cut);
-        let (Some(below), Some(above)) = (below, self.particles.subset(|i| column[i] >= cut))
-        else {
-            return Ok(None);
-        };
-        Ok(Some([
-            self.part(below, axis, cut, rule)?,
-            self.part(above, axis, cut, rule)?,
-        ]))
+        let (Range { start, end }, (axis, cut)) = (self.range.clone(), self.best_cut(cloud)?);
+        let middle = cloud.partition(start..end, axis, cut);
+        let part = |range| self.part(cloud.cell(range, self.mass), axis, cut, rule);
+        (start < middle && middle < end).then(|| [start..middle, middle..end].map(part))
     }
 
-    fn values(&self, axis: usize) -> impl Iterator<Item = (&f64, &f64)> {
-        self.particles.columns()[axis]
-            .iter()
-            .zip(self.particles.weights())
-    }
-
-    /// One step of 2-means from the mean, which moves the cut off the heavier of two modes.
-    fn best_cut(&self, axis: usize) -> f64 {
-        let centre = self.mean[axis];
-        let (below, pull) = self.values(axis).fold((0.0, 0.0), |(mass, pull), (&x, w)| {
-            let w = w * f64::from(x < centre);
-            (mass + w, pull + w * (centre - x))
-        });
-        centre + f64::midpoint(-pull / below, pull / (1.0 - below))
-    }
-
-    /// The axis of greatest mean absolute deviation, which favours one with two modes.
-    fn best_axis(&self) -> usize {
-        let deviation = |axis: usize, centre: f64| {
-            self.values(axis)
-                .map(|(x, w)| w * (x - centre).abs())
-                .sum::<f64>()
-        };
-        self.mean
-            .map_with_location(|axis, _, centre| deviation(axis, centre))
-            .imax()
+    /// The axis of greatest mean absolute deviation, which favours one with two modes, and on it
+    /// one step of 2-means from the mean, which moves the cut off the heavier of them.
+    fn best_cut(&self, cloud: &Cloud) -> Option<(usize, f64)> {
+        let weights = &cloud.weights[self.range.clone()];
+        let axes = cloud.columns.iter().zip(&self.mean);
+        let sides = axes.map(|(x, &mean)| kernels::sides(weights, &x[self.range.clone()], mean));
+        let (axis, sides) = sides
+            .enumerate()
+            .min_by(|a, b| b.1.pull.total_cmp(&a.1.pull))?;
+        let shift = f64::midpoint(-sides.pull / sides.below, sides.pull / sides.above);
+        shift.is_finite().then_some((axis, self.mean[axis] + shift))
     }
 
     /// One side of a cut across `axis`, with its bandwidth.
-    fn part(
-        &self,
-        (particles, share): (Particles, f64),
-        axis: usize,
-        cut: f64,
-        rule: &Rule,
-    ) -> Result<Self, Error> {
-        let mut part = Self::new(particles, self.mass * share)?;
+    fn part(&self, mut part: Self, axis: usize, cut: f64, rule: &Rule) -> Self {
         part.bandwidth.copy_from(&self.bandwidth);
         part.mode_variance.copy_from(&self.mode_variance);
-        let sparse = part.particles.effective_size() < rule.smallest_cell;
+        let sparse = part.size < rule.smallest_cell;
         for k in 0..self.mean.len() {
             let (variance, bandwidth) = (part.covariance[(k, k)], &mut part.bandwidth[k]);
             if sparse || variance == 0.0 {
@@ -179,6 +215,6 @@ impl Cell {
                 *bandwidth = crowded.min(rule.silverman * part.mode_variance[k]);
             }
         }
-        Ok(part)
+        part
     }
 }

@@ -6,14 +6,13 @@
 
 use std::sync::OnceLock;
 
-use nalgebra::DVector;
 use rand::Rng;
 
 use super::{
     compact,
     doubt::{Doubt, VOCAL, differ, fixes_variance},
     edges,
-    kernel_estimate::KernelEstimate,
+    kernel_estimate::{Draft, KernelEstimate},
     smoothing::smooth,
     warp::Warp,
 };
@@ -72,15 +71,19 @@ impl Testimony {
         particles.support = support;
         let mut warp = Warp::fitting(&particles);
         let mut warped = warp.apply(&particles);
-        let mut estimate = KernelEstimate::new(&warped)?;
-        let (mut bounds, walls) = (warp.undo(&estimate.bounds), warp.undo(&estimate.walls));
-        let mut is_compact = false;
-        if estimate.kernels.0.len() > 1
-            && let Some((scale, mixture)) = compact::fit(&particles, &warp, estimate.has_tails)?
+        let draft = Draft::new(&warped)?;
+        let (walls, mut is_compact) = (warp.undo(&draft.walls), false);
+        let (estimate, bounds);
+        if draft.kernels.0.len() > 1
+            && let Some((scale, mixture)) =
+                compact::fit(&particles, &warp, draft.normality.is_some())?
         {
             (warped, warp) = (scale.apply(&particles), scale);
             estimate = KernelEstimate::of_mixture(mixture, &warped);
             (bounds, is_compact) = (edges::walls_and_reach(&particles).1, true);
+        } else {
+            estimate = draft.finish(&warped)?;
+            bounds = warp.undo(&estimate.bounds);
         }
         Ok(Self {
             bounds: bounds.intersection(&particles.support).unwrap_or(bounds),
@@ -243,26 +246,5 @@ impl Testimony {
         let inside = Region::from_bounds(self.estimate.bounds.clone()).ln_indicator(&columns);
         let drawn = Particles::equally_weighted(columns).reweighted(&inside)?;
         Ok(drawn.map(|(drawn, ln_inside)| (drawn, ln_mass + ln_inside)))
-    }
-}
-
-impl Particles {
-    /// Two disjoint parts of about `most` particles at most, unless one has no weight. They take
-    /// turns in runs, which keeps the copies that resampling leaves on one side.
-    pub(crate) fn halves(&self, most: usize) -> Option<[Self; 2]> {
-        let turns = self.count().div_ceil(most).max(2);
-        let part = |turn| self.subset(|i| i / 32 % turns == turn);
-        Some([part(0)?.0, part(1)?.0])
-    }
-
-    /// `direction` · (x − `origin`) for each particle.
-    pub(crate) fn along(&self, direction: &DVector<f64>, origin: &DVector<f64>) -> Vec<f64> {
-        let mut values = vec![0.0; self.count()];
-        for ((column, slope), origin) in self.columns().iter().zip(direction).zip(origin) {
-            for (value, x) in values.iter_mut().zip(column) {
-                *value += slope * (x - origin);
-            }
-        }
-        values
     }
 }

@@ -47,8 +47,8 @@ fn divergence(
     match (&f.0[..], &g.0[..]) {
         _ if f == g => return Ok(0.0),
         ([(_, Component::Gaussian(f))], [(_, Component::Gaussian(g))]) => {
-            let spread = (&g.whitener * &f.root).norm_squared() - f.dimension() as f64;
-            let shift = (&g.whitener * (&f.mean - &g.mean)).norm_squared();
+            let spread = (g.whitener() * &f.root).norm_squared() - f.dimension() as f64;
+            let shift = (g.whitener() * (&f.mean - &g.mean)).norm_squared();
             return Ok(0.5 * (spread + shift) + g.entropy() - f.entropy());
         }
         ([(_, f)], [(_, g)]) if f.dimension() > 1 => {
@@ -63,7 +63,7 @@ fn divergence(
         _ => {}
     }
     let (f, g) = (f.in_pieces(count, rng)?, g.in_pieces(count, rng)?);
-    f.check_pairs(&f).and(f.check_pairs(&g))?;
+    f.pairs(&f).and_then(|_| f.pairs(&g))?;
     let (f_bounds, g_bounds, mut sum) = (bounds_of(&f)?, bounds_of(&g)?, 0.0);
     for (weight, component) in &f.0 {
         let bounds = component.formula()?.region.bounds;
@@ -109,7 +109,7 @@ fn bounds_of(mixture: &Mixture) -> Result<Vec<Bounds>, Error> {
 }
 
 /// The terms, with `all` their bounds, that are point masses on the same variables and at the same
-/// values as one with these `bounds`. The others have no mass in common with it.
+/// values as one with these `bounds`, and may reach it. The others have no mass in common with it.
 fn alike<'a>(mixture: &'a Mixture, all: &[Bounds], bounds: &Bounds) -> Vec<&'a (f64, Component)> {
     let is_alike = |own: &Bounds| {
         own.0
@@ -119,7 +119,8 @@ fn alike<'a>(mixture: &'a Mixture, all: &[Bounds], bounds: &Bounds) -> Vec<&'a (
     };
     let terms = mixture.0.iter().zip(all);
     terms
-        .filter_map(|(term, own)| is_alike(own).then_some(term))
+        .filter(|((_, f), own)| is_alike(own) && (own.meets(bounds) || f.empirical().is_some()))
+        .map(|(term, _)| term)
         .collect()
 }
 

@@ -6,7 +6,9 @@ use rand::Rng;
 use statrs::consts::LN_SQRT_2PIE;
 
 use crate::{
-    Density, Distribution, Error, Particles, Region, density::component::Component, kernels,
+    Density, Distribution, Error, Particles, Region,
+    density::{component::Component, pieces::check_sampled},
+    kernels,
     limits::check_count,
 };
 
@@ -50,11 +52,26 @@ impl Density {
             }
             _ => {}
         }
-        let (mixture, mut entropy) = (mixture.in_pieces(particles, rng)?, 0.0);
-        for (weight, component) in &mixture.0 {
-            if component.formula()?.bounds().flat_variables() > 0 {
+        let scalar = |(weight, f): &(f64, Component)| {
+            Some((
+                *weight,
+                f.marginals().filter(|laws| laws.len() == 1)?.pop()?,
+            ))
+        };
+        if let Some(parts) = mixture.0.iter().map(scalar).collect::<Option<Vec<_>>>() {
+            return Ok(Distribution::mixture(parts)?.entropy());
+        }
+        for (_, f) in &mixture.0 {
+            let has_atom = f
+                .marginals()
+                .is_some_and(|laws| !laws.iter().all(Distribution::has_density));
+            if has_atom || f.formula()?.bounds().flat_variables() > 0 {
                 return Ok(f64::NEG_INFINITY);
             }
+        }
+        let (pieces, mut entropy) = (mixture.in_pieces(particles, rng)?, 0.0);
+        check_sampled(pieces.0.iter())?;
+        for (weight, component) in &pieces.0 {
             let nodes = nodes(component, particles, rng)?;
             let mut ln_density = mixture.ln_density(nodes.columns())?;
             // Only a node without weight, or one rounded onto an end of the support, is not finite.

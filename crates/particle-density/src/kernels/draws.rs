@@ -1,4 +1,4 @@
-//! Uniform, exponential and normal draws in bulk.
+//! Uniform, exponential, normal and gamma draws in bulk.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -7,7 +7,7 @@ use rand::Rng;
 
 use super::{
     bits::fill_bits,
-    elementary::ln_scaled,
+    elementary::{exp_lanes, ln_lanes, ln_scaled},
     lanes::{Lanes, WIDTH, load, polynomial, starts, store, taylor, vectorised},
 };
 
@@ -52,6 +52,42 @@ pub(crate) fn fill_normal(values: &mut [f64], mean: f64, sd: f64, rng: &mut impl
         fill_normal(&mut pair, mean, sd, rng);
         *last = pair[0];
     }
+}
+
+/// Overwrites `values` with gamma draws, and with NaN where one is rejected, as under 5% are
+/// (Marsaglia and Tsang, *A simple method for generating gamma variables*).
+pub(crate) fn try_fill_gamma(values: &mut [f64], shape: f64, scale: f64, rng: &mut impl Rng) {
+    let d = shape + f64::from(shape < 1.0) - 1.0 / 3.0;
+    let mut spare = [0.0; BLOCK / 4];
+    for block in values.chunks_mut(spare.len()) {
+        let spare = &mut spare[..block.len()];
+        fill_normal(block, 0.0, 1.0, rng);
+        fill_exponential(spare, 1.0, rng);
+        normal_to_gamma(block, spare, d, scale);
+        if shape < 1.0 {
+            fill_exponential(spare, shape.recip(), rng);
+            damp(block, spare);
+        }
+    }
+}
+
+fn normal_to_gamma(block: &mut [f64], allowances: &[f64], d: f64, scale: f64) {
+    let c = (9.0 * d).sqrt().recip();
+    vectorised!(simd, [block, allowances, c, d, scale] => for at in starts(block.len()) {
+        let z = load(simd, block, at, 0.0);
+        let root = z.mul_add(c, 1.0);
+        let v = root * root * root;
+        let penalty = (v - 1.0 - ln_lanes(v)).mul_sub(d, z * z * 0.5);
+        let is_kept = penalty.simd_le(load(simd, allowances, at, 0.0));
+        store(is_kept.select(v * (d * scale), Lanes::splat(simd, f64::NAN)), block, at);
+    });
+}
+
+fn damp(block: &mut [f64], exponents: &[f64]) {
+    vectorised!(simd, [block, exponents] => for at in starts(block.len()) {
+        let factor = exp_lanes(-load(simd, exponents, at, 0.0));
+        store(load(simd, block, at, 0.0) * factor, block, at);
+    });
 }
 
 fn bits_to_uniform(block: &mut [f64], min: f64, max: f64) {

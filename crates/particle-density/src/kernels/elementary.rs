@@ -1,8 +1,8 @@
 //! The exponential and the logarithm.
 
-use std::f64::consts::{FRAC_1_SQRT_2, LOG2_E};
+use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
-use fearless_simd::prelude::*;
+use fearless_simd::{mask64x8, prelude::*};
 
 use super::lanes::{INTEGERS, Lanes, load, polynomial, starts, store, taylor, vectorised};
 
@@ -39,6 +39,16 @@ pub fn ln(values: &mut [f64]) {
 pub(crate) fn exp_lanes<S: Simd>(x: Lanes<S>) -> Lanes<S> {
     let (rest, power) = exp_reduced(x);
     exp_near_zero(rest) * power
+}
+
+/// eˣ to 8 digits, for x ≤ 0. Anything below −700 counts as that, and so does NaN.
+#[inline(always)]
+pub(super) fn rough_exp_lanes<S: Simd>(x: Lanes<S>) -> Lanes<S> {
+    let x = x.simd_gt(-700.0).select(x, Lanes::splat(x.simd, -700.0));
+    let shifted = x.mul_add(LOG2_E, 1.5 * INTEGERS);
+    let rest = (shifted - 1.5 * INTEGERS).mul_add(-LN_2, x);
+    let near_one = polynomial(rest, const { taylor::<8>(0, 1, 1.0) });
+    Lanes::from_bits(near_one.to_bits() + (shifted.to_bits() << 52))
 }
 
 /// r and p with eˣ = eʳ · p and |r| ≤ ½ ln 2.
@@ -133,4 +143,21 @@ pub(crate) fn ln_1m_exp_lanes<S: Simd>(x: Lanes<S>) -> Lanes<S> {
     let rounded = small.select(series, -survival + 1.0);
     let lost = (-rounded + 1.0 - survival) / rounded;
     ln_lanes(rounded) + small.select(Lanes::splat(x.simd, 0.0), lost)
+}
+
+/// ln p where `is_lower`, and ln(1 − p) elsewhere. It is NaN where p has lost digits to underflow.
+#[inline(always)]
+pub(crate) fn ln_cdf_of_tail<S: Simd>(p: Lanes<S>, is_lower: mask64x8<S>) -> Lanes<S> {
+    let p = normal_or_nan(p);
+    let rounded = is_lower.select(p, -p + 1.0);
+    let lost = (-rounded + 1.0 - p) / rounded;
+    let ln = ln_lanes(rounded) + is_lower.select(Lanes::splat(p.simd, 0.0), lost);
+    ln.simd_gt(0.0).select(Lanes::splat(p.simd, 0.0), ln)
+}
+
+/// NaN for a lane that has lost digits to underflow, or is negative.
+#[inline(always)]
+pub(crate) fn normal_or_nan<S: Simd>(x: Lanes<S>) -> Lanes<S> {
+    x.simd_ge(f64::MIN_POSITIVE)
+        .select(x, Lanes::splat(x.simd, f64::NAN))
 }

@@ -10,6 +10,7 @@ mod curve;
 mod draws;
 mod elementary;
 mod gaussian;
+mod incomplete_beta;
 mod incomplete_gamma;
 mod lanes;
 mod log_sum;
@@ -22,14 +23,17 @@ pub(crate) use {
     binning::{bell_sum, bin, convolve},
     bits::fill_bits,
     curve::{Curve, trace},
-    draws::{fill_exponential, fill_normal, fill_uniform},
-    elementary::{exp_lanes, ln_1m_exp_lanes, ln_1p_lanes, ln_lanes},
-    gaussian::gaussian_ln_density,
+    draws::{fill_exponential, fill_normal, fill_uniform, try_fill_gamma},
+    elementary::{
+        exp_lanes, ln_1m_exp_lanes, ln_1p_lanes, ln_cdf_of_tail, ln_lanes, normal_or_nan,
+    },
+    gaussian::{Bell, ln_bells},
+    incomplete_beta::{beta_tail_ratio, beta_tail_ratio_lanes},
     incomplete_gamma::{gamma_tail_ratio, gamma_tail_ratio_lanes},
     lanes::Lanes,
     log_sum::{LogSum, normalise, peak, shares_below},
-    normal_tail::{ln_normal_cdf_lanes, mills_ratio},
-    sums::{all_finite, total_weight, weighted_product, weighted_sum},
+    normal_tail::{ln_normal_cdf_lanes, mills_ratio, mills_ratio_lanes},
+    sums::{add_scaled, all_finite, sides, total_weight, weighted_product, weighted_sum},
 };
 
 #[cfg(test)]

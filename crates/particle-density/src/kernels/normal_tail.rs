@@ -43,11 +43,17 @@ pub(crate) fn mills_ratio(z: f64) -> f64 {
     scale * MILLS.iter().rev().fold(0.0, |sum, c| sum * u + c)
 }
 
+/// [`mills_ratio`] on vectors.
+#[inline(always)]
+pub(crate) fn mills_ratio_lanes<S: Simd>(z: Lanes<S>) -> Lanes<S> {
+    let scale = (z + 4.0).recip();
+    scale * polynomial(scale.mul_add(-8.0, 1.0), MILLS)
+}
+
 /// ln P(Z ≤ z).
 #[inline(always)]
 pub(crate) fn ln_normal_cdf_lanes<S: Simd>(z: Lanes<S>) -> Lanes<S> {
-    let scale = (z.abs() + 4.0).recip();
-    let mills = scale * polynomial(scale.mul_add(-8.0, 1.0), MILLS);
+    let mills = mills_ratio_lanes(z.abs());
     let ln_density = (z * -0.5).mul_add(z, -LN_SQRT_2PI);
     let lower = z.simd_lt(0.0);
     if lower.all_true() {

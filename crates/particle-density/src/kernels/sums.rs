@@ -27,6 +27,44 @@ pub(crate) fn weighted_product(weights: &[f64], x: (&[f64], f64), y: (&[f64], f6
     })
 }
 
+/// How weighted values lie about a cut.
+pub(crate) struct Sides {
+    /// The share of the weight that lies below it.
+    pub(crate) below: f64,
+    /// The share that does not.
+    pub(crate) above: f64,
+    /// Σ wᵢ (cut − xᵢ) over those below.
+    pub(crate) pull: f64,
+}
+
+pub(crate) fn sides(weights: &[f64], x: &[f64], cut: f64) -> Sides {
+    let [below, above, pull] = vectorised!(simd => {
+        let zero = Lanes::splat(simd, 0.0);
+        let (mut below, mut above, mut pull) = (zero, zero, zero);
+        for at in starts(weights.len()) {
+            let (weight, x) = (load(simd, weights, at, 0.0), load(simd, x, at, 0.0));
+            let low = x.simd_lt(cut).select(weight, zero);
+            below += low;
+            above += weight - low;
+            pull = low.mul_add(-x + cut, pull);
+        }
+        [below.reduce_sum(), above.reduce_sum(), pull.reduce_sum()]
+    });
+    let total = below + above;
+    Sides {
+        below: below / total,
+        above: above / total,
+        pull,
+    }
+}
+
+/// Adds `factor` · (xᵢ − x̄) to each of `sums`, for a column given with its centre.
+pub(crate) fn add_scaled(sums: &mut [f64], factor: f64, (x, centre): (&[f64], f64)) {
+    vectorised!(_simd, [sums, factor, x, centre] => for (sum, x) in sums.iter_mut().zip(x) {
+        *sum += factor * (x - centre);
+    });
+}
+
 /// Σ wᵢ, or NaN if a weight is negative or NaN.
 pub(crate) fn total_weight(weights: &[f64]) -> f64 {
     vectorised!(simd => {

@@ -2,10 +2,10 @@
 
 use std::f64::consts::PI;
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::DMatrix;
 use proptest::{collection::vec, num::f64::ANY, prelude::*, test_runner::RngSeed};
 
-use rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
+use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
 use super::{bits::xoshiro, draws::bits_to_normal, *};
 
@@ -119,18 +119,31 @@ proptest! {
     }
 
     #[test]
-    fn the_gaussian_kernel_is_the_quadratic_form(
-        columns in vec(vec(-5.0..5.0, 13), 3),
-        entries in vec(-2.0..2.0, 9),
-        mean in vec(-1.0..1.0, 3),
-    ) {
-        let whitener = DMatrix::from_vec(3, 3, entries).lower_triangle();
-        let mut out = [0.0; 13];
-        gaussian_ln_density(&columns, &mean, &whitener, 0.25, &mut out);
-        for (i, value) in out.into_iter().enumerate() {
-            let offset = DVector::from_fn(3, |axis, _| columns[axis][i] - mean[axis]);
-            prop_assert!(close(value, 0.25 - 0.5 * (&whitener * offset).norm_squared(), 10.0));
+    fn bells_are_a_sum_of_quadratic_forms(d in 1..10_usize, count in 1..4_usize, seed: u64) {
+        let mut rng = crate::rng(seed);
+        let mut draw = |rows, columns| DMatrix::from_fn(rows, columns, |_, _| rng.random_range(-2.0..2.0));
+        let points = draw(d, 11);
+        let terms: Vec<_> = (0..count).map(|_| (draw(1, 1)[0], draw(d, 1), draw(d, d).lower_triangle())).collect();
+        let bells: Vec<_> = terms
+            .iter()
+            .map(|(ln_peak, mean, w)| Bell { ln_peak: *ln_peak, mean: mean.as_slice(), whitener: w.as_slice() })
+            .collect();
+        let columns: Vec<Vec<_>> = points.row_iter().map(|row| row.iter().copied().collect()).collect();
+        for (x, found) in points.column_iter().zip(ln_bells(&columns, &bells)) {
+            let levels: Vec<_> = terms.iter().map(|(top, mean, w)| top - 0.5 * (w * (x - mean)).norm_squared()).collect();
+            let scale = if count == 1 { 10.0 } else { 1e4 };
+            prop_assert!(close(found, plain_log_sum(&levels), scale));
         }
+    }
+
+    #[test]
+    fn the_sides_of_a_cut_are_plain_sums(rows in vec((0.1..1.0, -9..9), 1..40), cut in -9..9_i32) {
+        let (w, x): (Vec<f64>, Vec<_>) = rows.iter().map(|&(w, x)| (w, f64::from(x))).collect();
+        let (found, total) = (sides(&w, &x, cut.into()), w.iter().sum::<f64>());
+        let low = rows.iter().filter(|row| row.1 < cut);
+        let below = low.clone().map(|row| row.0).sum::<f64>() / total;
+        prop_assert!(close(found.below, below, 1.0) && close(found.above, 1.0 - below, 1.0));
+        prop_assert!(close(found.pull, low.map(|(w, x)| w * f64::from(cut - x)).sum(), 10.0));
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! Weighted particles.
 
+mod moments;
 #[cfg(feature = "serde")]
 mod serial;
 mod summaries;
@@ -7,14 +8,12 @@ mod weighting;
 
 use std::{array, fmt, mem};
 
-use nalgebra::{DMatrix, DVector};
 use rand::Rng;
 
 use self::weighting::Weighting;
 use crate::{
     Error,
     bounds::Bounds,
-    gaussian::Gaussian,
     kernels,
     limits::check_count,
     resampling::{Resampler, systematic_ancestors},
@@ -235,54 +234,12 @@ impl Particles {
         Some((subset, mass))
     }
 
-    /// Σ wᵢ xᵢ. Costs O(particles × variables).
-    ///
-    /// # Errors
-    /// If a value is not finite, or the sum overflows.
-    pub fn mean(&self) -> Result<DVector<f64>, Error> {
-        let weights = Weights {
-            values: self.weights().into(),
-            total: 1.0,
-        };
-        let mean = |x: &Vec<f64>| weights.mean(x);
-        let mean = DVector::from_iterator(self.dimension(), self.columns.iter().map(mean));
-        self.check_moment("mean", mean.as_slice())?;
-        Ok(mean)
-    }
-
-    /// Σ wᵢ (xᵢ − mean)(xᵢ − mean)ᵀ, in two passes. Costs O(particles × variables²).
-    ///
-    /// # Errors
-    /// As [`mean`](Self::mean).
-    pub fn covariance(&self) -> Result<DMatrix<f64>, Error> {
-        self.covariance_about(&self.mean()?)
-    }
-
-    pub(crate) fn covariance_about(&self, mean: &DVector<f64>) -> Result<DMatrix<f64>, Error> {
-        let d = self.dimension();
-        let centred = |variable: usize| (self.columns[variable].as_slice(), mean[variable]);
-        let mut covariance = DMatrix::zeros(d, d);
-        for i in 0..d {
-            for j in 0..=i {
-                covariance[(i, j)] =
-                    kernels::weighted_product(self.weights(), centred(i), centred(j));
-            }
-        }
-        covariance.fill_upper_triangle_with_lower_triangle();
-        self.check_moment("covariance", covariance.as_slice())?;
-        Ok(covariance)
-    }
-
-    /// The Gaussian with their mean and covariance.
-    pub(crate) fn outline(&self) -> Result<Gaussian, Error> {
-        Gaussian::fitted(self.mean()?, self.covariance()?)
-    }
-
-    /// A copy in the coordinates that make `frame` a standard normal.
-    pub(crate) fn whitened(&self, frame: &Gaussian) -> Self {
-        let mut white = self.clone();
-        frame.whiten(&mut white.columns_mut());
-        white
+    /// Two disjoint parts of about `most` particles at most, unless one has no weight. They take
+    /// turns in runs, which keeps the copies that resampling leaves on one side.
+    pub(crate) fn halves(&self, most: usize) -> Option<[Self; 2]> {
+        let turns = self.count().div_ceil(most).max(2);
+        let part = |turn| self.subset(|i| i / 32 % turns == turn);
+        Some([part(0)?.0, part(1)?.0])
     }
 
     /// Those of `values`, one for each particle, whose particle weighs more than `floor`.
@@ -308,14 +265,6 @@ impl Particles {
         })?;
         check_values("particles", format_args!("variable {variable}"), column)?;
         Ok(column)
-    }
-
-    fn check_moment(&self, name: &str, entries: &[f64]) -> Result<(), Error> {
-        if kernels::all_finite(entries) {
-            return Ok(());
-        }
-        self.check_finite()?;
-        Err(Error::invalid("particles", format!("the {name} overflows")))
     }
 
     /// The smallest box around the particles that have weight.

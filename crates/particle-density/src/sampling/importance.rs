@@ -172,7 +172,7 @@ impl Sampler {
         rng: &mut impl Rng,
     ) -> Result<Option<Particles>, Error> {
         let outline = guide.outline()?;
-        let wider = Gaussian::new(outline.mean.clone(), 6.0 * &outline.covariance)?;
+        let wider = outline.widened(6.0)?;
         self.proposal = GaussianSum(vec![(0.92, outline), (0.08, wider)]);
         let batch = self.batch(self.pilot_count(), rng);
         let pilot = weigh(batch.variables, &batch.ln_ratios).ok();

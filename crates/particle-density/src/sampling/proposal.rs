@@ -31,19 +31,10 @@ pub(super) fn note(landmarks: &mut Vec<DVector<f64>>, hits: &Particles) {
 /// A kernel estimate for the shape, with wider Gaussians that bound the weights in the tails.
 pub(super) fn proposal_for(guide: &Particles) -> Result<GaussianSum, Error> {
     let (kernels, outline) = (smooth(guide)?, guide.outline()?);
-    let widened = |variance: f64, terms: &[(f64, Gaussian)]| {
-        let widen = |(w, g): &(f64, Gaussian)| {
-            Ok((*w, Gaussian::new(g.mean.clone(), variance * &g.covariance)?))
-        };
-        terms
-            .iter()
-            .map(widen)
-            .collect::<Result<_, Error>>()
-            .map(GaussianSum)
-    };
     let margin = 1.0 + 3.0 / (outline.dimension() as f64).sqrt();
+    let wider = kernels.0.iter().map(|(w, g)| Ok((*w, g.widened(margin)?)));
     Ok(GaussianSum::blend([
-        (0.25, widened(margin, &kernels.0)?),
+        (0.25, GaussianSum(wider.collect::<Result<_, Error>>()?)),
         (0.6, kernels),
         (0.15, ladder(&outline, 0..=2)?),
     ]))
@@ -55,12 +46,7 @@ pub(super) fn ladder(
     rungs: std::ops::RangeInclusive<i32>,
 ) -> Result<GaussianSum, Error> {
     let share = (rungs.clone().count() as f64).recip();
-    let rung = |k| {
-        Ok((
-            share,
-            Gaussian::new(base.mean.clone(), 9f64.powi(k) * &base.covariance)?,
-        ))
-    };
+    let rung = |k| Ok((share, base.widened(9f64.powi(k))?));
     rungs.map(rung).collect::<Result<_, _>>().map(GaussianSum)
 }
 

@@ -46,6 +46,7 @@ fn singular() -> Vec<Distribution> {
     [
         Distribution::gamma(0.05, 1.0),
         Distribution::weibull(0.3, 1.0),
+        Distribution::gamma(0.4, 3.0),
         Distribution::beta(0.5, 0.5),
         Distribution::student_t(1.0, 0.0, 1.0),
         Distribution::student_t(2.0, -3.0, 0.1),

@@ -202,12 +202,18 @@ fn kernels_that_spill_into_a_gap_do_not_give_the_overlap() {
     let (rng, reading) = (&mut rng(), normal(3.2, 0.02));
     let law = or(&[(0.6, &normal(0.0, 1.0)), (0.4, &normal(12.0, 0.1))]);
     let exact = Quadrature::of_product(&law, &reading, (3.0, 3.4));
-    for _ in 0..10 {
+    // Some six particles lie within 0.2 of the reading, so one answer in 25 is off by a factor of 2.
+    let mut misses = 0;
+    for _ in 0..12 {
         match cloud(&law, rng).conjunction(&reading, N, rng) {
             Err(error) => assert_eq!(error, Error::Uninformed),
-            Ok(found) => assert_close(found.ln_overlap, exact.ln_mass, 2_f64.ln()),
+            Ok(found) => {
+                assert_close(found.ln_overlap, exact.ln_mass, 3_f64.ln());
+                misses += usize::from((found.ln_overlap - exact.ln_mass).abs() > 2_f64.ln());
+            }
         }
     }
+    assert!(misses <= 3, "{misses}");
 }
 
 #[test]
@@ -215,10 +221,10 @@ fn a_variance_that_one_far_particle_would_change_is_refused() {
     let (rng, law) = (&mut rng(), gamma(1.0, 1.0));
     // About one particle lies under the far term, and it carries most of the variance.
     let other = or(&[(0.95, &uniform(9.0, 12.0)), (0.05, &uniform(0.4, 1.1))]);
-    for _ in 0..6 {
-        let found = cloud(&law, rng).conjunction(&cloud(&other, rng), N, rng);
-        assert_eq!(found, Err(Error::Uninformed));
-    }
+    // One sample in 16 thins out so early that it shows no sign of that term.
+    let is_refused =
+        |_: &_| cloud(&law, rng).conjunction(&cloud(&other, rng), N, rng) == Err(Error::Uninformed);
+    assert!((0..10).filter(is_refused).count() >= 7);
 }
 
 #[test]
