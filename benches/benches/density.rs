@@ -103,6 +103,10 @@ fn laws(criterion: &mut Criterion, rng: &mut impl Rng) -> Result<(), Error> {
         group.bench_function(format!("{name}/fill"), |b| {
             b.iter(|| law.fill(black_box(&mut values), rng));
         });
+        group.bench_function(format!("{name}/quantile"), |b| {
+            let levels = (0..PARTICLES).map(|i| (i as f64 + 0.5) / PARTICLES as f64);
+            b.iter(|| levels.clone().map(|p| law.quantile(p)).sum::<f64>());
+        });
         law.fill(&mut values, rng);
         let kernels: [(_, Kernel); 2] = [
             ("ln_pdf", Distribution::ln_pdf_each),
@@ -182,12 +186,70 @@ fn conjunctions(criterion: &mut Criterion, rng: &mut impl Rng) -> Result<(), Err
     Ok(())
 }
 
+/// The estimate behind a set of particles, which is cheapest for a bell and dearest for a box.
+fn estimates(criterion: &mut Criterion, rng: &mut impl Rng) -> Result<(), Error> {
+    let mut group = criterion.benchmark_group("estimate");
+    group.sample_size(10);
+    for (name, law) in [
+        ("bell", Distribution::normal(3.0, 1.0)?),
+        ("box", Distribution::uniform(0.0, 6.0)?),
+    ] {
+        for d in [1, 3, 10] {
+            let set = Density::independent(vec![law.clone(); d])?.draw(PARTICLES, rng)?;
+            group.bench_function(format!("entropy/{name}/{d}"), |b| {
+                b.iter(|| Density::from(set.clone()).entropy(PARTICLES, rng));
+            });
+            let sharp = |x: &[f64]| -0.5 * ((x[0] - 3.0) / 0.02).powi(2);
+            group.bench_function(format!("renewal/{name}/{d}"), |b| {
+                b.iter(|| Density::from(set.clone()).update(sharp, PARTICLES, rng));
+            });
+        }
+    }
+    group.finish();
+    Ok(())
+}
+
+fn mixtures(criterion: &mut Criterion, rng: &mut impl Rng) -> Result<(), Error> {
+    type Part = fn(f64) -> Result<Distribution, Error>;
+    let mut group = criterion.benchmark_group("mixture");
+    group.sample_size(10);
+    let kinds: [(_, Part); 2] = [
+        ("bars", |k| Distribution::uniform(k, k + 1.0)),
+        ("normals", |k| Distribution::normal(k, 30.0)),
+    ];
+    for (name, part) in kinds {
+        for count in [1000, 100_000] {
+            let parts = (0..count).map(|k| Ok((1.0, part(k.into())?)));
+            let parts: Vec<_> = parts.collect::<Result<_, Error>>()?;
+            let law = Distribution::mixture(parts.clone())?;
+            let terms: Vec<_> = parts
+                .iter()
+                .map(|part| Density::from(part.1.clone()))
+                .collect();
+            let id = |job| format!("{job}/{name}/{count}");
+            group.bench_function(id("new"), |b| {
+                b.iter(|| Distribution::mixture(parts.clone()));
+            });
+            group.bench_function(id("sample"), |b| b.iter(|| law.sample(rng)));
+            group.bench_function(id("pdf"), |b| b.iter(|| law.pdf(black_box(500.5))));
+            group.bench_function(id("quantile"), |b| b.iter(|| law.quantile(black_box(0.3))));
+            group.bench_function(id("disjunction"), |b| {
+                b.iter(|| Density::disjunction(terms.iter().map(|f| (1.0, f)), PARTICLES, rng));
+            });
+        }
+    }
+    group.finish();
+    Ok(())
+}
+
 fn main() -> Result<(), Error> {
     let mut criterion = Criterion::default().configure_from_args();
     let mut rng = particle_density::rng(1);
     loops(&mut criterion, &mut rng)?;
     laws(&mut criterion, &mut rng)?;
     conjunctions(&mut criterion, &mut rng)?;
+    estimates(&mut criterion, &mut rng)?;
+    mixtures(&mut criterion, &mut rng)?;
     criterion.final_summary();
     Ok(())
 }
