@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use rand::RngExt;
 use umpl_filter::{Distribution, Estimator, EventGraph, MomentFilter};
 
-use crate::common::plants::LUMPY_FAMILIES;
+use crate::common::plants::{FAMILIES, LUMPY_FAMILIES, Layout, Plant};
 use crate::common::{
     Graph, any_graph, mean_and_error, paper_example, seeded, show_only, simulate, uniform,
 };
@@ -250,4 +250,30 @@ fn a_stamp_is_scored_against_its_prediction() {
         surprises([0.0, 9.0, 9.0])[1..],
         [Some(-0.5), Some(f64::NEG_INFINITY)]
     );
+}
+
+#[test]
+fn the_unit_of_time_changes_nothing_with_skewed_or_flat_delays() {
+    for (layout, noise, family) in [
+        (Layout::Line, 2.0, 6),
+        (Layout::Cyclic, 0.0, 6),
+        (Layout::Line, 2.0, 0),
+    ] {
+        let family = FAMILIES[family].1;
+        let plant = Plant::new(layout, 8, family, noise, 2);
+        let log = plant.run(40, 0.2, 2);
+        let [usual, small, large] = [1.0, 0.5_f64.powi(20), 2.0_f64.powi(20)].map(|unit| {
+            let graph = plant.model.map(|delay| family(unit * delay.mean()));
+            let (mut filter, mut times) = (MomentFilter::new(&graph).unwrap(), Vec::new());
+            for (_, stamps) in &log {
+                let stamps: Vec<_> = stamps.iter().map(|at| at.map(|at| unit * at)).collect();
+                let estimate = filter.step(&stamps).unwrap();
+                times.extend((0..8).map(|event| estimate.time(event).unwrap() / unit));
+            }
+            times
+        });
+        for other in [small, large] {
+            assert!(usual.iter().zip(other).all(|(a, b)| (a - b).abs() < 1e-6));
+        }
+    }
 }

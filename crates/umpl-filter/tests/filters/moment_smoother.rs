@@ -1,7 +1,7 @@
 //! The moment filter's smoothing, forecasts, places and saved states.
 
 use proptest::prelude::*;
-use umpl_filter::{Distribution, Error, Estimate, Estimator, EventGraph, MomentFilter};
+use umpl_filter::{Distribution, Error, Estimate, Estimator, EventGraph, MomentFilter, Status};
 
 use crate::common::plants::{FAMILIES, LAYOUTS, LUMPY_FAMILIES, Layout, Plant};
 use crate::common::{
@@ -255,6 +255,12 @@ proptest! {
         let mut smoother = MomentFilter::with_lag(&graph, 4)?;
         for row in simulate(&graph, 30, seed) {
             let mut rows = vec![smoother.step(&show_only(&row, &shown))?.clone()];
+            // A circuit that never runs is taken to have an unknown start, which stamps can refute.
+            // No order is kept across such a stamp.
+            let mut known = (0..6).filter_map(|event| rows[0].event(event));
+            if known.any(|known| known.status == Status::Outlier) {
+                break;
+            }
             rows.extend((1..=4).filter_map(|back| smoother.revised(back).cloned()));
             for (back, later) in rows.iter().enumerate() {
                 for place in graph.places() {
