@@ -69,13 +69,14 @@ impl Dates {
         form: &mut TimeForm,
     ) -> Result<Option<i32>, Error> {
         let cell = records.cell(self.column);
-        if self.is_used && cell != self.text && !is_blank(cell) {
+        let date = date_part(cell);
+        if self.is_used && date != self.text && !is_blank(cell) {
             let fault = |cause| records.spot(self.column).fault(cell, cause);
-            let day = form.day(date_part(cell)).map(Some).map_err(fault);
-            if !self.text.is_empty() && date_part(cell) != date_part(&self.text) {
+            let day = form.day(date).map(Some).map_err(fault);
+            if !self.text.is_empty() {
                 self.day.clone().and(day.clone())?;
             }
-            (self.text, self.day) = (cell.into(), day);
+            (self.text, self.day) = (date.into(), day);
         }
         Ok(self.day.as_ref().ok().copied().flatten())
     }

@@ -227,10 +227,17 @@ impl<'a> Top<'a> {
 
 /// The cells of a line, up to the first that is past the limit.
 fn split(text: &str, delimiter: u8) -> Vec<String> {
+    let names = |cells: &mut dyn Iterator<Item = &str>| {
+        let cells = cells.take(MAX_COLUMNS + 1);
+        cells.map(|name| unguarded(name).into()).collect()
+    };
+    // A CSV reader takes far longer to set up than a line does to split.
+    if !text.is_empty() && !text.contains(['"', '\u{feff}']) {
+        return names(&mut text.split(char::from(delimiter)));
+    }
     let mut builder = csv::ReaderBuilder::new();
     let mut reader = builder.delimiter(delimiter).from_reader(text.as_bytes());
-    let cells = reader.headers().into_iter().flatten().take(MAX_COLUMNS + 1);
-    cells.map(|name| unguarded(name).into()).collect()
+    names(&mut reader.headers().into_iter().flatten())
 }
 
 /// A quote after a space is left in the cell by the CSV rules, and `#` may comment out a header.
