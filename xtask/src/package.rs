@@ -38,7 +38,7 @@ struct Crate {
     name: String,
     version: String,
     publish: Option<IgnoredAny>,
-    features: BTreeMap<String, IgnoredAny>,
+    features: BTreeMap<String, Vec<String>>,
 }
 
 impl Crate {
