@@ -37,3 +37,22 @@ jobs:
       - run: rustup update stable && rustup default stable
       - name: Run each benchmark once
         run: cargo bench -p benches -- --test
+
+  fuzzing:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        target: [expression, model, log, readings]
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install nightly --profile minimal && cargo +nightly install --locked cargo-fuzz
+      - name: Run the commands of the fuzzers' README on this target
+        working-directory: crates/petriscope
+        run: sed -n '/^```sh/,/^```$/{//!p}' fuzz/README.md | sed 's/\bmodel\b/${{ matrix.target }}/g' | bash -e
+      - uses: actions/upload-artifact@v4
+        if: failure()
+        with:
+          name: ${{ matrix.target }}
+          path: crates/petriscope/fuzz/artifacts
