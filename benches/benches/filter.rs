@@ -1,7 +1,7 @@
 //! The simulator and the estimators. One element of throughput is one row.
 
 use criterion::{Criterion, Throughput};
-use petriscope::{Example, Model};
+use petriscope::Example;
 use umpl_filter::{
     Distribution, Enclosure, Estimator, EventGraph, ExpectationFilter, MomentBound, MomentFilter,
     ParticleFilter, Simulator,
@@ -11,18 +11,6 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Graph = EventGraph<Distribution>;
 
 const ROWS: u32 = 200;
-
-fn bundled(name: &str) -> Result<Graph> {
-    match Model::read(
-        Example::named(name)
-            .ok_or("no such example")?
-            .text
-            .as_bytes(),
-    )? {
-        Model::Graph(graph) => Ok(graph),
-        Model::Net(_) => Err("not an event graph".into()),
-    }
-}
 
 /// Machines in a line with blocking, and a sensor on every third.
 fn line(machines: u32) -> Result<Graph> {
@@ -147,8 +135,11 @@ fn filter(mut estimator: impl Estimator, rows: &[Vec<Option<f64>>]) {
 fn main() -> Result<()> {
     let mut criterion = Criterion::default().configure_from_args();
     let graphs = [
-        ("three-events", bundled("three-events")?),
-        ("flow-line", bundled("flow-line")?),
+        (
+            "three-events",
+            Example::model("three-events")?.into_graph()?,
+        ),
+        ("flow-line", Example::model("flow-line")?.into_graph()?),
         ("line-120", line(120)?),
     ];
     for (name, graph) in graphs {

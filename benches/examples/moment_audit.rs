@@ -45,11 +45,7 @@ fn uniform(min: f64, max: f64) -> Distribution {
 }
 
 fn flow_line() -> Result<Graph> {
-    let example = petriscope::Example::named("flow-line").ok_or("no such example")?;
-    match petriscope::Model::read(example.text.as_bytes())? {
-        petriscope::Model::Graph(graph) => Ok(graph),
-        petriscope::Model::Net(_) => Err("not an event graph".into()),
-    }
+    Ok(petriscope::Example::model("flow-line")?.into_graph()?)
 }
 
 /// Each plant with its name and its share of missing stamps.

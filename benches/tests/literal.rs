@@ -1,7 +1,7 @@
 //! The tuned filters give the estimates of the paper's algorithms.
 
 use benches::literal::{LiteralFilter, Scenario};
-use petriscope::{Example, Model};
+use petriscope::Example;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Dxsm;
 use umpl_filter::{Distribution, Estimator, EventGraph, ExpectationFilter, MomentBound, Simulator};
@@ -40,10 +40,10 @@ fn difference(graph: &Graph, scenario: Scenario, tolerance: f64, rows: usize, pa
 /// A bisection's error is carried into later rows, and grows where the expectation is nearly flat.
 #[test]
 fn the_filters_agree_on_the_papers_example() {
-    let text = Example::named("three-events").unwrap().text;
-    let Model::Graph(graph) = Model::read(text.as_bytes()).unwrap() else {
-        panic!("not an event graph");
-    };
+    let graph = Example::model("three-events")
+        .unwrap()
+        .into_graph()
+        .unwrap();
     for scenario in [Scenario::F1, Scenario::F2, Scenario::F3] {
         for pace in [0.0, 40.0] {
             let difference = difference(&graph, scenario, 1e-6, 4000, pace);

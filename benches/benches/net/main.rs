@@ -4,17 +4,13 @@ mod cases;
 mod shapes;
 
 use criterion::{Criterion, Throughput};
-use petriscope::{Example, Model};
+use petriscope::Example;
 use ppn_engine::Net;
 
 use crate::shapes::Result;
 
 fn bundled(name: &str) -> Result<Net> {
-    let example = Example::named(name).ok_or("no such example")?;
-    match Model::read(example.text.as_bytes())? {
-        Model::Net(net) => Ok(net),
-        Model::Graph(_) => Err("not a net".into()),
-    }
+    Ok(Example::model(name)?.into_net()?)
 }
 
 fn main() -> Result<()> {

@@ -44,10 +44,10 @@ pub enum Error {
         found: String,
     },
     /// A drawing would take too long to lay out.
-    #[error("the drawing has {parts} boxes and arrow segments, and the limit for SVG is {limit}")]
+    #[error("the drawing has {found} boxes and arrow segments, and the limit for SVG is {limit}")]
     TooLargeToDraw {
         /// Its boxes and arrow segments.
-        parts: usize,
+        found: usize,
         /// The most that are allowed.
         limit: usize,
     },

@@ -1,3 +1,5 @@
+use crate::{Error, Model};
+
 /// A model or a log that ships with the tool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -52,5 +54,14 @@ impl Example {
     pub fn named(name: &str) -> Option<Self> {
         let mut all = Self::ALL.iter().copied();
         all.find(|example| example.name() == name || example.file == name)
+    }
+
+    /// Reads the bundled model of this name.
+    ///
+    /// # Errors
+    /// [`Error::Model`] if no example has the name, or it is a log.
+    pub fn model(name: &str) -> Result<Model, Error> {
+        let example = Self::named(name).ok_or_else(|| Error::model(name, "no such example"))?;
+        Model::read(example.text.as_bytes())
     }
 }

@@ -1,20 +1,12 @@
-//! Model files, logs and result tables for the petriscope libraries, and the `petriscope` tool.
+#![doc = include_str!("../README.md")]
 //!
-//! ```
-//! use petriscope::umpl_filter::{Estimator, MomentFilter};
-//! use petriscope::{Example, LogReader, Model};
+//! # Where to start
 //!
-//! let file = Example::named("rail-line").unwrap();
-//! let Model::Graph(line) = Model::read(file.text.as_bytes())? else { unreachable!() };
-//!
-//! let mut log = LogReader::new("train,A,exit\n1A01,0,480\n".as_bytes(), &line)?;
-//! let mut filter = MomentFilter::new(&line)?;
-//! while let Some(row) = log.next_row()? {
-//!     let passed_e = filter.step(row.stamps)?.time(line.index_of("E").unwrap());
-//!     assert_eq!(passed_e.map(f64::round), Some(238.0));
-//! }
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! - [`Model`], [`LogReader`] and [`Readings`] read files, and [`Example`] has some to try.
+//! - [`EstimateWriter`], [`TraceWriter`] and the other writers make the tool's tables, and
+//!   [`write_graph`] and [`write_pnml`] its model files.
+//! - [`Monitor`] follows one unit through its readings.
+//! - [`Diagram`], [`EstimatePlot`], [`Timeline`] and [`LifePlot`] draw in SVG.
 
 mod canvas;
 mod diagram;

@@ -49,9 +49,7 @@ pub(super) fn check(dir: &Path) -> Result<()> {
 fn check_counts(net: Net, search: Search, expected: [u64; 3]) -> Result<()> {
     let mut exported = Vec::new();
     write_pnml(&net, &mut exported)?;
-    let Model::Net(again) = Model::read(&exported[..])? else {
-        bail!("the export is no net");
-    };
+    let again = Model::read(&exported[..])?.into_net()?;
     for net in [net, again] {
         let Reach::Complete(space) = search.explore(&net)? else {
             bail!("the search stopped at its limit");

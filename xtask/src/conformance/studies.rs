@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use petriscope::Model;
 use ppn_engine::{Ending, Mean, Net, Study};
 
@@ -44,10 +44,8 @@ pub(super) fn check(dir: &Path) -> Result<()> {
 pub(super) fn read(dir: &Path, name: &str) -> Result<Net> {
     let path = dir.join(name);
     let context = || path.display().to_string();
-    match Model::read(File::open(&path).with_context(context)?).with_context(context)? {
-        Model::Net(net) => Ok(net),
-        Model::Graph(_) => bail!("{name} is no net"),
-    }
+    let model = Model::read(File::open(&path).with_context(context)?);
+    model.and_then(Model::into_net).with_context(context)
 }
 
 fn compare(what: &str, estimate: Option<Mean>, answer: f64) -> Result<()> {

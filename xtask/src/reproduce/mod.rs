@@ -6,14 +6,13 @@ mod nets;
 mod report;
 
 use anyhow::Result;
-use rand::SeedableRng;
-use rand_pcg::Pcg64Dxsm;
+use rand::Rng;
 
 use report::Report;
 
 /// The generator of run `run` of a study, whichever thread it lands on.
-fn stream(study: u32, run: u32) -> Pcg64Dxsm {
-    Pcg64Dxsm::seed_from_u64(u64::from(study) << 32 | u64::from(run))
+fn stream(study: u32, run: u32) -> impl Rng {
+    particle_density::rng(u64::from(study) << 32 | u64::from(run))
 }
 
 /// Writes to `folder`, relative to the workspace.

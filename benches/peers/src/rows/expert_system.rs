@@ -1,7 +1,7 @@
 //! Whole runs of the paper's expert system, beside numpy code that is written for that one net.
 
-use anyhow::{Context, Result, bail};
-use petriscope::{Example, Model};
+use anyhow::{Context, Result};
+use petriscope::Example;
 use ppn_engine::{Net, Run};
 use rand::SeedableRng;
 use rand_pcg::Pcg64Dxsm;
@@ -28,10 +28,7 @@ fn run(net: &Net, n: usize, rng: &mut Pcg64Dxsm) -> Result<Vec<f64>> {
 }
 
 pub fn compare(n: usize) -> Result<Timing> {
-    let file = Example::named("expert-system").context("the net is bundled")?;
-    let Model::Net(net) = Model::read(file.text.as_bytes())? else {
-        bail!("the model is no net");
-    };
+    let net = Example::model("expert-system")?.into_net()?;
     let rng = &mut Pcg64Dxsm::seed_from_u64(1);
     let numpy = install::python("expert_system.py", &["numpy==2.4.6", "scipy==1.17.1"])?;
     let mut peer = Child::start(numpy, &[&[n as f64, STEPS as f64]])?;

@@ -2,9 +2,9 @@
 
 use std::hint::black_box;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use benches::literal::{LiteralFilter, Scenario};
-use petriscope::{Example, Model};
+use petriscope::Example;
 use rand::SeedableRng;
 use rand_pcg::Pcg64Dxsm;
 use umpl_filter::{
@@ -54,10 +54,7 @@ struct Run {
 
 impl Run {
     fn new() -> Result<Self> {
-        let example = Example::named("three-events").context("no such example")?;
-        let Model::Graph(graph) = Model::read(example.text.as_bytes())? else {
-            bail!("the example is not an event graph");
-        };
+        let graph = Example::model("three-events")?.into_graph()?;
         let literal = LiteralFilter::new(&graph, Scenario::F1, TOLERANCE);
         let literal = literal.context("the example is not of the paper's form")?;
         let (mut simulator, mut rng) = (Simulator::new(&graph)?, Pcg64Dxsm::seed_from_u64(0));

@@ -1,7 +1,7 @@
 //! The particle filter on the paper's example, beside the same model in `particles`.
 
-use anyhow::{Context, Result, bail};
-use petriscope::{Example, Model};
+use anyhow::{Context, Result};
+use petriscope::Example;
 use rand::SeedableRng;
 use rand_pcg::Pcg64Dxsm;
 use umpl_filter::{Estimator, ParticleFilter, Simulator};
@@ -32,10 +32,7 @@ fn run(mut filter: ParticleFilter, stamps: &[f64]) -> Result<(f64, [[f64; 3]; 3]
 }
 
 pub fn compare(n: usize) -> Result<Timing> {
-    let example = Example::named("three-events").context("no such example")?;
-    let Model::Graph(graph) = Model::read(example.text.as_bytes())? else {
-        bail!("the example is not an event graph");
-    };
+    let graph = Example::model("three-events")?.into_graph()?;
     let mut rng = Pcg64Dxsm::seed_from_u64(1);
     let mut simulator = Simulator::new(&graph)?;
     let stamps =

@@ -2,7 +2,7 @@
 //!
 //! Our side is a whole study of one run, so it also gathers token averages and throughputs.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use petriscope::Model;
 use ppn_engine::Study;
 use rebop::gillespie::{Gillespie, Rate};
@@ -64,9 +64,7 @@ fn rebop(sparse: bool) -> f64 {
 }
 
 pub fn compare() -> Result<Vec<Timing>> {
-    let Model::Net(net) = Model::read(model_file().to_string().as_bytes())? else {
-        bail!("the model is no net");
-    };
+    let net = Model::read(model_file().to_string().as_bytes())?.into_net()?;
     let study = Study::new(&net).steps(FIRINGS as u64);
     let timing = race(
         FIRINGS,

@@ -13,7 +13,7 @@ mod scatter;
 use std::fs::File;
 
 use anyhow::{Context, Result, bail};
-use petriscope::{Example, Headings, Model, Readings};
+use petriscope::{Example, Headings, Readings};
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
@@ -22,10 +22,7 @@ fn main() -> Result<()> {
         [path, time] => (path, time.as_str()),
         _ => bail!("usage: fit_crack_growth FLEET.csv [TIME_COLUMN]"),
     };
-    let bundled = Example::named("crack-growth").context("the net is bundled")?;
-    let Model::Net(net) = Model::read(bundled.text.as_bytes())? else {
-        bail!("crack-growth is no net");
-    };
+    let net = Example::model("crack-growth")?.into_net()?;
     let file = File::open(path).with_context(|| path.clone())?;
     let readings = Readings::read(file, &net, Headings { unit: "unit", time });
     print!(

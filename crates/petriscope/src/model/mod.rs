@@ -71,6 +71,28 @@ impl Model {
             file.build()
         }
     }
+
+    /// The event graph.
+    ///
+    /// # Errors
+    /// [`Error::Model`] if the file holds a net.
+    pub fn into_graph(self) -> Result<EventGraph<Distribution>, Error> {
+        match self {
+            Self::Graph(graph) => Ok(graph),
+            Self::Net(_) => Err(Error::model(ROOT, "this is a net, not an event graph")),
+        }
+    }
+
+    /// The net.
+    ///
+    /// # Errors
+    /// [`Error::Model`] if the file holds an event graph.
+    pub fn into_net(self) -> Result<Net, Error> {
+        match self {
+            Self::Net(net) => Ok(net),
+            Self::Graph(_) => Err(Error::model(ROOT, "this is an event graph, not a net")),
+        }
+    }
 }
 
 fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {

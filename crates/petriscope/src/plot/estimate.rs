@@ -23,11 +23,10 @@ const WINDOW: usize = 24;
 /// last. Of more than 40 events it shows 40. Its memory does not grow with the rows.
 ///
 /// ```
-/// use petriscope::{EstimatePlot, Example, LogReader, Model};
+/// use petriscope::{EstimatePlot, Example, LogReader};
 /// use umpl_filter::{Estimator, MomentFilter};
 ///
-/// let file = Example::named("rail-line").unwrap();
-/// let Model::Graph(line) = Model::read(file.text.as_bytes())? else { unreachable!() };
+/// let line = Example::model("rail-line")?.into_graph()?;
 /// let mut log = LogReader::new("train,A,exit\n1A01,08:00,08:08\n".as_bytes(), &line)?;
 /// let mut filter = MomentFilter::new(&line)?;
 ///

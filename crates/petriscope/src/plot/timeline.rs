@@ -61,11 +61,10 @@ impl Slice {
 /// than a step, so they are taken at about 128 (1 + ln(n / 128)) of n markings.
 ///
 /// ```
-/// use petriscope::{Example, Model, Timeline};
+/// use petriscope::{Example, Timeline};
 /// use ppn_engine::{Run, Study};
 ///
-/// let file = Example::named("expert-system").unwrap();
-/// let Model::Net(net) = Model::read(file.text.as_bytes())? else { unreachable!() };
+/// let net = Example::model("expert-system")?.into_net()?;
 /// let [mut rng, _] = Study::streams(0, 0);
 /// let mut run = Run::new(&net, 1000, &mut rng)?;
 ///

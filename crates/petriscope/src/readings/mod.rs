@@ -38,9 +38,9 @@ impl Default for Headings<'_> {
 ///
 /// ```
 /// use petriscope::ppn_engine::Life;
-/// use petriscope::{Example, Headings, Model, Monitor, Readings};
+/// use petriscope::{Example, Headings, Monitor, Readings};
 ///
-/// let Model::Net(net) = Model::read(Example::named("wear").unwrap().text.as_bytes())? else { unreachable!() };
+/// let net = Example::model("wear")?.into_net()?;
 /// let file = "unit,time,increase\npump,1000,2.1\npump,2000,4.0\n";
 /// let readings = Readings::read(file.as_bytes(), &net, Headings::default())?;
 ///

@@ -80,11 +80,11 @@ impl Args {
         };
         self.output.write(&[&self.model], |output| {
             let reach = search.explore(net).with_context(|| label(&self.model))?;
-            if matches!(reach, Reach::Partial(_)) {
+            if let Reach::Partial(space) = &reach {
                 note(format_args!(
-                    "the search stopped at its limit of {} markings, so the counts are \
+                    "the search stopped at its limit, after {} markings, so the counts are \
                      incomplete; --limit raises it",
-                    self.limit
+                    space.states
                 ));
             }
             let mut report = NetReport::new(net, &reach);

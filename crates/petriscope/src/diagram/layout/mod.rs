@@ -88,7 +88,7 @@ impl Layout {
         let parts = nodes.len() + crossed.sum::<usize>();
         if parts > MAX_PARTS {
             return Err(Error::TooLargeToDraw {
-                parts,
+                found: parts,
                 limit: MAX_PARTS,
             });
         }
