@@ -50,10 +50,11 @@ impl Mixture {
     /// The law of total variance.
     pub(crate) fn variance(&self) -> Result<DVector<f64>, Error> {
         let mean = self.mean()?;
-        let term = |(weight, f): &(f64, Component)| {
-            Ok(*weight * (f.variance()? + (f.mean()? - &mean).map(|x| x * x)))
-        };
-        self.0.iter().map(term).sum()
+        let mut sum = DVector::zeros(mean.len());
+        for (weight, f) in &self.0 {
+            sum += *weight * (f.variance()? + (f.mean()? - &mean).map(|x| x * x));
+        }
+        Ok(sum)
     }
 
     /// The law of total covariance.
@@ -62,11 +63,12 @@ impl Mixture {
             return only.covariance();
         }
         let mean = self.mean()?;
-        let term = |(weight, component): &(f64, Component)| {
-            let offset = component.mean()? - &mean;
-            Ok(*weight * (component.covariance()? + &offset * offset.transpose()))
-        };
-        self.0.iter().map(term).sum()
+        let mut sum = DMatrix::zeros(mean.len(), mean.len());
+        for (weight, f) in &self.0 {
+            let offset = f.mean()? - &mean;
+            sum += *weight * (f.covariance()? + &offset * offset.transpose());
+        }
+        Ok(sum)
     }
 
     pub(crate) fn ln_density(&self, points: &[Vec<f64>]) -> Result<Vec<f64>, Error> {

@@ -82,9 +82,10 @@ impl Args {
             let reach = search.explore(net).with_context(|| label(&self.model))?;
             if let Reach::Partial(space) = &reach {
                 note(format_args!(
-                    "the search stopped at its limit, after {} markings, so the counts are \
+                    "the search stopped at its limit of {} markings, so the counts are \
                      incomplete; --limit raises it",
-                    space.states
+                    // Markings that take much memory lower the limit.
+                    space.states - 1
                 ));
             }
             let mut report = NetReport::new(net, &reach);
