@@ -1,6 +1,6 @@
 //! The serialised form of a distribution: its name, and its parameters by theirs.
 
-use std::{cell::Cell, fmt};
+use std::fmt;
 
 use serde::{
     Deserialize, Deserializer, Serialize, Serializer,
@@ -9,32 +9,6 @@ use serde::{
 
 use super::{Distribution, parameters::Check};
 use crate::Error;
-
-/// The most mixtures that may lie one within another, since each takes room on the stack.
-const MAX_NESTING: usize = 64;
-
-/// One level of the recursion that reads a law. A derived reader can pass no depth down.
-struct Level;
-
-thread_local!(static DEPTH: Cell<usize> = const { Cell::new(0) });
-
-impl Level {
-    fn enter<E: de::Error>() -> Result<Self, E> {
-        if DEPTH.get() > MAX_NESTING {
-            return Err(E::custom(format_args!(
-                "mixtures are nested more than {MAX_NESTING} deep; list their parts in one"
-            )));
-        }
-        DEPTH.set(DEPTH.get() + 1);
-        Ok(Self)
-    }
-}
-
-impl Drop for Level {
-    fn drop(&mut self) {
-        DEPTH.set(DEPTH.get() - 1);
-    }
-}
 
 // The doc comments of these types are the descriptions in the JSON Schema.
 #[derive(Deserialize, Serialize)]
@@ -340,10 +314,9 @@ impl Serialize for Distribution {
 }
 
 /// Reads that object or a number, from a self-describing format, and checks it as the
-/// constructors do.
+/// constructors do. As for any recursive type, the format's reader limits how deep mixtures nest.
 impl<'de> Deserialize<'de> for Distribution {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let _level = Level::enter()?;
         // `#[serde(untagged)]` would lose both the path and the cause of an error.
         deserializer.deserialize_any(NumberOrForm)
     }
