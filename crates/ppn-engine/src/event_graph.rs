@@ -77,6 +77,7 @@ impl Net {
     /// from is left out.
     ///
     /// On the stepped clock a delay is rounded up to whole steps, and the firing takes one more.
+    /// One delay can spread over 10⁵ steps, and all the different ones together over 10⁷.
     /// In an event graph no token overtakes another, so with a random delay on several servers the
     /// graph can be slower than the net. The cycle time at mean delays bounds both from below.
     ///
@@ -205,6 +206,8 @@ impl Net {
         rounded: &mut Rounded<'a>,
     ) -> Result<Distribution, &'static str> {
         const TOO_LONG: &str = "has a delay that spreads over too many steps";
+        const TOO_MANY: &str = "takes the different delays past 10 million steps of spread in all; \
+                                use a longer step or the continuous clock";
         let step = self.step_length();
         let Some(delay) = transition.delay().filter(|_| !transition.is_immediate()) else {
             return Ok(constant(if self.is_continuous() { 0.0 } else { step }));
@@ -218,9 +221,12 @@ impl Net {
         }
         let steps = |p| self.clock.steps(delay.quantile(p).max(0.0)).ceil();
         let (first, last) = (steps(TAIL), steps(1.0 - TAIL));
-        rounded.values += last - first;
-        if last - first > MAX_STEPS || rounded.values > MAX_VALUES {
+        if last - first > MAX_STEPS {
             return Err(TOO_LONG);
+        }
+        rounded.values += last - first;
+        if rounded.values > MAX_VALUES {
+            return Err(TOO_MANY);
         }
         let (mut values, mut masses, mut below) = (Vec::new(), Vec::new(), 0.0);
         for steps in (0..=count(last - first)).map(|more| first + more as f64) {

@@ -153,3 +153,21 @@ fn a_net_that_is_no_event_graph_has_a_witness() {
     }
     assert!(witness(0, t("b")).starts_with("the cycle a → a holds no token"));
 }
+
+#[test]
+fn the_spread_of_one_delay_and_that_of_all_have_their_own_limits() {
+    let graph = |spreads: Vec<u32>| {
+        let mut net = Net::builder();
+        for (index, spread) in spreads.into_iter().enumerate() {
+            let delay = Distribution::weighted_empirical(&[0.0, spread.into()], &[1.0; 2]);
+            net = net.transition(Transition::builder(index.to_string()).delay(delay.unwrap()));
+        }
+        let graph = net.build().unwrap().event_graph();
+        graph.map(drop).map_err(|error| error.to_string())
+    };
+    assert_eq!(graph(vec![100_000; 101]), Ok(()));
+    let one = graph(vec![100_001]).unwrap_err();
+    assert!(one.contains("`0` has a delay that spreads"), "{one}");
+    let all = graph((99_900..=100_000).collect()).unwrap_err();
+    assert!(all.contains("`100` takes the different delays"), "{all}");
+}
