@@ -263,3 +263,31 @@ fn evaluate(
     }
     width
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Times of ±1 under weights of 1 ± s have the mean s, where chance alone gives s / √particles.
+    #[test]
+    fn weights_move_the_times_that_they_depend_on_and_no_others() {
+        let particles = 100;
+        let signs = |run: usize| (0..particles).map(move |i| [-1.0, 1.0][i / run % 2]);
+        let fit = Fit {
+            likelihood: 1.0,
+            rank: 0.5,
+            effective_size: particles as f64 / 1.25,
+        };
+        for slope in [-0.5, 0.5] {
+            let mut weights = Weights::new(particles, 1);
+            weights.values = signs(1).map(|sign| 1.0 + slope * sign).collect();
+            let [tied, independent] = [1, 2].map(|run| {
+                let mut times = Column::new(0.0, particles);
+                times.values = signs(run).map(|sign| 1e3 + sign).collect();
+                times.bound();
+                weights.moves(&times, fit)
+            });
+            assert!(tied && !independent);
+        }
+    }
+}
