@@ -15,11 +15,33 @@ const PLAUSIBLE: f64 = 3.0;
 /// A guess that comes from a stamp is widened, since the filter then uses that stamp again.
 const WIDENING: f64 = 9.0;
 
+/// How many standard deviations late a delay with no upper end is taken to be at most.
+const POSSIBLE: f64 = 8.0;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Delay {
+    moments: Moments,
+    most: f64,
+}
+
+/// How far a stamp depends on the events that have no time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Need {
+    None,
+    /// It is unusually late without them.
+    Likely,
+    /// It is impossible without them.
+    Sure,
+}
+
 /// Where a stamp of the row comes too late to be explained without such events, the likeliest of
 /// them is placed just in time for it. The others keep their pace, or are ε while they have none.
+///
+/// An event that is no input and has no pace may never fire, or never hold anything up. A wrong
+/// guess at it would refute true stamps in later rows, so only an impossible stamp places it.
 #[derive(Clone, Debug)]
 pub(crate) struct Unseen {
-    graph: EventGraph<Moments>,
+    graph: EventGraph<Delay>,
     /// The events with no incoming place.
     sources: Vec<usize>,
     events: Vec<Outlook>,
@@ -41,10 +63,12 @@ struct Outlook {
     placed: bool,
     /// Its time at mean delays if every unseen event that is not placed stayed away.
     unaided: Moments,
+    /// The latest that it could then be.
+    most: f64,
     /// The latest time that lets the stamps downstream happen at mean delays.
     due: Option<Moments>,
-    /// Whether a stamp here or downstream comes too late for `unaided`.
-    needed: bool,
+    /// The greatest among the stamps here and downstream.
+    need: Need,
     /// Its time at its pace.
     usual: Moments,
     pace: Pace,
@@ -57,13 +81,17 @@ impl Unseen {
             placed: false,
             unaided: Moments::EPSILON,
             due: None,
-            needed: false,
+            most: EPSILON,
+            need: Need::None,
             usual: Moments::EPSILON,
             pace: Pace::default(),
         };
         let tokens = graph.places().iter().map(|place| u64::from(place.tokens));
         Self {
-            graph: graph.map(Moments::of),
+            graph: graph.map(|delay| Delay {
+                moments: Moments::of(delay),
+                most: Moments::of(delay).at(POSSIBLE).min(delay.support().1),
+            }),
             sources: (0..count)
                 .filter(|&event| graph.incoming(event).len() == 0)
                 .collect(),
@@ -91,8 +119,14 @@ impl Unseen {
         (pace.forecast(row), doubt)
     }
 
-    /// Looks over a row whose events have not yet been set in `history`.
-    pub(crate) fn survey(&mut self, stamps: &[Option<f64>], history: &History) {
+    /// Looks over a row whose events have not yet been set in `history`. The token in a place
+    /// that has any entered by its `latest` time.
+    pub(crate) fn survey(
+        &mut self,
+        stamps: &[Option<f64>],
+        history: &History,
+        latest: impl Fn(&Place<Delay>) -> f64,
+    ) {
         self.row += 1;
         let mut complete = true;
         for &source in &self.sources {
@@ -110,17 +144,19 @@ impl Unseen {
             for outlook in &mut self.events {
                 outlook.usual = outlook.pace.forecast(self.row);
             }
-            self.place(stamps, |place| Moments::exact(history.entered(place)));
+            self.place(stamps, |place| {
+                (Moments::exact(history.entered(place)), latest(place))
+            });
         }
     }
 
     /// Looks over a row for a filter that keeps the paces itself. `usual` is an event's time at its
-    /// pace, and `entered` that of the token in a place that has any.
+    /// pace, and `entered` that of the token in a place that has any, with the latest that it can be.
     pub(crate) fn explain(
         &mut self,
         stamps: &[Option<f64>],
         usual: impl Fn(usize) -> Moments,
-        entered: impl Fn(&Place<Moments>) -> Moments,
+        entered: impl Fn(&Place<Delay>) -> (Moments, f64),
     ) {
         for &source in &self.sources {
             self.events[source].usual = usual(source);
@@ -133,7 +169,7 @@ impl Unseen {
         self.events[event].placed
     }
 
-    fn place(&mut self, stamps: &[Option<f64>], entered: impl Fn(&Place<Moments>) -> Moments) {
+    fn place(&mut self, stamps: &[Option<f64>], entered: impl Fn(&Place<Delay>) -> (Moments, f64)) {
         for outlook in &mut self.events {
             outlook.placed = false;
         }
@@ -175,8 +211,14 @@ impl Unseen {
         let candidates = self.graph.firing_order().iter().filter_map(|&event| {
             let outlook = &self.events[event];
             let is_open = stamps[event].is_none() && outlook.unaided.mean == EPSILON;
-            let due = outlook.due.filter(|_| is_open && outlook.needed)?;
             let usual = outlook.usual;
+            let is_expected = usual.mean > EPSILON || self.graph.events()[event].is_input();
+            let enough = if is_expected {
+                Need::Likely
+            } else {
+                Need::Sure
+            };
+            let due = outlook.due.filter(|_| is_open && outlook.need >= enough)?;
             Some((
                 event,
                 if usual.mean == EPSILON {
@@ -202,19 +244,30 @@ impl Unseen {
     fn look_forward(
         &mut self,
         stamps: &[Option<f64>],
-        entered: impl Fn(&Place<Moments>) -> Moments,
+        entered: impl Fn(&Place<Delay>) -> (Moments, f64),
     ) {
         for &event in self.graph.firing_order() {
-            let ready = self.graph.incoming(event).map(|place| match place.tokens {
-                0 => self.events[place.from].unaided + place.delay,
-                _ => entered(place) + place.delay,
-            });
-            let unaided = ready
-                .max_by(|a, b| a.mean.total_cmp(&b.mean))
-                .unwrap_or(Moments::EPSILON);
+            let (mut unaided, mut most) = (Moments::EPSILON, EPSILON);
+            for place in self.graph.incoming(event) {
+                let from = &self.events[place.from];
+                let (time, latest) = match place.tokens {
+                    0 => (from.unaided, from.most),
+                    _ => entered(place),
+                };
+                let ready = time + place.delay.moments;
+                if ready.mean >= unaided.mean {
+                    unaided = ready;
+                }
+                most = most.max(latest + place.delay.most);
+            }
             let outlook = &mut self.events[event];
-            outlook.needed = stamps[event].is_some_and(|stamp| stamp > unaided.at(PLAUSIBLE));
+            outlook.need = match stamps[event].filter(|&stamp| stamp > unaided.at(PLAUSIBLE)) {
+                Some(stamp) if stamp - 64.0 * f64::EPSILON * stamp.abs() > most => Need::Sure,
+                Some(_) => Need::Likely,
+                None => Need::None,
+            };
             let placed = outlook.due.filter(|_| outlook.placed).unwrap_or(unaided);
+            outlook.most = stamps[event].unwrap_or(most.max(placed.mean));
             outlook.unaided = stamps[event].map_or(placed, Moments::exact);
             outlook.due = stamps[event].map(Moments::exact);
         }
@@ -231,7 +284,7 @@ impl Unseen {
             for place in self.graph.outgoing(event).filter(|place| place.tokens == 0) {
                 let Outlook {
                     due: Some(due),
-                    needed,
+                    need,
                     ..
                 } = self.events[place.to]
                 else {
@@ -239,15 +292,15 @@ impl Unseen {
                 };
                 let due = due
                     + Moments {
-                        mean: -place.delay.mean,
-                        ..place.delay
+                        mean: -place.delay.moments.mean,
+                        ..place.delay.moments
                     };
                 let outlook = &mut self.events[event];
                 outlook.due = outlook
                     .due
                     .filter(|other| other.mean <= due.mean)
                     .or(Some(due));
-                outlook.needed |= needed;
+                outlook.need = outlook.need.max(need);
             }
         }
     }

@@ -112,7 +112,9 @@ impl ExpectationFilter {
     /// Sets the events that are given rather than predicted, and leaves the rest ε.
     fn begin_row(&mut self, stamps: &[Option<f64>]) {
         self.predictor.history.advance();
-        self.unseen.survey(stamps, &self.predictor.history);
+        let history = &self.predictor.history;
+        self.unseen
+            .survey(stamps, history, |place| history.entered(place));
         self.equations.arrange(&self.predictor, stamps);
         for (event, stamp) in stamps.iter().enumerate() {
             let guess = || {

@@ -8,17 +8,20 @@ use super::block::{add_block, add_multiple};
 use super::plan::{Plan, Slot};
 use super::regression::{follow, remainder, temper};
 use super::shape::Shape;
-use super::tiles::{LANES, Tiles, is_zero};
+use super::tiles::{LANES, NEGLIGIBLE, Tiles, is_zero};
 use crate::state::{Persist, Tape};
 
 /// The most firings that one update conditions on.
 pub(super) const JOINT: usize = 8;
 
+/// An update of more rows than this is worth a search for those that it hardly moves.
+const WIDE: usize = 512;
+
 /// The covariance has a row for each firing that a place refers to. It has a column for each of
 /// those, and for each passive quantity, which is only revised: a past firing, a delay.
 #[derive(Debug)]
 pub(super) struct Belief {
-    /// By column.
+    /// By column. With `tiles` they are padded to whole blocks.
     pub(super) shapes: Vec<Shape>,
     rows: usize,
     /// The length of a row, in whole blocks.
@@ -29,6 +32,8 @@ pub(super) struct Belief {
     /// The rows being worked on, and the columns outside which they count as zero.
     scratch: Vec<f64>,
     spans: Vec<Range<usize>>,
+    /// The blocks in which an update moves some variance by more than a negligible share.
+    strong: Vec<usize>,
 }
 
 impl Belief {
@@ -39,13 +44,14 @@ impl Belief {
     fn of_size(rows: usize, width: usize, is_tiled: bool) -> Self {
         let stride = width.next_multiple_of(if is_tiled { LANES } else { 8 });
         Self {
-            shapes: vec![Shape::EPSILON; width],
+            shapes: vec![Shape::EPSILON; if is_tiled { stride } else { width }],
             rows,
             stride,
             whole: vec![0.0; if is_tiled { 0 } else { rows * stride }],
             tiles: is_tiled.then(|| Box::new(Tiles::new(rows, width))),
             scratch: vec![0.0; JOINT * stride],
             spans: std::iter::once(0..width).collect(),
+            strong: Vec::new(),
         }
     }
 
@@ -68,6 +74,17 @@ impl Belief {
             None => self.whole[a.row * self.stride + b.column],
             Some(tiles) => tiles.get(a.row, b.column),
         }
+    }
+
+    /// The covariance of a firing with the sum of all, under these `weights` by column.
+    pub(super) fn covariance_with_sum(&self, slot: Slot, weights: &[f64]) -> f64 {
+        let Some(tiles) = &self.tiles else {
+            return dot(&self.whole[slot.row * self.stride..], weights);
+        };
+        let tiles = tiles.row(slot.row);
+        tiles
+            .map(|(first, tile)| dot(tile, &weights[first..]))
+            .sum()
     }
 
     /// Replaces a firing by one whose covariances are a weighted sum of those of others.
@@ -271,11 +288,7 @@ impl Belief {
             }
             return;
         };
-        // Left in, the faint traces of one update would be handed on by the next, down a whole line.
-        for &slot in slots {
-            tiles.trim(plan, &self.shapes, slot);
-        }
-        tiles.load(slots, &mut self.scratch, stride);
+        tiles.load(plan, &self.shapes, slots, &mut self.scratch);
         self.span_blocks();
     }
 
@@ -284,7 +297,7 @@ impl Belief {
     fn span_blocks(&mut self) {
         let blocks = self.tiles.as_ref().map_or(&[][..], |tiles| &tiles.blocks);
         let runs = blocks.chunk_by(|a, b| a + 1 == *b);
-        let end = |run: &[usize]| ((run[0] + run.len()) * LANES).min(self.shapes.len());
+        let end = |run: &[usize]| (run[0] + run.len()) * LANES;
         self.spans.clear();
         self.spans.extend(runs.map(|run| run[0] * LANES..end(run)));
     }
@@ -347,7 +360,8 @@ impl Belief {
         has_residue
     }
 
-    /// Likewise.
+    /// Likewise. A wide update of rank one leaves out the pairs of firings that it hardly moves, or
+    /// the stamps on the branches of a fork would each cost the square of their number.
     #[inline(never)]
     fn subtract_tiled<const N: usize>(
         &mut self,
@@ -355,21 +369,42 @@ impl Belief {
         count: usize,
         shrink: &[[f64; N]; N],
     ) -> bool {
-        let (mut has_residue, count) = (false, used::<N>(count));
-        dispatch!(Level::new(), _simd => for span in 0..self.spans.len() {
-            for row in plan.rows_in(self.spans[span].clone()) {
-                let column = plan.columns[row];
+        let Some(mut tiles) = self.tiles.take() else {
+            return false;
+        };
+        let blocks = std::mem::take(&mut tiles.blocks);
+        let is_strong = |column: usize| {
+            let cross = self.scratch[column];
+            let least = NEGLIGIBLE * NEGLIGIBLE * self.shapes[column].variance;
+            (cross * shrink[0][0] * cross).abs() > least
+        };
+        let rows = self.spans.iter().map(|span| plan.rows_in(span.clone()));
+        let is_wide = N == 1 && rows.map(|rows| rows.len()).sum::<usize>() > WIDE;
+        if is_wide {
+            let has_strong = |&&block: &&usize| (block * LANES..(block + 1) * LANES).any(is_strong);
+            self.strong.clear();
+            self.strong.extend(blocks.iter().filter(has_strong));
+        }
+        let mut has_residue = false;
+        dispatch!(Level::new(), _simd => for span in &self.spans {
+            for row in plan.rows_in(span.clone()) {
+                let (column, count) = (plan.columns[row], used::<N>(count));
                 let cross = &self.gather::<N>(column, count)[..count];
-                if let Some(tiles) = &mut self.tiles
-                    && cross.iter().any(|&cross| cross != 0.0)
-                {
-                    let factors = shrink.map(|shrink| -dot(cross, &shrink));
-                    tiles.add_rows(row, &factors[..count], &self.scratch, self.stride);
-                    self.match_variance(Slot { row, column });
-                    has_residue |= self.shapes[column].variance == 0.0;
+                if cross.iter().all(|&cross| cross == 0.0) {
+                    continue;
                 }
+                let (slot, variance) = (Slot { row, column }, self.shapes[column].variance);
+                let (factors, mut blocks) = (shrink.map(|shrink| -dot(cross, &shrink)), &blocks);
+                if is_wide && self.strong.binary_search(&(column / LANES)).is_err() {
+                    blocks = &self.strong;
+                    tiles.entry(row, column).into_iter().for_each(|entry| *entry = variance);
+                }
+                tiles.add_rows((slot, variance), blocks, &factors[..count], &self.scratch);
+                has_residue |= variance == 0.0;
             }
         });
+        tiles.blocks = blocks;
+        self.tiles = Some(tiles);
         has_residue
     }
 

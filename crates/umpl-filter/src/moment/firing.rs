@@ -1,5 +1,6 @@
 //! One firing of one event: its prediction, and its stamp if it has one.
 
+use super::backlog::{BATCH, Backlog};
 use super::belief::JOINT;
 use super::law::Law;
 use super::maximum::{Fresh, is_far_behind, maximum};
@@ -26,27 +27,30 @@ pub(super) struct Workspace {
     pub(super) links: Vec<(usize, f64)>,
     /// The links that a place's lead is measured against.
     pub(super) likeliest: Vec<usize>,
+    backlog: Backlog,
 }
 
 impl Workspace {
     pub(super) fn new(plan: &Plan) -> Self {
         let links = plan.nodes.iter().map(|node| node.links.len());
-        Self::with_room(links.max().unwrap_or(0))
+        let links = links.max().unwrap_or(0);
+        Self::with_room(links, Backlog::new(links, plan.width()))
     }
 
-    fn with_room(links: usize) -> Self {
+    fn with_room(links: usize, backlog: Backlog) -> Self {
         Self {
             terms: vec![(Slot::default(), 0.0); 2 * links],
             findings: vec![Finding::default(); links],
             links: vec![(0, 0.0); links],
             likeliest: Vec::with_capacity(links),
+            backlog,
         }
     }
 }
 
 impl Clone for Workspace {
     fn clone(&self) -> Self {
-        Self::with_room(self.links.len())
+        Self::with_room(self.links.len(), self.backlog.clone())
     }
 }
 
@@ -131,6 +135,20 @@ impl Track {
     /// The latest of an event's tokens, and how many of them it leaves in the workspace.
     #[inline(always)]
     pub(super) fn predict(&self, work: &mut Workspace, node: &Node) -> (Shape, usize) {
+        if node.links.len() < BATCH {
+            self.race::<false>(work, node)
+        } else {
+            self.race_widely(work, node)
+        }
+    }
+
+    #[inline(never)]
+    fn race_widely(&self, work: &mut Workspace, node: &Node) -> (Shape, usize) {
+        self.race::<true>(work, node)
+    }
+
+    #[inline(always)]
+    fn race<const IS_WIDE: bool>(&self, work: &mut Workspace, node: &Node) -> (Shape, usize) {
         let terms = &mut work.terms[..node.links.len()];
         let links = &mut work.links[..node.links.len()];
         let source = |link: &Link| {
@@ -158,6 +176,8 @@ impl Track {
             is_skewed: first.law.is_skewed,
             blind_rows: self.blind_rows,
         };
+        // How many tokens are in the backlog, and by what their slopes and chances have since shrunk.
+        let (mut held, mut scales) = (0, [1.0; 2]);
         for (index, link) in node.links.iter().enumerate() {
             if index == leader {
                 continue;
@@ -170,19 +190,31 @@ impl Track {
             fresh.is_skewed |= link.law.is_skewed;
             // An iterator's sum would not be inlined.
             let mut covariance = 0.0;
-            for &(other, slope) in &terms[..count] {
+            if IS_WIDE && count >= BATCH {
+                if count == held + BATCH {
+                    work.backlog.release(&mut terms[..held], links, scales);
+                    work.backlog.hold(&terms[..count]);
+                    (held, scales) = (count, [1.0; 2]);
+                }
+                covariance = scales[0] * work.backlog.covariance(&self.belief, slot);
+            }
+            for &(other, slope) in &terms[held..count] {
                 covariance += slope * self.belief.covariance(slot, other);
             }
             if let Some((max, stays, extra)) = maximum(latest, ready, covariance, fresh) {
-                for (term, link) in terms[..count].iter_mut().zip(&mut links[..count]) {
+                for (term, link) in terms[held..count].iter_mut().zip(&mut links[held..count]) {
                     term.1 *= stays + extra[0];
                     link.1 *= stays;
                 }
+                scales = [scales[0] * (stays + extra[0]), scales[1] * stays];
                 fresh.thirds[0] = stays * fresh.thirds[0] + (1.0 - stays) * fresh.thirds[1];
                 terms[count] = (slot, 1.0 - stays + extra[1]);
                 links[count] = (index, 1.0 - stays);
                 (latest, count) = (max, count + 1);
             }
+        }
+        if held > 0 {
+            work.backlog.release(&mut terms[..held], links, scales);
         }
         (latest, count)
     }

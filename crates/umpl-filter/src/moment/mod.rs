@@ -1,5 +1,6 @@
 //! The default estimator: the moments of the recent firings, carried through each maximum.
 
+mod backlog;
 mod belief;
 mod blend;
 mod block;
@@ -100,10 +101,10 @@ const PATIENCE: usize = 3;
 ///
 /// # Cost
 /// If each firing is correlated with b others, a row costs O((b · places + b² · stamps)(lag + 1)).
-/// Up to about 64 firings it allocates nothing. A larger graph keeps only the correlations over 0.001,
-/// and allocates while they spread. So with sensors all along it, b does not grow with its events or
-/// its tokens. Across a stretch with no stamp all firings are correlated, and so are those of a row
-/// with classes.
+/// Up to about 64 firings, or 32 with a lag or places, it allocates nothing. A larger graph drops each
+/// covariance that is under 0.001 of both variances, and allocates while the rest spread. So with
+/// sensors all along it, b does not grow with its events or its tokens. Across a stretch with no stamp
+/// all firings are correlated, and so are those of a row with classes.
 ///
 /// Once more than 2²⁸ pairs are correlated, as 16,000 firings with no stamp between them are, that
 /// row and all later ones are [refused](Error::TooCorrelated).
@@ -242,6 +243,9 @@ impl MomentFilter {
                 self.screen.distrust(&self.plan, &self.tracks[1], stamps)
             };
             self.advance(1, stamps, ruling);
+            if self.tracks[1].belief.is_full() {
+                self.patience = 0;
+            }
         }
     }
 
@@ -279,7 +283,7 @@ impl Estimator for MomentFilter {
             }
             self.read(0);
         }
-        if self.tracks.iter().any(|track| track.belief.is_full()) {
+        if self.tracks[0].belief.is_full() {
             let limit = tiles::MAX_COVARIANCES;
             return Err(Error::TooCorrelated { limit });
         }

@@ -1,5 +1,6 @@
 //! What never changes: the order of work, and where each number is kept.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::law::Law;
@@ -12,11 +13,11 @@ const MAX_FIRINGS: u64 = 1 << 20;
 /// The most columns, each of which takes some hundreds of bytes.
 const MAX_COLUMNS: u64 = 1 << 21;
 
-/// Up to this many rows, and this many covariances, whole rows are quicker than tiles.
-const FEW: (usize, usize) = (64, 1 << 16);
+/// Within either of these counts of rows and covariances, whole rows are quicker than tiles.
+const FEW: [(usize, usize); 2] = [(32, 1 << 16), (64, 20_000)];
 
 /// The same with classes, which correlate all the events of a row.
-const FEW_WITH_CLASSES: (usize, usize) = (256, 1 << 20);
+const FEW_WITH_CLASSES: [(usize, usize); 1] = [(256, 1 << 20)];
 
 /// A place, seen from the event that waits for it.
 #[derive(Clone, Debug)]
@@ -171,7 +172,7 @@ impl Plan {
                 is_leaf: graph.outgoing(event).len() == 0,
             });
         }
-        for (number, place) in graph.places().iter().enumerate() {
+        for ((number, place), is_idle) in graph.places().iter().enumerate().zip(idle(graph)) {
             let link = Link {
                 place: number,
                 from: place.from,
@@ -180,7 +181,7 @@ impl Plan {
                 law: Law::new(&place.delay),
             };
             let node = &mut nodes[ranks[place.to]];
-            if is_idle(graph, number) {
+            if is_idle {
                 node.idle.push(link);
             } else {
                 node.links.push(link);
@@ -223,12 +224,14 @@ impl Plan {
 
     /// Whether the covariance is too large to keep whole.
     pub(super) fn is_tiled(&self) -> bool {
-        let (rows, covariances) = if self.has_classes {
-            FEW_WITH_CLASSES
+        let few: &[_] = if self.has_classes {
+            &FEW_WITH_CLASSES
         } else {
-            FEW
+            &FEW
         };
-        self.columns.len() > rows || self.columns.len() * self.width() > covariances
+        let rows = self.columns.len();
+        few.iter()
+            .all(|few| rows > few.0 || rows.saturating_mul(self.width()) > few.1)
     }
 
     /// The rows whose own columns are among these.
@@ -271,19 +274,30 @@ fn check_size(
     crate::history::check_total(graph, method, limit, &counts).map(drop)
 }
 
-/// Whether a detour through one event of the row always takes at least as long as the place.
-fn is_idle(graph: &EventGraph<Distribution>, place: usize) -> bool {
-    let place = &graph.places()[place];
-    let longest = place.delay.support().1;
-    let mut lasts = graph.incoming(place.to).filter(|last| last.tokens == 0);
-    longest.is_finite()
-        && lasts.any(|last| {
-            graph.incoming(last.from).any(|first| {
-                let shortest = first.delay.support().0 + last.delay.support().0;
-                (first.from, first.tokens) == (place.from, place.tokens)
-                    && shortest >= longest - 1e-12 * longest.abs()
-            })
-        })
+/// By place: whether a detour through one event of the row always takes at least as long. It is
+/// sought from the end that has fewer neighbours, so a wide fork or join costs no more than a line.
+fn idle(graph: &EventGraph<Distribution>) -> impl Iterator<Item = bool> {
+    let mut least = HashMap::new();
+    let [mut after, mut before] = [(); 2].map(|()| vec![Vec::new(); graph.events().len()]);
+    for place in graph.places() {
+        let entry = least.entry((place.from, place.to, place.tokens));
+        let least = entry.or_insert_with(|| {
+            after[place.from].push(place.to);
+            before[place.to].extend((place.tokens == 0).then_some(place.from));
+            f64::NEG_INFINITY
+        });
+        *least = place.delay.support().0.max(*least);
+    }
+    graph.places().iter().map(move |place| {
+        let longest = place.delay.support().1;
+        let is_longer = |&via: &usize| {
+            let legs = [(place.from, via, place.tokens), (via, place.to, 0)];
+            let shortest: Option<f64> = legs.iter().map(|leg| least.get(leg)).sum();
+            shortest.is_some_and(|shortest| shortest >= longest - 1e-12 * longest.abs())
+        };
+        let vias = std::cmp::min_by_key(&after[place.from], &before[place.to], |vias| vias.len());
+        longest.is_finite() && vias.iter().any(is_longer)
+    })
 }
 
 /// The median deviation of the random delays, and at least a hundredth of the median delay.

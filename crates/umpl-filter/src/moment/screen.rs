@@ -11,7 +11,7 @@ use super::track::Track;
 use crate::history::EPSILON;
 
 /// How many standard deviations a past firing may be off.
-const DEVIATIONS: f64 = 5.0;
+pub(super) const DEVIATIONS: f64 = 5.0;
 
 /// After this many conflicts in a row on one side, an event's stamps are believed.
 const PERSISTENT: f64 = 3.0;

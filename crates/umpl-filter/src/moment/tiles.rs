@@ -6,6 +6,7 @@
 use fearless_simd::{Level, dispatch};
 
 use super::block::add_multiple;
+use super::bound::Bound;
 use super::plan::{Plan, Slot};
 use super::shape::Shape;
 use crate::state::{Persist, Tape};
@@ -17,13 +18,19 @@ pub(super) const LANES: usize = 24;
 /// The most covariances that are kept: 2 GiB.
 pub(super) const MAX_COVARIANCES: usize = 1 << 28;
 
-/// A squared correlation below this is dropped.
-const NEGLIGIBLE: f64 = 1e-6;
+/// A covariance below this share of both variances is dropped. A slight correlation would not be
+/// enough, since a later stamp can take away nearly all of the greater variance.
+pub(super) const NEGLIGIBLE: f64 = 1e-3;
 
 /// How many tiles of a block may lie idle before it is swept.
 const SLACK: usize = 128;
 
 type Tile = [f64; LANES];
+
+/// A tile that fills whole lines of the cache.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(64))]
+struct Aligned(Tile);
 
 /// A tile as a row or a block lists it: under its block or its row, with its position in the pool.
 #[derive(Clone, Copy, Debug)]
@@ -49,7 +56,7 @@ impl Listing {
 
 #[derive(Debug)]
 pub(super) struct Tiles {
-    pool: Vec<Tile>,
+    pool: Vec<Aligned>,
     /// The tiles of the pool that are in no row. They are zero.
     free: Vec<usize>,
     /// Each in the order of its blocks.
@@ -93,9 +100,15 @@ impl Tiles {
 
     #[inline(never)]
     pub(super) fn get(&self, row: usize, column: usize) -> f64 {
-        let tile = |at: usize| &self.pool[self.by_row[row][at].parts().1];
+        let tile = |at: usize| &self.pool[self.by_row[row][at].parts().1].0;
         let found = self.find(row, column / LANES);
         found.map_or(0.0, |at| tile(at)[column % LANES])
+    }
+
+    /// The tiles of a row, each with its first column.
+    pub(super) fn row(&self, row: usize) -> impl Iterator<Item = (usize, &Tile)> {
+        let listings = self.by_row[row].iter().map(|at| at.parts());
+        listings.map(|(block, tile)| (block * LANES, &self.pool[tile].0))
     }
 
     /// One entry, or `None` if there is no room for it.
@@ -105,37 +118,45 @@ impl Tiles {
             Ok(at) => self.by_row[row][at].parts().1,
             Err(at) => self.insert(row, at, block)?,
         };
-        Some(&mut self.pool[tile][column % LANES])
+        Some(&mut self.pool[tile].0[column % LANES])
     }
 
     /// Replaces a firing's row and column by a weighted sum of rows, less what is negligible.
     #[inline(never)]
     pub(super) fn set(&mut self, plan: &Plan, shapes: &[Shape], slot: Slot, terms: &[(Slot, f64)]) {
         let (variance, own) = (shapes[slot.column].variance, slot.column / LANES);
-        self.sum(if variance > 0.0 { terms } else { &[] }, own);
-        self.draft[own][slot.column % LANES] = variance;
-        let (matters, draft) = (significance(shapes, slot), &mut self.draft);
-        self.blocks.retain(|&block| {
-            let is_kept = prune(plan, &mut draft[block], block, &matters, |_| ());
-            if !is_kept {
-                draft[block] = [0.0; LANES];
+        let is_alone = self.is_full || variance == 0.0;
+        let terms = if is_alone { &[] } else { terms };
+        dispatch!(Level::new(), _simd => {
+            self.unite(terms.iter().map(|(from, _)| from.row), Some(own));
+            let (pool, draft) = (&self.pool[..], &mut self.draft[..]);
+            for &(from, weight) in terms {
+                for (block, tile) in self.by_row[from.row].iter().map(|at| at.parts()) {
+                    add_multiple(&mut draft[block], weight, &pool[tile].0);
+                }
             }
-            is_kept
+            draft[own][slot.column % LANES] = variance;
+            let (shapes, mut kept) = (shapes.as_chunks().0, 0);
+            for index in 0..self.blocks.len() {
+                let block = self.blocks[index];
+                self.blocks[kept] = block;
+                kept += usize::from(prune(&mut draft[block], &shapes[block], variance));
+            }
+            self.blocks.truncate(kept);
+            self.write_row(slot.row);
+            self.write_column(plan, slot.column);
+            for index in 0..kept {
+                let block = self.blocks[index];
+                let rows = plan.rows_in(block * LANES..(block + 1) * LANES);
+                let (left, draft) = (plan.columns[rows.clone()].iter(), self.draft.as_flattened());
+                // Most often every row had a tile for the column, and nothing is left.
+                let bits = |bits, &column: &usize| bits | draft[column].to_bits();
+                if !is_zero(&self.draft[block]) && left.fold(0, bits) != 0 {
+                    rows.for_each(|row| self.take_from_draft(plan, row, slot.column));
+                }
+                self.draft[block] = [0.0; LANES];
+            }
         });
-        self.write_row(slot.row);
-        self.write_column(plan, slot.column);
-        for index in 0..self.blocks.len() {
-            let block = self.blocks[index];
-            let (rows, draft) = (
-                plan.rows_in(block * LANES..(block + 1) * LANES),
-                self.draft.as_flattened(),
-            );
-            let left = plan.columns[rows.clone()].iter();
-            if left.fold(0, |bits, &column| bits | draft[column].to_bits()) != 0 {
-                rows.for_each(|row| self.take_from_draft(plan, row, slot.column));
-            }
-            self.draft[block] = [0.0; LANES];
-        }
     }
 
     /// Replaces a column that has no row by a weighted sum of rows.
@@ -149,11 +170,12 @@ impl Tiles {
                 .iter()
                 .map(|at| at.parts())
             {
-                draft[columns[row]] += weight * pool[tile][lane];
+                draft[columns[row]] += weight * pool[tile].0[lane];
             }
         }
         self.write_column(plan, column);
-        for (from, _) in terms {
+        let is_apart = |term: &&(Slot, f64)| term.0.column / LANES != column / LANES;
+        for (from, _) in terms.iter().filter(is_apart) {
             let (holders, draft) = (
                 &self.by_block[from.column / LANES],
                 self.draft.as_flattened(),
@@ -168,53 +190,84 @@ impl Tiles {
     }
 
     /// Drops what is negligible from a firing's row and column.
-    pub(super) fn trim(&mut self, plan: &Plan, shapes: &[Shape], slot: Slot) {
-        let matters = significance(shapes, slot);
+    #[inline(always)]
+    fn trim(&mut self, plan: &Plan, shapes: &[Shape], slot: Slot) {
+        let (variance, shapes) = (shapes[slot.column].variance, shapes.as_chunks().0);
         for at in (0..self.by_row[slot.row].len()).rev() {
             let (block, tile) = self.by_row[slot.row][at].parts();
-            let note = |row| self.others.push(row);
-            if !prune(plan, &mut self.pool[tile], block, &matters, note) {
+            let (old, new) = (self.pool[tile].0, &mut self.pool[tile].0);
+            let is_kept = prune(new, &shapes[block], variance);
+            for row in plan.rows_in(block * LANES..(block + 1) * LANES) {
+                let lane = plan.columns[row] - block * LANES;
+                if old[lane].abs() > new[lane].abs() {
+                    self.others.push(row);
+                }
+            }
+            if !is_kept {
                 self.remove(slot.row, at);
             }
         }
         while let Some(row) = self.others.pop() {
             if let Ok(at) = self.find(row, slot.column / LANES) {
-                self.pool[self.by_row[row][at].parts().1][slot.column % LANES] = 0.0;
+                self.pool[self.by_row[row][at].parts().1].0[slot.column % LANES] = 0.0;
             }
         }
     }
 
     /// Takes the blocks of some rows in hand, and copies them to the rows of `scratch`.
-    pub(super) fn load(&mut self, slots: &[Slot], scratch: &mut [f64], stride: usize) {
-        self.unite(slots.iter().map(|slot| slot.row), None);
-        for (slot, copy) in slots.iter().zip(scratch.chunks_mut(stride)) {
-            let copy = copy.as_chunks_mut().0;
-            for &block in &self.blocks {
-                copy[block] = [0.0; LANES];
+    #[inline(never)]
+    pub(super) fn load(
+        &mut self,
+        plan: &Plan,
+        shapes: &[Shape],
+        slots: &[Slot],
+        scratch: &mut [f64],
+    ) {
+        dispatch!(Level::new(), _simd => {
+            // Left in, the faint traces of one update would be handed on by the next, down a whole line.
+            for &slot in slots {
+                self.trim(plan, shapes, slot);
             }
-            for (block, tile) in self.by_row[slot.row].iter().map(|at| at.parts()) {
-                copy[block] = self.pool[tile];
+            self.unite(slots.iter().map(|slot| slot.row), None);
+            for (slot, copy) in slots.iter().zip(scratch.chunks_mut(shapes.len())) {
+                let copy = copy.as_chunks_mut().0;
+                for &block in &self.blocks {
+                    copy[block] = [0.0; LANES];
+                }
+                for (block, tile) in self.by_row[slot.row].iter().map(|at| at.parts()) {
+                    copy[block] = self.pool[tile].0;
+                }
             }
-        }
+        });
     }
 
-    /// Adds multiples of the rows of `scratch` to a row, within the blocks in hand.
+    /// Adds multiples of the rows of `scratch` to a firing's row, within these `blocks`, and gives
+    /// it a new variance.
     #[inline(always)]
-    pub(super) fn add_rows(&mut self, row: usize, factors: &[f64], scratch: &[f64], stride: usize) {
-        let (mut at, sources) = (0, scratch.as_chunks::<LANES>().0);
-        for index in 0..self.blocks.len() {
-            let (block, listings) = (self.blocks[index], &self.by_row[row]);
+    pub(super) fn add_rows(
+        &mut self,
+        (slot, variance): (Slot, f64),
+        blocks: &[usize],
+        factors: &[f64],
+        scratch: &[f64],
+    ) {
+        let (mut at, sources, stride) = (0, scratch.as_chunks::<LANES>().0, self.draft.len());
+        for &block in blocks {
+            let listings = &self.by_row[slot.row];
             while listings.get(at).is_some_and(|own| own.parts().0 < block) {
                 at += 1;
             }
             let tile = match listings.get(at).map(|own| own.parts()) {
                 Some((own, tile)) if own == block => Some(tile),
-                _ => self.insert(row, at, block),
+                _ => self.insert(slot.row, at, block),
             };
             let Some(tile) = tile else { return };
-            let sum = &mut self.pool[tile];
+            let sum = &mut self.pool[tile].0;
             for (i, &factor) in factors.iter().enumerate() {
-                add_multiple(sum, factor, &sources[i * (stride / LANES) + block]);
+                add_multiple(sum, factor, &sources[i * stride + block]);
+            }
+            if block == slot.column / LANES {
+                sum[slot.column % LANES] = variance;
             }
             at += 1;
         }
@@ -223,7 +276,7 @@ impl Tiles {
     /// Moves every entry by this `share` of the way to that of another covariance.
     pub(super) fn mix(&mut self, other: &Self, share: f64) {
         self.is_full |= other.is_full;
-        for entry in self.pool.as_flattened_mut() {
+        for entry in self.pool.iter_mut().flat_map(|tile| &mut tile.0) {
             *entry *= 1.0 - share;
         }
         for (row, listings) in other.by_row.iter().enumerate() {
@@ -233,23 +286,28 @@ impl Tiles {
                     Err(at) => self.insert(row, at, block),
                 };
                 let Some(tile) = tile else { return };
-                add_multiple(&mut self.pool[tile], share, &other.pool[theirs]);
+                add_multiple(&mut self.pool[tile].0, share, &other.pool[theirs].0);
             }
         }
     }
 
     /// Takes in hand the blocks that any of these rows has, and one more.
+    #[inline(always)]
     fn unite(&mut self, rows: impl Iterator<Item = usize>, extra: Option<usize>) {
-        let (mut first, mut end) = (usize::MAX, 0);
-        let listings = rows.filter(|_| !self.is_full);
-        let blocks = listings.flat_map(|row| &self.by_row[row]);
-        blocks
-            .map(|at| at.parts().0)
-            .chain(extra)
-            .for_each(|block| {
-                self.marks[block / 64] |= 1 << (block % 64);
-                (first, end) = (first.min(block / 64), end.max(block / 64 + 1));
-            });
+        let (mut first, mut end, marks) = (usize::MAX, 0, &mut self.marks[..]);
+        let mut mark = |word: usize, bits: u64| {
+            marks[word] |= bits;
+            (first, end) = (first.min(word), end.max(word + 1));
+        };
+        for row in rows.filter(|_| !self.is_full) {
+            for run in self.by_row[row].chunk_by(|a, b| a.key / 64 == b.key / 64) {
+                let bits = run.iter().fold(0, |bits, at| bits | 1 << (at.key % 64));
+                mark(run[0].parts().0 / 64, bits);
+            }
+        }
+        if let Some(block) = extra {
+            mark(block / 64, 1 << (block % 64));
+        }
         self.blocks.clear();
         for word in first..end {
             let mut bits = std::mem::take(&mut self.marks[word]);
@@ -260,20 +318,8 @@ impl Tiles {
         }
     }
 
-    /// Drafts a weighted sum of rows, with one `extra` block in hand.
-    fn sum(&mut self, terms: &[(Slot, f64)], extra: usize) {
-        let terms = if self.is_full { &[] } else { terms };
-        self.unite(terms.iter().map(|(from, _)| from.row), Some(extra));
-        dispatch!(Level::new(), _simd => {
-            for &(from, weight) in terms {
-                for (block, tile) in self.by_row[from.row].iter().map(|at| at.parts()) {
-                    add_multiple(&mut self.draft[block], weight, &self.pool[tile]);
-                }
-            }
-        });
-    }
-
     /// Replaces a row by the draft.
+    #[inline(always)]
     fn write_row(&mut self, row: usize) {
         for at in 0..=self.blocks.len() {
             let block = self.blocks.get(at).copied().unwrap_or(usize::MAX);
@@ -286,7 +332,7 @@ impl Tiles {
                 _ => self.insert(row, at, block),
             };
             let Some(tile) = tile else { return };
-            self.pool[tile] = self.draft[block];
+            self.pool[tile].0 = self.draft[block];
         }
     }
 
@@ -297,7 +343,7 @@ impl Tiles {
         let (columns, mut written) = (&plan.columns[..], 0);
         for (row, tile) in self.by_block[block].iter().map(|at| at.parts()) {
             let value = std::mem::take(&mut draft[columns[row]]);
-            pool[tile][lane] = value;
+            pool[tile].0[lane] = value;
             written += usize::from(value.to_bits() != 0);
         }
         if self.by_block[block].len() > 2 * written + SLACK {
@@ -311,7 +357,7 @@ impl Tiles {
         // Backwards, since a removal moves the last listing.
         for index in (0..self.by_block[block].len()).rev() {
             let (row, tile) = self.by_block[block][index].parts();
-            if is_zero(&self.pool[tile])
+            if is_zero(&self.pool[tile].0)
                 && let Ok(at) = self.find(row, block)
             {
                 self.by_row[row].remove(at);
@@ -335,7 +381,13 @@ impl Tiles {
     /// Where a row lists a block, or where it would.
     #[inline]
     fn find(&self, row: usize, block: usize) -> Result<usize, usize> {
-        self.by_row[row].binary_search_by_key(&block, |at| at.parts().0)
+        // Most rows have no gap.
+        let (listings, key) = (&self.by_row[row], |at: &Listing| at.parts().0);
+        let guess = block.wrapping_sub(listings.first().map_or(0, key));
+        if listings.get(guess).map(key) == Some(block) {
+            return Ok(guess);
+        }
+        listings.binary_search_by_key(&block, key)
     }
 
     /// Gives a row a tile of zeros at this position in its list.
@@ -346,7 +398,7 @@ impl Tiles {
             self.is_full = true;
             return None;
         } else if tile == self.pool.len() {
-            self.pool.push([0.0; LANES]);
+            self.pool.push(Aligned::default());
         }
         self.by_row[row].insert(at, Listing::new(block, tile));
         self.by_block[block].push(Listing::new(row, tile));
@@ -359,60 +411,36 @@ impl Tiles {
         if let Some(index) = holders.iter().rposition(|at| at.parts().0 == row) {
             holders.swap_remove(index);
         }
-        self.pool[tile] = [0.0; LANES];
+        self.pool[tile].0 = [0.0; LANES];
         self.free.push(tile);
     }
 }
 
-/// Whether a firing's covariance with a column is more than negligible.
+/// Zeroes the negligible covariances of a firing of this `variance`, and says whether any is left.
+/// It has no branch, so that it runs on vectors.
 #[inline(always)]
 #[expect(clippy::needless_bitwise_bool, reason = "a branch is unpredictable")]
-fn significance(shapes: &[Shape], slot: Slot) -> impl Fn(usize, f64) -> bool {
-    let scale = shapes[slot.column].variance.recip();
-    move |column, cross| {
-        let variance = shapes.get(column).map_or(0.0, |shape| shape.variance);
-        (cross * scale * cross > NEGLIGIBLE * variance) & (variance > 0.0)
-    }
-}
-
-/// Zeroes a tile's negligible covariances with other firings, whose rows it notes, unless it is
-/// strong at both ends. Says whether anything in it `matters`.
-#[inline(always)]
-fn prune(
-    plan: &Plan,
-    tile: &mut Tile,
-    block: usize,
-    matters: impl Fn(usize, f64) -> bool,
-    mut note: impl FnMut(usize),
-) -> bool {
-    let (columns, mut is_kept) = (block * LANES..(block + 1) * LANES, false);
-    let rows = plan.rows_in(columns.clone());
-    let is_strong = |&column: &usize| matters(column, tile[column - columns.start]);
-    if let [first, .., last] = &plan.columns[rows.clone()]
-        && is_strong(first)
-        && is_strong(last)
-    {
-        return true;
-    }
-    for (row, &column) in rows.clone().zip(&plan.columns[rows]) {
-        let cross = &mut tile[column - columns.start];
-        let is_strong = matters(column, *cross);
-        if !is_strong && *cross != 0.0 {
-            note(row);
+fn prune(tile: &mut Tile, shapes: &[Shape; LANES], variance: f64) -> bool {
+    let mut left = [0; 4];
+    let quads = tile.as_chunks_mut::<4>().0.iter_mut();
+    for (quad, shapes) in quads.zip(shapes.as_chunks::<4>().0) {
+        let (mut pruned, limits) = (*quad, shapes.map(|shape| shape.variance));
+        for ((cross, limit), left) in pruned.iter_mut().zip(limits).zip(&mut left) {
+            let least = NEGLIGIBLE * limit.at_most(variance);
+            let matters = (cross.abs() > least) & (least > 0.0);
+            // Adding 0 keeps the choice from becoming a masked store, which is slow.
+            *cross = if matters { *cross + 0.0 } else { 0.0 };
+            *left |= cross.to_bits();
         }
-        // A mask, since a branch here is unpredictable.
-        *cross = f64::from_bits(cross.to_bits() & u64::from(is_strong).wrapping_neg());
-        is_kept |= is_strong;
+        *quad = pruned;
     }
-    is_kept
-        || columns
-            .zip(tile)
-            .any(|(column, cross)| matters(column, *cross))
+    left != [0; 4]
 }
 
 #[inline(always)]
 pub(super) fn is_zero(tile: &Tile) -> bool {
-    tile.iter().all(|&entry| entry == 0.0)
+    // The shift drops the sign.
+    tile.iter().fold(0, |bits, entry| bits | entry.to_bits()) << 1 == 0
 }
 
 impl Persist for Tiles {
@@ -424,13 +452,14 @@ impl Persist for Tiles {
             tape.index(&mut count, self.by_block.len() + 1);
             for at in 0..count {
                 let own = listings.get(at).map(|own| own.parts());
-                let (mut block, mut values) =
-                    own.map_or((0, [0.0; LANES]), |(block, tile)| (block, self.pool[tile]));
+                let (mut block, mut values) = own.map_or((0, [0.0; LANES]), |(block, tile)| {
+                    (block, self.pool[tile].0)
+                });
                 tape.index(&mut block, self.by_block.len());
                 tape.floats(&mut values);
                 let vacant = copy.find(row, block).err();
                 if let Some(tile) = vacant.and_then(|at| copy.insert(row, at, block)) {
-                    copy.pool[tile] = values;
+                    copy.pool[tile].0 = values;
                 }
             }
         }

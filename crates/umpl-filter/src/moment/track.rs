@@ -4,11 +4,10 @@ use super::belief::Belief;
 use super::bound::Bound;
 use super::firing::Workspace;
 use super::plan::{Node, Plan};
-use super::screen::Ruling;
+use super::screen::{DEVIATIONS, Ruling};
 use super::shape::Shape;
 use super::window::Window;
 use crate::history::EPSILON;
-use crate::moments::Moments;
 use crate::pace::Pace;
 use crate::state::{Persist, Tape};
 use crate::unseen::Unseen;
@@ -209,9 +208,10 @@ impl Track {
     }
 
     fn survey(&self, plan: &Plan, unseen: &mut Unseen, kept: &[Option<f64>]) {
-        let past = |event: usize, back| -> Moments {
+        let past = |event: usize, back| {
             let slot = plan.nodes[plan.ranks[event]].ring.slot(self.row, back);
-            self.belief.shapes[slot.column].moments()
+            let time = self.belief.shapes[slot.column].moments();
+            (time, time.at(DEVIATIONS))
         };
         unseen.explain(
             kept,

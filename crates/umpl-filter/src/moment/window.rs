@@ -33,8 +33,8 @@ pub(super) struct Window {
     head: usize,
     /// For each of those rows, the last row up to it whose stamps went back in time, from 1.
     breaks: Vec<u64>,
-    /// The last estimates of the rows that have left, in the rings of the covariance's rows.
-    past: Vec<f64>,
+    /// The last time and floor of each firing that has left, in the rings of the covariance's rows.
+    past: Vec<[f64; 2]>,
     /// By cell, if the graph has classes: its 5% and 95% points in deviations from its mean, or NaN
     /// where its shape tells them.
     points: Vec<[f64; 2]>,
@@ -52,7 +52,7 @@ impl Window {
             ],
             breaks: vec![0; plan.lag + 1],
             past: rings
-                .flat_map(|node| vec![initial(node.event); node.ring.len])
+                .flat_map(|node| vec![[initial(node.event); 2]; node.ring.len])
                 .collect(),
         }
     }
@@ -157,31 +157,32 @@ impl Window {
             for node in &plan.nodes {
                 let Cell {
                     mut time,
+                    mut floor,
                     ceiling,
                     is_believed,
                     ..
                 } = cells[here + node.event];
                 if !is_believed {
                     time = belief.shapes[node.time_column(lag, row, back)].mean;
-                    let mut floor = EPSILON;
+                    floor = EPSILON;
                     for link in node.links.iter().filter(|link| link.tokens as u64 <= reach) {
-                        let cause = if back + link.tokens < depth {
+                        let [cause, earliest] = if back + link.tokens < depth {
                             let cause = cells[start(back + link.tokens) + link.from];
-                            floor = floor.at_least(cause.floor + link.law.support.0);
-                            cause.time
+                            [cause.time, cause.floor]
                         } else {
                             left[past(link.ring, link.tokens)]
                         };
                         time = time.at_least(cause + link.law.support.0);
+                        floor = floor.at_least(earliest + link.law.support.0);
                     }
                     let cell = &mut cells[here + node.event];
-                    time = time.at_most(ceiling);
-                    (cell.time, cell.floor) = (time, floor.at_most(ceiling));
+                    (time, floor) = (time.at_most(ceiling), floor.at_most(ceiling));
+                    (cell.time, cell.floor) = (time, floor);
                 }
                 if back == lag {
                     // A guess at an input is too rough to hold later rows to.
                     let is_guess = node.links.is_empty() && !is_believed;
-                    left[past(node.ring, 0)] = if is_guess { EPSILON } else { time };
+                    left[past(node.ring, 0)] = [if is_guess { EPSILON } else { time }, floor];
                 }
             }
         }
@@ -284,7 +285,7 @@ impl Persist for Window {
         for row in &mut self.breaks {
             tape.word(row);
         }
-        tape.floats(&mut self.past);
+        tape.floats(self.past.as_flattened_mut());
         tape.floats(self.points.as_flattened_mut());
     }
 }

@@ -40,8 +40,16 @@ impl Run {
     pub(super) fn step(&mut self, plan: &Plan, stamps: &[Option<f64>]) {
         self.imply(plan, stamps);
         self.means.advance();
-        self.unseen.survey(&self.implied, &self.means);
         self.update.start_row(plan, stamps);
+        self.unseen.survey(&self.implied, &self.means, |place| {
+            let times = &self
+                .update
+                .cloud
+                .firing(place.from, place.tokens as usize)
+                .times;
+            // The truth can lie beyond all particles.
+            times.high + 3.0 * times.deviation()
+        });
         for &event in &plan.order {
             self.fire(plan, event, stamps);
         }

@@ -4,7 +4,8 @@ use interval_contractor::MaxPlusInterval;
 use maxplus_core::{Matrix, MaxPlus};
 use proptest::prelude::*;
 use umpl_filter::{
-    Error, Estimator, EventGraph, ExpectationFilter, MomentBound, MomentFilter, Simulator, Status,
+    Error, Estimator, EventGraph, ExpectationFilter, MomentBound, MomentFilter, ParticleFilter,
+    Simulator, Status,
 };
 
 use crate::common::{
@@ -18,6 +19,39 @@ fn estimators(graph: &Graph) -> [Box<dyn Estimator>; 4] {
         Box::new(ExpectationFilter::explicit(graph, &vec![1.0; graph.events().len()]).unwrap()),
         Box::new(ExpectationFilter::with_bound(graph, MomentBound::default()).unwrap()),
     ]
+}
+
+#[test]
+fn a_slow_row_is_not_blamed_on_an_event_that_never_fires() {
+    // Had "spare" held up the first row, "out" could not come again for 50.
+    let mut builder = EventGraph::builder().initial("out", 0.0);
+    for (from, to, tokens) in [
+        ("out", "a", 1),
+        ("a", "b", 0),
+        ("b", "c", 0),
+        ("c", "out", 0),
+    ] {
+        builder = builder.place(from, to, tokens, uniform(0.0, 2.0));
+    }
+    let graph = builder
+        .place("spare", "out", 0, uniform(1.0, 1.1))
+        .place("spare", "spare", 1, uniform(50.0, 51.0))
+        .build()
+        .unwrap();
+    let filters: [Box<dyn Estimator>; 2] = [
+        Box::new(MomentFilter::new(&graph).unwrap()),
+        Box::new(ParticleFilter::new(&graph, 1000, &mut umpl_filter::rng(0)).unwrap()),
+    ];
+    for mut filter in filters {
+        for stamp in [7.6, 11.6, 15.6] {
+            let estimate = filter.step(&[Some(stamp), None, None, None, None]).unwrap();
+            assert_eq!(estimate.event(0).unwrap().status, Status::Observed);
+            assert_eq!(estimate.event(4), None);
+        }
+        // Only it can explain this one.
+        let estimate = filter.step(&[Some(40.0), None, None, None, None]).unwrap();
+        assert!((estimate.time(4).unwrap() - 38.95).abs() < 0.1);
+    }
 }
 
 proptest! {

@@ -83,6 +83,32 @@ fn unrelated_events_change_no_estimate() {
     }
 }
 
+#[test]
+fn slight_delays_are_revised_once_a_vast_doubt_before_them_is_settled() {
+    let normal = |mean, sd| Distribution::normal(mean, sd).unwrap();
+    let graph = EventGraph::builder()
+        .input("in")
+        .place("in", "start", 0, normal(1e6, 1e5))
+        .place("start", "a", 0, normal(60.0, 3.0))
+        .place("a", "b", 0, normal(60.0, 3.0))
+        .place("start", "told", 1, uniform(0.0, 0.0))
+        .build()
+        .unwrap();
+    let graph = crowded(&graph);
+    let filter = MomentFilter::with_lag(&graph, 2).unwrap();
+    let mut filter = filter.with_places().unwrap();
+    for (input, event, stamp) in [(0.0, "b", 1e6 + 132.0), (1e7, "told", 1e6)] {
+        let mut stamps = vec![None; graph.events().len()];
+        (stamps[0], stamps[number(&graph, event)]) = (Some(input), Some(stamp));
+        filter.step(&stamps).unwrap();
+    }
+    // Two like delays share the 12 that they took over their means.
+    for place in [1, 2] {
+        let delay = filter.revised(1).unwrap().place(place).unwrap().delay;
+        assert!((delay - 66.0).abs() < 0.1, "{delay}");
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(8))]
 
@@ -244,6 +270,64 @@ fn like_places_into_a_wide_join_bind_about_as_often() {
     for place in 0..100 {
         assert!((0.003..0.03).contains(&estimate.place(place).unwrap().binding));
     }
+}
+
+/// A hidden start of deviation 1, and branches that each add a normal delay of deviation 1.
+fn fork(branches: usize) -> Graph {
+    let law = Distribution::normal(10.0, 1.0).unwrap();
+    let start = EventGraph::builder().input("in");
+    let mut fork = start.place("in", "start", 0, law.clone());
+    for branch in (0..branches).map(|branch| branch.to_string()) {
+        fork = fork.place("start", &branch, 0, law.clone());
+        fork = fork.place(&branch, "join", 0, uniform(0.0, 0.0));
+    }
+    fork.build().unwrap()
+}
+
+fn number(graph: &Graph, name: &str) -> usize {
+    let mut events = graph.events().iter();
+    events.position(|event| event.name() == name).unwrap()
+}
+
+#[test]
+fn a_start_that_all_branches_share_passes_through_a_wide_join() {
+    let graph = fork(300);
+    let [known, hidden] = [Some(10.0), None].map(|start| {
+        let mut stamps = vec![None; graph.events().len()];
+        (stamps[0], stamps[1]) = (Some(0.0), start);
+        let mut filter = MomentFilter::new(&graph).unwrap();
+        let join = filter.step(&stamps).unwrap().event(number(&graph, "join"));
+        let (lower, upper) = join.unwrap().interval.unwrap();
+        (join.unwrap().time, ((upper - lower) / 3.29).powi(2))
+    });
+    // The greatest of 300 standard normals has the mean 2.878. The start adds only its variance.
+    for (mean, _) in [known, hidden] {
+        assert!((mean - 22.878).powi(2) < known.1, "{known:?}, {hidden:?}");
+    }
+    assert!(
+        (hidden.1 - known.1 - 1.0).abs() < 0.05,
+        "{known:?}, {hidden:?}"
+    );
+}
+
+#[test]
+fn stamps_on_a_wide_fork_give_its_start_the_normal_posterior() {
+    let (graph, stamped) = (fork(2000), 1400);
+    let mut stamps = vec![None; graph.events().len()];
+    stamps[0] = Some(0.0);
+    for (branch, event) in (2..stamps.len()).filter(|&event| event != 3).enumerate() {
+        stamps[event] = (branch % 10 < 7).then_some([20.5, 21.5][branch / 10 % 2]);
+    }
+    let mut filter = MomentFilter::new(&graph).unwrap();
+    let estimate = filter.step(&stamps).unwrap();
+    let deviation = f64::from(stamped + 1).recip().sqrt();
+    let mean = 11.0 - deviation * deviation;
+    for branch in (2..stamps.len()).filter(|&event| event != 3 && stamps[event].is_none()) {
+        assert!((estimate.time(branch).unwrap() - mean - 10.0).abs() < deviation);
+    }
+    let (lower, upper) = estimate.event(1).unwrap().interval.unwrap();
+    assert!((estimate.time(1).unwrap() - mean).abs() < deviation);
+    assert!(((upper - lower) / (3.29 * deviation) - 1.0).abs() < 0.1);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The moment filter's smoothing, forecasts, places and saved states.
 
 use proptest::prelude::*;
-use umpl_filter::{Distribution, Error, Estimate, Estimator, EventGraph, MomentFilter, Status};
+use umpl_filter::{Distribution, Error, Estimate, Estimator, EventGraph, MomentFilter};
 
 use crate::common::plants::{FAMILIES, LAYOUTS, LUMPY_FAMILIES, Layout, Plant};
 use crate::common::{
@@ -243,6 +243,24 @@ fn an_absurd_lag_is_refused() {
     assert!(matches!(refusal, Err(Error::TooLarge { .. })));
 }
 
+#[test]
+fn no_interval_reaches_back_before_the_stamp_of_an_earlier_row() {
+    let gap = Distribution::exponential(0.01).unwrap();
+    let graph = EventGraph::builder().initial("a", 0.0);
+    let graph = graph.place("a", "a", 1, gap).build().unwrap();
+    for lag in 1..5 {
+        let mut filter = MomentFilter::with_lag(&graph, lag).unwrap();
+        let stamps = [Some(100.0), Some(200.0), None, None, None, Some(280.0)];
+        for (row, stamp) in stamps.into_iter().chain([None; 4]).enumerate() {
+            filter.step(&[stamp]).unwrap();
+            if row > lag {
+                let known = filter.revised(lag).unwrap().event(0).unwrap();
+                assert!(known.interval.unwrap().0 >= 200.0, "{lag}, {row}");
+            }
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(128))]
 
@@ -255,12 +273,6 @@ proptest! {
         let mut smoother = MomentFilter::with_lag(&graph, 4)?;
         for row in simulate(&graph, 30, seed) {
             let mut rows = vec![smoother.step(&show_only(&row, &shown))?.clone()];
-            // A circuit that never runs is taken to have an unknown start, which stamps can refute.
-            // No order is kept across such a stamp.
-            let mut known = (0..6).filter_map(|event| rows[0].event(event));
-            if known.any(|known| known.status == Status::Outlier) {
-                break;
-            }
             rows.extend((1..=4).filter_map(|back| smoother.revised(back).cloned()));
             for (back, later) in rows.iter().enumerate() {
                 for place in graph.places() {

@@ -198,15 +198,12 @@ proptest! {
         shown in prop::collection::vec(prop::collection::vec(0..6_usize, 0..4), 15),
     ) {
         let mut particles = filter(&graph, 500);
-        let rows = simulate(&graph, 15, 1);
-        // The filter takes an event that has stopped firing to go on unseen, which stamps can refute.
-        let has_stopped = (0..6).any(|event| rows[0][event].is_some() && rows[14][event].is_none());
-        for (row, shown) in rows.iter().zip(&shown) {
+        for (row, shown) in simulate(&graph, 15, 1).iter().zip(&shown) {
             let estimate = particles.step(&show_only(row, shown))?;
             let flagged = |&event: &usize| {
                 estimate.event(event).is_some_and(|known| known.status == Status::Outlier)
             };
-            prop_assert!(has_stopped || !shown.iter().any(flagged));
+            prop_assert!(!shown.iter().any(flagged));
             for place in graph.places().iter().filter(|place| place.tokens == 0) {
                 if let (Some(from), Some(to)) = (estimate.time(place.from), estimate.time(place.to)) {
                     prop_assert!(to - from >= place.delay.support().0 - 1e-6);
