@@ -9,7 +9,7 @@ use crate::limits::check_delay;
 use crate::{Class, ClassDelay, DelayFault, Distribution, Error, EventGraph, HoldUp};
 
 /// The most classes in a graph.
-const MAX_CLASSES: usize = 64;
+pub const MAX_CLASSES: usize = 64;
 
 /// The most factors in a class.
 const MAX_FACTORS: usize = 16;

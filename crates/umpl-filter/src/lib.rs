@@ -40,7 +40,7 @@ mod state;
 mod unseen;
 
 pub use backtest::{Backtest, Score};
-pub use classes::with_classes;
+pub use classes::{MAX_CLASSES, with_classes};
 pub use cycle_time::ExpectedCycleTime;
 pub use diagnosis::{Diagnosis, Incident, Loss, Stamp};
 pub use enclosure::Enclosure;

@@ -6,9 +6,10 @@ use maxplus_core::{Class, ClassDelay, EventGraph, HoldUp};
 use particle_density::Distribution;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use umpl_filter::MAX_CLASSES;
 
 use super::collections::{Entries, List};
-use super::limits::{MAX_ARCS, MAX_CLASSES};
+use super::limits::MAX_ARCS;
 use super::whole::Whole;
 use crate::Error;
 use crate::text::over_limit;

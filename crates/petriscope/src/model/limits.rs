@@ -12,9 +12,6 @@ pub(super) const MAX_NODES: usize = 1_000_000;
 /// The places of an event graph, each counted once for every class, or the arcs of PNML.
 pub(super) const MAX_ARCS: usize = 2_000_000;
 
-/// The classes of an event graph, which is as many as `umpl_filter` takes.
-pub(super) const MAX_CLASSES: usize = 64;
-
 /// The transitions of a net, which take the most memory.
 pub(super) const MAX_TRANSITIONS: usize = 500_000;
 
