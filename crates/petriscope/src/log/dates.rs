@@ -9,9 +9,11 @@ use crate::text::list;
 use crate::time::{date_part, readings};
 use crate::{Error, TimeForm};
 
-/// The words in the heading of such a column.
-const OWN: &str = "date day datum tag fecha data dia día jour service operating production shift \
-                   run trip calendar start of";
+/// The heading of such a column has one of these words.
+const DATE: &str = "date day datum tag fecha data dia día jour";
+
+/// It may have these as well.
+const OWN: &str = "service operating production shift run trip calendar start of";
 
 /// Words that head a date which is not the row's own.
 const FOREIGN: &str = "due planned target expected order ordered export exported delivery";
@@ -36,18 +38,22 @@ impl Dates {
         form: &mut TimeForm,
     ) -> Result<Option<Self>, Error> {
         let spare = (0..by_column.len()).filter(|&column| by_column[column].is_none());
-        let candidates = spare.filter_map(|column| {
+        let mut candidates = Vec::new();
+        for column in spare {
             let heading = layout.translate(&records.header.names[column]);
+            let words = words_but(heading, OWN).join(" ");
+            let is_named = !words.is_empty() && words_but(&words, DATE).is_empty();
+            let is_foreign = words_but(heading, FOREIGN) != words_but(heading, "");
+            if is_named {
+                peek_until(records, column, |cell| !is_blank(cell))?;
+            }
             let mut cells = records.peeked().map(|record| trimmed(record, column));
-            let (words, cell) = (words_but(heading, ""), cells.find(|cell| !is_blank(cell))?);
-            let is_named = !words.is_empty() && words_but(heading, OWN).is_empty();
-            // Eight digits are as likely to be an id.
-            let is_date = readings(date_part(cell)).next().is_some()
-                && (is_named || !cell.bytes().all(|byte| byte.is_ascii_digit()));
-            let is_used = is_named || (column == 0 && words_but(heading, FOREIGN) == words);
-            is_date.then_some((!is_named, !is_used, column))
-        });
-        let Some((_, is_unused, column)) = candidates.min() else {
+            let first = cells.find(|cell| !is_blank(cell));
+            if first.is_some_and(|cell| is_date(cell, is_named)) {
+                candidates.push((!is_named, !is_named && (column > 0 || is_foreign), column));
+            }
+        }
+        let Some((_, is_unused, column)) = candidates.into_iter().min() else {
             return Ok(None);
         };
         if !is_unused && form.order.is_none() {
@@ -93,19 +99,33 @@ impl Dates {
     }
 }
 
+/// Digits alone are as likely to be an id, unless both the heading and the century say otherwise.
+fn is_date(cell: &str, is_named: bool) -> bool {
+    let is_recent = cell.len() == 8 && (cell.starts_with("19") || cell.starts_with("20"));
+    let is_digits = cell.bytes().all(|byte| byte.is_ascii_digit());
+    readings(date_part(cell)).next().is_some() && (!is_digits || is_named && is_recent)
+}
+
 /// Reads ahead to the first date that can be read in only one way.
 fn learn_order(records: &mut Records, column: usize, form: &mut TimeForm) -> Result<(), Error> {
     let mut last = String::new();
+    peek_until(records, column, |cell| {
+        let date = date_part(cell);
+        let is_new = date != last;
+        date.clone_into(&mut last);
+        is_new && readings(date).count() == 1 && form.day(date).is_ok()
+    })
+}
+
+fn peek_until(
+    records: &mut Records,
+    column: usize,
+    mut is_enough: impl FnMut(&str) -> bool,
+) -> Result<(), Error> {
     for index in 0..LOOK_AHEAD {
-        let Some(record) = records.peek(index)? else {
+        let record = records.peek(index)?;
+        if record.is_none_or(|record| is_enough(trimmed(record, column))) {
             break;
-        };
-        let date = date_part(trimmed(record, column));
-        if date != last {
-            if readings(date).count() == 1 && form.day(date).is_ok() {
-                break;
-            }
-            date.clone_into(&mut last);
         }
     }
     Ok(())

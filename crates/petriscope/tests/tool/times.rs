@@ -314,6 +314,26 @@ fn dates_that_may_not_be_the_rows_own_move_nothing() {
 }
 
 #[test]
+fn ids_that_could_be_read_as_dates_move_nothing() {
+    for (heading, ids) in [
+        ("trip", ["20240307", "20240308"]),
+        ("run", ["1000101", "1000102"]),
+        ("tag", ["45061012", "45061077"]),
+    ] {
+        let rows = [(ids[0], "08:00"), (ids[1], "09:00")];
+        assert_eq!(hours_beside(heading, &rows).unwrap().0, [8.0, 9.0]);
+    }
+}
+
+#[test]
+fn a_column_of_dates_can_begin_with_blanks() {
+    let mut rows = vec![("", "08:00"); 200];
+    rows.extend([("2024-03-01", "09:00"), ("2024-03-04", "10:00")]);
+    let hours = hours_beside("date", &rows).unwrap().0;
+    assert_eq!(hours[199..], [8.0, 9.0, 82.0]);
+}
+
+#[test]
 fn the_order_of_a_date_beside_clock_times_matters_once_it_changes() {
     let rows = [
         ("01/02/2024", "08:00"),
