@@ -419,8 +419,8 @@ fn a_place_that_is_reset_and_refilled_stays_refilled_in_a_run() {
 
 #[test]
 fn text_is_the_same_however_xml_spells_it() {
-    let entities =
-        r#"<!DOCTYPE p:pnml [<!ENTITY b 'b&amp;'><!ENTITY label "<name>a &b;lt;</name>">]>"#;
+    let entities = r#"<!DOCTYPE p:pnml [<!-- <!ENTITY b 'old'> --><?tool <!ENTITY b 'no'> ?>
+        <!ENTITY b 'b&amp;'><!ENTITY label "<name>a &b;lt;</name>">]>"#;
     for place in [
         "<place id='p'><name>a b&amp;lt;</name></place>",
         "<place id='a\nb&amp;lt;'/>",

@@ -24,13 +24,19 @@ impl Entities {
     pub(super) fn declare(&mut self, doctype: &str) -> Result<(), String> {
         self.spend(doctype);
         self.excess().map_or(Ok(()), Err)?;
-        for declaration in doctype.split("<!ENTITY").skip(1) {
-            if let Some((name, rest)) = declaration.trim_start().split_once(char::is_whitespace)
-                && let Some((quote @ ("\"" | "'"), rest)) = rest.trim_start().split_at_checked(1)
-                && let Some((text, _)) = rest.split_once(quote)
-            {
+        let mut rest = doctype;
+        while let Some((_, markup)) = rest.split_once('<') {
+            let after = |end| markup.split_once(end).map_or("", |(_, after)| after);
+            rest = if markup.starts_with("!--") {
+                after("-->")
+            } else if markup.starts_with('?') {
+                after("?>")
+            } else if let Some((name, text, after)) = declaration(markup) {
                 self.texts.entry(name.into()).or_insert_with(|| text.into());
-            }
+                after
+            } else {
+                markup
+            };
         }
         Ok(())
     }
@@ -53,4 +59,15 @@ impl Entities {
     fn spend(&self, text: &str) {
         self.bytes.update(|bytes| bytes.saturating_add(text.len()));
     }
+}
+
+/// The name and the text of the entity that `markup` begins with, and what follows them.
+fn declaration(markup: &str) -> Option<(&str, &str, &str)> {
+    let rest = markup.strip_prefix("!ENTITY")?.trim_start();
+    let (name, rest) = rest.split_at(rest.find(|c: char| c.is_whitespace() || c == '<')?);
+    let (quote @ ("\"" | "'"), rest) = rest.trim_start().split_at_checked(1)? else {
+        return None;
+    };
+    let (text, after) = rest.split_once(quote)?;
+    Some((name, text, after))
 }
