@@ -86,10 +86,32 @@ fn a_closed_pipe_ends_every_command_quietly() {
 }
 
 #[test]
+fn a_closed_pipe_loses_no_other_result() {
+    let folder = Folder::with(&[
+        ("line.json", example("flow-line")),
+        ("log.csv", example("flow-line-log")),
+        ("net.json", example("repairable-system")),
+    ]);
+    for line in [
+        "estimate line.json log.csv --save out.svg",
+        "estimate line.json log.csv --places - --output out.svg",
+        "run net.json --steps 5000 --plot out.svg",
+    ] {
+        folder.run(line);
+        let whole = fs::read(folder.path("out.svg")).unwrap();
+        fs::remove_file(folder.path("out.svg")).unwrap();
+        let mut command = folder.command(line.split(' '));
+        command.stdout(std::io::pipe().map(|(_, writer)| writer).unwrap());
+        assert_eq!(Outcome::of(command).status, Some(0), "{line}");
+        assert!(fs::read(folder.path("out.svg")).unwrap() == whole, "{line}");
+    }
+}
+
+#[test]
 fn any_one_result_can_go_to_standard_output() {
     let folder = Folder::with(&[("line.json", example("rail-line")), ("log.csv", "A\n0\n")]);
     let run = |flags| folder.run(&format!("estimate line.json log.csv {flags}"));
-    run("--places -").assert_refused("standard output goes to");
+    run("--places -").assert_refused("two results would go to standard output");
     assert!(
         run("--places - --output out.csv")
             .csv

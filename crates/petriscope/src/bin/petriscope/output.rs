@@ -46,11 +46,17 @@ impl Output {
             let name = path.display();
             if seen.contains(&file) {
                 ensure!(is_stdout, "two results would go to {name}");
+                ensure!(
+                    *path != "-",
+                    "two results would go to standard output; give one a file, as with --output"
+                );
                 anyhow::bail!("standard output goes to {name} as well; choose another file");
             }
             seen.push(file);
         }
-        Sink::new(self.path(), inputs)
+        let sink = Sink::new(self.path(), inputs)?;
+        let is_alone = others.iter().all(Option::is_none);
+        Ok(if is_alone { sink } else { sink.among_others() })
     }
 }
 
@@ -63,7 +69,15 @@ pub(crate) enum Sink {
 impl Sink {
     /// For a result that may not be wanted.
     pub(crate) fn optional(path: Option<&Path>, inputs: &[&Path]) -> Result<Option<Self>> {
-        path.map(|path| Self::new(path, inputs)).transpose()
+        let sink = |path| Self::new(path, inputs).map(Self::among_others);
+        path.map(sink).transpose()
+    }
+
+    fn among_others(self) -> Self {
+        match self {
+            Self::Stream(stream) => Self::Stream(Box::new(Dispensable(Some(stream)))),
+            draft @ Self::Draft(..) => draft,
+        }
     }
 
     fn new(path: &Path, inputs: &[&Path]) -> Result<Self> {
@@ -136,6 +150,32 @@ impl Write for Sink {
 
     fn flush(&mut self) -> io::Result<()> {
         self.file().flush()
+    }
+}
+
+/// A stream whose reader may leave, as `head` does, without the other results being lost.
+struct Dispensable(Option<Box<dyn Write>>);
+
+impl Dispensable {
+    fn offer(&mut self, act: impl FnOnce(&mut Box<dyn Write>) -> io::Result<()>) -> io::Result<()> {
+        match self.0.as_mut().map_or(Ok(()), act) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                self.0 = None;
+                Ok(())
+            }
+            outcome => outcome,
+        }
+    }
+}
+
+impl Write for Dispensable {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.offer(|stream| stream.write_all(bytes))?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.offer(Write::flush)
     }
 }
 
