@@ -21,10 +21,11 @@ use crate::{Distribution, Error, Estimate, Estimator, EventGraph, EventTime};
 ///
 /// For a sensor that shares no unstamped event with another, each contraction has a closed form or
 /// is one search in one variable. An inversion then takes about ten expectations for two events,
-/// and a step allocates nothing. Sensors that do share events go through
-/// [`IsotoneContractor::invert`](interval_contractor::IsotoneContractor::invert), which allocates
-/// and takes hundreds of expectations, or thousands when they contradict each other. Either cost
-/// grows with the cube of the number of events that are inverted together.
+/// and a step allocates nothing unless an event waits for over 32 places. Sensors that do share
+/// events go through [`IsotoneContractor::invert`](interval_contractor::IsotoneContractor::invert),
+/// which allocates and takes hundreds of expectations, or thousands when they contradict each other.
+/// Either way their number grows with the square of the events that are inverted together, so a
+/// stamp on a join of 100 unseen branches takes most of a second.
 #[derive(Clone, Debug)]
 pub struct ExpectationFilter {
     owner: u64,

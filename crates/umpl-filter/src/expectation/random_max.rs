@@ -17,6 +17,10 @@ const SMOOTH_NODES: usize = 8;
 const FEW_NODES: NonZeroUsize = NonZeroUsize::new(12).unwrap();
 const GENTLE: f64 = 4.0;
 
+/// With more terms than this, it pays to find where their maximum begins, in so many bisections.
+const WIDE: usize = 32;
+const BISECTIONS: usize = 12;
+
 /// The most overlapping uniform terms whose product is expanded as a polynomial.
 const MAX_RAMPS: usize = 6;
 
@@ -100,6 +104,24 @@ fn pieces(law: &Distribution) -> (Vec<f64>, Option<usize>) {
             (levels.map(|p| law.quantile(p)).collect(), None)
         }
     }
+}
+
+/// A delay, and the time at which it starts.
+type Shifted<'a> = (&'a Delay, f64);
+
+fn last_end<'a>(terms: impl Iterator<Item = Shifted<'a>>) -> f64 {
+    let ends = terms.map(|(delay, shift)| delay.most + shift);
+    ends.fold(EPSILON, f64::max)
+}
+
+/// The chance that all have ended by `t`, or 0 if rounding would lose it beside 1.
+fn all_ended<'a>(terms: impl Iterator<Item = Shifted<'a>>, t: f64) -> f64 {
+    let running = terms.filter(|(delay, shift)| delay.most + shift > t);
+    let mut factors = running.map(|(delay, shift)| delay.law.cdf(t - shift));
+    let kept = factors.try_fold(1.0, |product, factor| {
+        Some(product * factor).filter(|&product| product > 0.1 * f64::EPSILON)
+    });
+    kept.unwrap_or(0.0)
 }
 
 impl RandomMax {
@@ -234,44 +256,56 @@ impl RandomMax {
             return EPSILON;
         };
         let (lead, origin) = (&self.delays[leader], times[leader]);
-        let rivals = || {
-            let others = self
-                .delays
-                .iter()
-                .zip(times)
-                .enumerate()
-                .filter(|&(j, _)| j != leader);
-            others
-                .map(|(_, (delay, time))| (delay, time - origin))
-                .filter(|(delay, shift)| delay.most + shift > lead.least)
-        };
-        let end = rivals()
-            .map(|(delay, shift)| delay.most + shift)
-            .fold(EPSILON, f64::max);
-        let behind = |t: f64| {
-            let mut factors = rivals().map(|(delay, shift)| delay.law.cdf(t - shift));
-            let kept = factors.try_fold(1.0, |product, factor| {
-                Some(product * factor).filter(|&product| product > 0.1 * f64::EPSILON)
-            });
-            kept.unwrap_or(0.0)
-        };
-        let (mut from, mut excess) = (lead.least, 0.0);
+        let others = self.delays.iter().zip(times).enumerate();
+        let rivals = others
+            .filter(|&(j, _)| j != leader)
+            .map(|(_, (delay, time))| (delay, time - origin))
+            .filter(|(delay, shift)| delay.most + shift > lead.least);
+        if times.len() <= WIDE {
+            return origin + (lead.mean + self.excess(lead, &rivals, lead.least));
+        }
+        // Most of many rivals have ended before it is at all likely that every one has.
+        let mut rivals: Vec<_> = rivals.collect();
+        let (mut start, mut end) = (lead.least, last_end(rivals.iter().copied()));
+        for _ in 0..BISECTIONS.min(rivals.len()) {
+            let middle = start.midpoint(end);
+            if all_ended(rivals.iter().copied(), middle) > 0.0 {
+                end = middle;
+            } else {
+                start = middle;
+                rivals.retain(|(delay, shift)| delay.most + shift > start);
+            }
+        }
+        origin + (lead.mean + self.excess(lead, &rivals.iter().copied(), start))
+    }
+
+    /// That integral, where the `rivals` cannot all have ended before `start`.
+    fn excess<'a>(
+        &self,
+        lead: &Delay,
+        rivals: &(impl Iterator<Item = Shifted<'a>> + Clone),
+        start: f64,
+    ) -> f64 {
+        let behind = |t| all_ended(rivals.clone(), t);
+        let (mut from, end, mut excess) = (lead.least, last_end(rivals.clone()), 0.0);
         while from < end {
             let next_knot = |(delay, shift): (&Delay, f64)| {
                 let passed = delay.knots.partition_point(|knot| knot + shift <= from);
                 delay.knots.get(passed).map(|knot| knot + shift)
             };
-            let to = rivals()
-                .chain([(lead, 0.0)])
-                .filter_map(next_knot)
-                .fold(end, f64::min);
+            let to = if from < start {
+                start
+            } else {
+                rivals.clone().filter_map(next_knot).fold(end, f64::min)
+            };
+            let to = next_knot((lead, 0.0)).map_or(to, |knot| knot.min(to));
             let is_gentle = |_: &_| behind(to) <= GENTLE * behind(from) + f64::EPSILON;
             let rule = self.short_rule.as_ref().filter(is_gentle);
             let integrand = |t| lead.law.cdf(t) * (1.0 - behind(t));
             excess += rule.unwrap_or(&self.rule).integrate(from, to, integrand);
             from = to;
         }
-        origin + (lead.mean + excess)
+        excess
     }
 
     /// The terms that are not ε.

@@ -251,6 +251,16 @@ fn a_wide_maximum_of_uniform_delays_has_its_closed_form() {
 }
 
 #[test]
+fn the_greatest_of_many_exponential_delays_averages_a_harmonic_number() {
+    let law = Distribution::exponential(1.0).unwrap();
+    for count in [32, 33, 1000] {
+        let found = RandomMax::new(vec![&law; count]).expectation(&vec![0.0; count]);
+        let exact: f64 = (1..=count).map(|k| (k as f64).recip()).sum();
+        assert!((found.unwrap() - exact).abs() < 1e-5, "{count}");
+    }
+}
+
+#[test]
 fn like_places_into_a_wide_join_bind_about_as_often() {
     let (law, mut join) = (
         Distribution::normal(5.0, 1.0).unwrap(),
