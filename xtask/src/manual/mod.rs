@@ -69,8 +69,10 @@ fn check(path: &Path, tool: &Tool, refresh: bool) -> Result<()> {
             );
         }
     }
-    if refresh {
-        fs::write(path, fresh + &page.text[copied..])?;
+    fresh.push_str(&page.text[copied..]);
+    // Touching a README would rebuild its crate.
+    if fresh != page.text {
+        fs::write(path, fresh)?;
     }
     Ok(())
 }
