@@ -11,7 +11,7 @@ mod tile;
 
 use std::cell::Cell;
 
-use fearless_simd::{Level, SimdFloatElement, dispatch, f32x4, f64x2, prelude::*};
+use fearless_simd::{Level, SimdFloatElement, dispatch, f32x4, f32x8, f64x2, f64x4, prelude::*};
 
 use self::in_place::STREAMS;
 use self::lanes::Lanes;
@@ -27,15 +27,19 @@ const TINY: usize = 25;
 
 /// A weight that has vectors.
 pub(crate) trait Float: Weight + SimdFloatElement {
+    /// The one of 32 bytes, for a product that is too narrow for 64.
+    type Middle<S: Simd>: SimdFloat<S, Element = Self>;
     /// The narrowest of them.
     type Narrow<S: Simd>: SimdFloat<S, Element = Self>;
 }
 
 impl Float for f64 {
+    type Middle<S: Simd> = f64x4<S>;
     type Narrow<S: Simd> = f64x2<S>;
 }
 
 impl Float for f32 {
+    type Middle<S: Simd> = f32x8<S>;
     type Narrow<S: Simd> = f32x4<S>;
 }
 
@@ -71,6 +75,8 @@ pub(crate) fn multiply<F: Float, D: Direction>(
         } else {
             dispatch!(level, simd => wide::<_, F, false>(simd).packed(c, a, b, shape))
         }
+    } else if shape.columns * size_of::<F>() >= 32 && shape.inner <= STREAMS {
+        dispatch!(level, simd => Lanes::<_, F::Middle<_>, true>::new(simd).in_place(c, a, b, shape))
     } else if shape.columns * size_of::<F>() >= 16 && shape.inner <= STREAMS {
         dispatch!(level, simd => Lanes::<_, F::Narrow<_>, true>::new(simd).in_place(c, a, b, shape))
     } else {
