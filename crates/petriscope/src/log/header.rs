@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::io::{BufRead, BufReader, Cursor, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use unicode_normalization::UnicodeNormalization;
 
 use super::limits::{MAX_COLUMNS, MAX_LINE_BYTES, long_line};
 use super::lines::UnixLines;
@@ -14,6 +15,9 @@ use crate::{Error, TimeForm};
 /// How far down the header may stand, below titles and notes.
 const MAX_LINES: usize = 100;
 
+/// How many lines the wrapped headings of one header may take.
+const MAX_BREAKS: usize = 1000;
+
 /// How much of a file is searched for it, beyond the first three lines.
 const TOP_BYTES: usize = 1 << 20;
 
@@ -21,6 +25,7 @@ const TOP_BYTES: usize = 1 << 20;
 const DELIMITERS: [u8; 4] = [b'|', b'\t', b';', b','];
 
 pub(super) struct Header {
+    /// The last, if a quoted name takes several.
     pub(super) line: u64,
     pub(super) delimiter: u8,
     pub(super) names: Vec<String>,
@@ -72,7 +77,10 @@ impl Header {
     #[inline]
     pub(super) fn is_repeated_by(&self, record: &csv::StringRecord) -> bool {
         // A byte order mark may come again too.
-        let is_same = |(name, cell): (&String, &str)| cell.trim_start_matches('\u{feff}') == name;
+        let is_same = |(name, cell): (&String, &str)| {
+            cell.trim_start_matches('\u{feff}') == name
+                || cell.contains('\n') && on_one_line(cell) == *name
+        };
         record.len() == self.names.len()
             && record.len() > 1
             && self.names.iter().zip(record).all(is_same)
@@ -113,6 +121,8 @@ pub(super) struct Top<'a> {
     input: Box<dyn BufRead + 'a>,
     /// With their endings.
     lines: Vec<Vec<u8>>,
+    /// Their length in all.
+    bytes: usize,
 }
 
 impl<'a> Top<'a> {
@@ -122,6 +132,7 @@ impl<'a> Top<'a> {
         Self {
             input: Box::new(BufReader::new(UnixLines::new(text))),
             lines: Vec::new(),
+            bytes: 0,
         }
     }
 
@@ -191,29 +202,52 @@ impl<'a> Top<'a> {
         Cursor::new(read.concat()).chain(self.input)
     }
 
-    /// A line, from 0, as split by each delimiter. There is none past the end of the file, nor once
-    /// the lines above it are too long to be titles.
-    fn readings(&mut self, index: usize) -> Result<Option<[Header; 4]>, Error> {
-        let line = index as u64 + 1;
+    /// Whether there is such a line, from 0. There is none once those above are too long to be titles.
+    fn has_line(&mut self, index: usize) -> Result<bool, Error> {
         if index == self.lines.len() {
-            let is_far = index > 2 && self.lines.iter().map(Vec::len).sum::<usize>() > TOP_BYTES;
-            let (mut bytes, mut input) = (
-                Vec::new(),
-                self.input.by_ref().take(MAX_LINE_BYTES as u64 + 1),
-            );
-            if is_far || input.read_until(b'\n', &mut bytes)? == 0 {
-                return Ok(None);
+            let mut bytes = Vec::new();
+            let mut input = self.input.by_ref().take(MAX_LINE_BYTES as u64 + 1);
+            if index > 2 && self.bytes > TOP_BYTES || input.read_until(b'\n', &mut bytes)? == 0 {
+                return Ok(false);
             }
             if bytes.len() > MAX_LINE_BYTES {
-                return Err(long_line(line));
+                return Err(long_line(index as u64 + 1));
             }
+            self.bytes += bytes.len();
             self.lines.push(bytes);
         }
+        Ok(true)
+    }
+
+    /// The lines from this one to that which pairs off its quotes, if that is a later one.
+    fn quoted_from(&mut self, first: usize) -> Result<Option<String>, Error> {
+        let (mut is_open, mut end) = (false, first);
+        while (is_open || end == first) && end < first + MAX_BREAKS && self.has_line(end)? {
+            is_open = (self.lines[end].iter()).fold(is_open, |open, &byte| open ^ (byte == b'"'));
+            end += 1;
+        }
+        let lines = Some(&self.lines[first..end]).filter(|lines| !is_open && lines.len() > 1);
+        Ok(lines.and_then(|lines| String::from_utf8(lines.concat()).ok()))
+    }
+
+    /// The header that would begin on a line, from 0, as split by each delimiter.
+    fn readings(&mut self, index: usize) -> Result<Option<[Header; 4]>, Error> {
+        if !self.has_line(index)? {
+            return Ok(None);
+        }
+        let (line, quoted) = (index as u64 + 1, self.quoted_from(index)?);
         let text = str::from_utf8(&self.lines[index]).map_err(|_| Error::not_utf8(line, None))?;
-        let readings = DELIMITERS.map(|delimiter| Header {
-            line,
-            delimiter,
-            names: split(text.trim_end_matches('\n'), delimiter),
+        let readings = DELIMITERS.map(|delimiter| {
+            let whole = quoted.as_deref().map(|text| split(text, delimiter));
+            let is_stray = |name: &String| holds_rows(name, delimiter);
+            let names = whole.filter(|names| !names.iter().any(is_stray));
+            let names = names.unwrap_or_else(|| split(text, delimiter));
+            let breaks = names.iter().map(|name| name.matches('\n').count() as u64);
+            Header {
+                line: line + breaks.sum::<u64>(),
+                delimiter,
+                names: names.iter().map(|name| on_one_line(name)).collect(),
+            }
         });
         if readings
             .iter()
@@ -225,8 +259,9 @@ impl<'a> Top<'a> {
     }
 }
 
-/// The cells of a line, up to the first that is past the limit.
+/// The cells of the first record, up to the first that is past the limit.
 fn split(text: &str, delimiter: u8) -> Vec<String> {
+    let text = text.trim_end_matches('\n');
     let names = |cells: &mut dyn Iterator<Item = &str>| {
         let cells = cells.take(MAX_COLUMNS + 1);
         cells.map(|name| unguarded(name).into()).collect()
@@ -240,15 +275,31 @@ fn split(text: &str, delimiter: u8) -> Vec<String> {
     names(&mut reader.headers().into_iter().flatten())
 }
 
+/// Whether a stray quote has taken rows of times into a name.
+fn holds_rows(name: &str, delimiter: u8) -> bool {
+    let delimiter = char::from(delimiter);
+    let mut below = name.lines().skip(1);
+    below.any(|line| line.contains(delimiter) && line.split(delimiter).any(TimeForm::is_time))
+}
+
+/// A heading that was wrapped in its cell, with a space for each break.
+fn on_one_line(name: &str) -> String {
+    if !name.contains('\n') {
+        return name.into();
+    }
+    name.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// A quote after a space is left in the cell by the CSV rules, and `#` may comment out a header.
 pub(super) fn bare(name: &str) -> &str {
     name.trim_start_matches('#').trim().trim_matches('"')
 }
 
 /// A name without what is forgiven in matching it.
-pub(super) fn fold(name: &str) -> String {
+pub(crate) fn fold(name: &str) -> String {
     let is_gap = |c: char| c.is_whitespace() || c == '_';
-    bare(name).replace(is_gap, " ").to_lowercase()
+    let lower = bare(name).replace(is_gap, " ").to_lowercase();
+    lower.nfc().collect()
 }
 
 /// The words of a heading, in lower case, that are not in this list.

@@ -9,7 +9,7 @@ use super::cell::is_blank;
 use super::header::{bare, fold};
 use super::layout::{Joined, LogLayout, LongColumns, Sieve};
 use super::limits::MAX_STAMPS;
-use super::midnight::place_long;
+use super::midnight::{kept_date, place_long};
 use super::names::Names;
 use super::reader::{Outline, Row};
 use super::records::Records;
@@ -72,6 +72,8 @@ impl Long {
         if form.origin.is_none() {
             log.count_from_first_midnight();
         }
+        log.stamps.sort_by_key(|stamp| stamp.id);
+        log.check_dates(&joined[2])?;
         let mut rows = log.split_into_rows(events.len());
         if names.is_none()
             && rows.len().saturating_mul(events.len()) > MAX_SPARSITY * log.stamps.len()
@@ -278,8 +280,19 @@ impl Long {
         }
     }
 
+    /// Refuses days of service that were joined to the clock times as if they were the calendar's.
+    fn check_dates(&self, times: &Joined) -> Result<(), Error> {
+        let is_joined = times.0.len() > 1 && matches!(self.form.kind, Kind::Date(_));
+        let Some(line) = is_joined.then(|| kept_date(&self.stamps)).flatten() else {
+            return Ok(());
+        };
+        let cause = "this id passes midnight but keeps its date. For days of service, join the date \
+                     to the id, as in --long DATE+ID,EVENT,CLOCK; otherwise sort the lines by time";
+        Err(Error::log(line, Some(times.0[0] + 1), cause))
+    }
+
+    /// Takes stamps that are sorted by id.
     fn split_into_rows(&mut self, events: usize) -> Vec<Range<usize>> {
-        self.stamps.sort_by_key(|stamp| stamp.id);
         let mut ids: Vec<_> = self.stamps.chunk_by_mut(|a, b| a.id == b.id).collect();
         let (days, note) = place_long(&mut self.form, &mut ids);
         self.days = vec![0; self.ids.set.len()];

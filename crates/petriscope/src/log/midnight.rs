@@ -37,6 +37,8 @@ impl Midnights {
         let Kind::Clock(mut days) = form.kind else {
             return;
         };
+        // A log that goes on from another starts on that one's day.
+        self.last_day = self.last_day.or(days.start.map(|_| days.day));
         let mut before = None;
         for event in events {
             let Some(written) = stamps[event] else {
@@ -134,7 +136,7 @@ pub(super) fn place_long(
     let note = days.restarts.then(|| {
         format!(
             "the clock times have no date, and {} taken to lie between the first row's start \
-             and the last's; a column of dates would settle it, as in --long ID,EVENT,DATE+CLOCK",
+             and the last's; a column of calendar dates would settle it, as in --long ID,EVENT,DATE+CLOCK",
             match span {
                 1 => "1 midnight is".into(),
                 _ => format!("{span} midnights are"),
@@ -142,6 +144,23 @@ pub(super) fn place_long(
         )
     });
     (shifts, note)
+}
+
+/// The line of a stamp that keeps its date although its id has passed midnight, unless the date of
+/// some id does change then. Each id's stamps are together, in the order of the file.
+pub(super) fn kept_date(stamps: &[Stamp]) -> Option<u64> {
+    let (day, mut kept) = (DAY as f64, None);
+    for [a, b] in stamps.array_windows() {
+        if a.id == b.id && a.event != b.event {
+            let is_same_date = a.time.div_euclid(day) == b.time.div_euclid(day);
+            if is_same_date && a.time - b.time > day - ROW_SLACK {
+                kept.get_or_insert(b.line);
+            } else if !is_same_date && (a.time - b.time).abs() < ROW_SLACK {
+                return None;
+            }
+        }
+    }
+    kept
 }
 
 /// The day of each start, if they are in order of time.

@@ -48,6 +48,9 @@ fn a_log_is_the_same_however_it_was_saved() {
         CLEAN.replace(',', "\t"),
         CLEAN.replace(',', ";").replace('.', ","),
         CLEAN.replace('\n', ",\n"),
+        CLEAN.replace("Exit gate", "\"Exit \r\ngate\""),
+        "\"A title\nof two lines\"\n\"train\nno\";enter;\"Exit\n\ngate\"\nA;1,5;20\nB;;-3".into(),
+        format!("\"A stray quote\n{}", CLEAN.replace("B,", "\"B\",")),
         format!("Trains, Monday\n\n{}\n,,\n  \n", CLEAN.replace('\n', "\n\n")),
         "\"Train\", EXIT_GATE ,note,\"Enter\"\n,-,-,-\n A ,2e1,\"two\nlines\",\"1,5\"\nB,-3,5\" pipe,NA\n".into(),
     ];
@@ -61,6 +64,17 @@ fn a_log_is_the_same_however_it_was_saved() {
             assert_eq!(rows, expected, "{}", String::from_utf8_lossy(file));
         }
     }
+}
+
+#[test]
+fn a_wrapped_heading_keeps_its_column_and_the_lines_below_their_numbers() {
+    let header = "\"Exit\ngate\",enter\n";
+    let rows = read(format!("{header}20,1\n{header}30,2\n").as_bytes()).unwrap();
+    let row = |line, enter, exit| (line, String::new(), [Some(enter), Some(exit)]);
+    assert_eq!(rows, [row(3, 1.0, 20.0), row(6, 2.0, 30.0)]);
+    // A quote that takes in rows is no heading.
+    let rows = read(&b"enter,Exit gate,\"note\n1,20,\n2,30,5\" pipe\n"[..]).unwrap();
+    assert_eq!(rows, [row(2, 1.0, 20.0), row(3, 2.0, 30.0)]);
 }
 
 #[test]

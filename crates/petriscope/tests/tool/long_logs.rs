@@ -126,6 +126,23 @@ fn clock_times_in_order_can_span_days() {
 }
 
 #[test]
+fn a_day_of_service_is_not_taken_for_the_calendar_date() {
+    let file = |date| format!("id,date,at,time\n7,2024-03-01,a,23:50\n7,{date},b,00:05\n");
+    let (joined, expected) = (long("id,at,date+time"), "7=85800,86700");
+    assert_eq!(read(&file("2024-03-02"), &joined).unwrap().0[1], expected);
+    let error = read(&file("2024-03-01"), &joined).unwrap_err().to_string();
+    assert!(error.contains("line 3") && error.contains("DATE+ID"));
+    let rows = read(&file("2024-03-01"), &long("date+id,at,time")).unwrap();
+    assert!(rows.0[1].ends_with(expected));
+}
+
+#[test]
+fn an_accent_matches_however_it_is_encoded() {
+    let rows = stamps("1,a,0 1,caf\u{e9},1 2,a,2 2,cafe\u{301},3").0;
+    assert_eq!(rows, ["a,café", "1=0,1", "2=2,3"]);
+}
+
+#[test]
 fn columns_are_joined_filtered_and_renamed() {
     let file = "Export\nday;trip;kind;stop;clock\n20240302;1;slow;p-A;0:10\n20240301;1;fast;p-A;23:50\n\
                 20240301;1;fast;end;24:05\n20240301;2;works;p-A;12:00\n20240302;1;slow;end;\n";
