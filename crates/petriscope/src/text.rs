@@ -38,8 +38,8 @@ pub(crate) fn over_limit(limit: usize, things: &str) -> String {
 /// many significant digits, or to two decimals if that keeps more.
 pub fn rounded(value: f64, digits: usize) -> String {
     let near = |digits: usize| format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
-    if value.abs() >= 1e-4 && near(12) == near(15) {
-        return exact(near(12));
+    if value.abs() >= 1e-4 && near(10) == near(15) {
+        return exact(near(10));
     }
     let whole = format!("{:.0}", value.abs()).len();
     exact(near(if whole > 15 {

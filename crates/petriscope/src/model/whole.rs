@@ -1,15 +1,18 @@
 use std::borrow::Cow;
+use std::fmt::Display;
+use std::str::FromStr;
 
+use num_traits::Bounded;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 use serde_json::Number;
 
 /// A whole number, which may be written `2.0` or `1e3` as programs with one number type do.
 #[derive(Clone, Copy, Default, Deserialize)]
-#[serde(try_from = "Number", bound = "T: std::str::FromStr")]
+#[serde(try_from = "Number", bound = "T: FromStr + Bounded + Display")]
 pub(super) struct Whole<T>(pub(super) T);
 
-impl<T: std::str::FromStr> TryFrom<Number> for Whole<T> {
+impl<T: FromStr + Bounded + Display> TryFrom<Number> for Whole<T> {
     type Error = String;
 
     fn try_from(number: Number) -> Result<Self, String> {
@@ -18,7 +21,7 @@ impl<T: std::str::FromStr> TryFrom<Number> for Whole<T> {
         digits.parse().map(Self).map_err(|_| match float {
             Some(float) if float.fract() != 0.0 => format!("{number} is not a whole number"),
             _ if digits.starts_with('-') => format!("{number} is too low"),
-            _ => format!("{number} is too high"),
+            _ => format!("{number} is past the limit of {}", T::max_value()),
         })
     }
 }

@@ -145,7 +145,7 @@ fn a_broken_model_gets_its_path_and_the_cause() {
         ),
         (
             place(r#""from": "b", "to": "a", "tokens": 1e12"#),
-            "event_graph.places[1].tokens: 1000000000000.0 is too high",
+            "event_graph.places[1].tokens: 1000000000000.0 is past the limit of 4294967295",
         ),
         (
             place(r#""from": "b", "to": "a", "tokens": -1"#),
