@@ -2,6 +2,7 @@
 
 mod monitor;
 
+use std::collections::HashMap;
 use std::collections::HashSet;
 use std::io::Read;
 
@@ -9,7 +10,7 @@ use ppn_engine::Net;
 
 pub use self::monitor::Monitor;
 use crate::Error;
-use crate::log::{Sheet, Texts, cell::is_summary};
+use crate::log::{Sheet, Texts, cell::is_summary, fold};
 use crate::table::unguarded;
 use crate::text::{list, over_limit};
 
@@ -59,6 +60,8 @@ pub struct Readings {
     pub missing: Vec<String>,
     /// The lines that were left out because they are called `Total`, `Sum`, `Average` or the like.
     pub totals: Vec<u64>,
+    /// The names of two units that differ only in case or spaces, and so may be one.
+    pub namesakes: Option<[String; 2]>,
 }
 
 /// One of the things that a net describes, such as one pump.
@@ -151,6 +154,7 @@ impl Readings {
             .zip(columns)
             .filter(|(_, column)| column.is_none());
         Ok(Self {
+            namesakes: namesakes(&names),
             units: std::iter::zip(names.set, units)
                 .map(|(name, rows)| Unit::new(name, rows))
                 .collect(),
@@ -176,6 +180,14 @@ impl Unit {
         }
         Self { name, inspections }
     }
+}
+
+fn namesakes(names: &Texts) -> Option<[String; 2]> {
+    let mut seen = HashMap::new();
+    names.set.iter().find_map(|name| {
+        let earlier: &String = seen.insert(fold(name).replace(' ', ""), name)?;
+        Some([earlier.clone(), name.clone()])
+    })
 }
 
 /// `wanted` has the headings of the unit and the time, and then of the readings.

@@ -121,6 +121,26 @@ fn a_misspelt_first_column_and_an_impossible_stamp_are_noted() {
 }
 
 #[test]
+fn a_breakdown_and_a_log_that_is_resumed_twice_are_noted() {
+    let model = r#"{"format": 1, "event_graph": {"events": ["b"], "inputs": ["a"],
+        "places": [{"from": "a", "to": "b", "delay": {"normal": {"mean": 100, "sd": 10}}}]}}"#;
+    let folder = Folder::with(&[
+        ("m.json", model),
+        ("first.csv", "a,b\n0,100\n1000,1130\n"),
+        ("later.csv", "a,b\n2000,2100\n3000,3185\n4000,4100\n"),
+    ]);
+    let notes = |rest| folder.run(&format!("estimate m.json {rest}")).notes;
+    assert_eq!(notes("first.csv --save state"), "");
+    let [again, later] = ["first.csv --resume state", "later.csv --resume state"].map(notes);
+    assert!(again.contains("line 2 comes before"), "{again}");
+    assert!(!later.contains("comes before"), "{later}");
+    assert!(
+        later.contains("explain, such as `b` on line 3"),
+        "{later}"
+    );
+}
+
+#[test]
 fn bad_input_exits_with_1_and_bad_usage_with_2() {
     let files = [
         ("line.json", example("rail-line")),

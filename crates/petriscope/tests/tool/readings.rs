@@ -94,6 +94,13 @@ fn a_row_of_totals_is_no_unit() {
 }
 
 #[test]
+fn units_that_may_be_one_are_noted() {
+    assert_eq!(wear(READINGS, RUN).notes, "");
+    let notes = wear(&format!("{READINGS}A,500,1.1\n"), RUN).notes;
+    assert!(notes.contains("`a`, `A` are taken as two units"), "{notes}");
+}
+
+#[test]
 fn a_wild_reading_is_told_and_applied() {
     let wild = wear(&format!("{READINGS}a,200,9999\n"), RUN);
     assert!(

@@ -236,6 +236,9 @@ fn follow(
     let mut last = Estimate::default();
     let lag = estimator.lag();
     while let Some(row) = log.next_row().with_context(|| label(path))? {
+        if waiting.is_empty() {
+            remarks::on_first_row(estimator, &row);
+        }
         // A row waits for the next to be read, so that the last is known for what it is.
         if waiting.len() > lag {
             write_oldest(estimator, &last, &mut waiting, tables, false)?;

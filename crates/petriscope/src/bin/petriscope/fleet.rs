@@ -63,6 +63,13 @@ impl<'net> Fleet<'net> {
                 label(path)
             ));
         }
+        if let Some(names) = &readings.namesakes {
+            note(format_args!(
+                "{}: {} are taken as two units; if they are one, spell them alike",
+                label(path),
+                list(names.iter().map(String::as_str))
+            ));
+        }
         if let Some(line) = readings.totals.first() {
             note(format_args!(
                 "{}: left out the rows of totals, such as line {line}",

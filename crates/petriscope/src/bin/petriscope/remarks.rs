@@ -1,7 +1,7 @@
 //! What the user should know about an estimate beyond its table.
 
-use petriscope::{LogReader, list};
-use umpl_filter::{Distribution, Estimate, EventGraph, Status};
+use petriscope::{LogReader, Row, list};
+use umpl_filter::{Distribution, Estimate, Estimator, EventGraph, Status};
 
 use crate::{note, quoted_names};
 
@@ -12,6 +12,9 @@ const MISSPELT: f64 = 0.7;
 
 /// A surprise that a stamp of the model's own hardly ever has.
 const UNLIKELY: f64 = 5.0;
+
+/// One that only a breakdown or a fault of the clock explains.
+const JUMP: f64 = 7.0;
 
 pub(crate) fn on_columns(log: &LogReader, graph: &Graph) {
     if log.ignored().next().is_some() {
@@ -41,6 +44,21 @@ pub(crate) fn on_columns(log: &LogReader, graph: &Graph) {
     }
 }
 
+/// Notes if the first `row` of a log lies wholly before the last one that the estimator was given.
+pub(crate) fn on_first_row(estimator: &dyn Estimator, row: &Row) {
+    let stamps = row.stamps.iter().enumerate();
+    let mut chances = stamps
+        .filter_map(|(event, &stamp)| estimator.probability_after(event, stamp?))
+        .peekable();
+    if chances.peek().is_some() && chances.all(|chance| chance > 0.99) {
+        note(format_args!(
+            "line {} comes before the last row of the saved state, which is taken as a step of the \
+             clock; --resume needs only the rows that are new",
+            row.line
+        ));
+    }
+}
+
 /// How often something happened, and its worst case.
 #[derive(Default)]
 struct Tally<T> {
@@ -65,6 +83,8 @@ pub(crate) struct Remarks<'a> {
     relaxed: Tally<u64>,
     /// With the line and the event's name.
     outliers: Tally<(u64, &'a str)>,
+    /// Likewise, the stamps that were believed though the model cannot explain them.
+    jumps: Tally<(u64, &'a str)>,
     /// How many stamps have a surprise, and how many of these are unlikely.
     surprises: (u64, u64),
 }
@@ -77,6 +97,7 @@ impl<'a> Remarks<'a> {
             untimed,
             relaxed: Tally::default(),
             outliers: Tally::default(),
+            jumps: Tally::default(),
             surprises: (0, 0),
         }
     }
@@ -86,6 +107,10 @@ impl<'a> Remarks<'a> {
             let known = estimate.event(index);
             self.untimed[index] |= known.is_none() && !event.is_input();
             if let Some(surprise) = known.and_then(|known| known.surprise) {
+                let is_believed = known.is_some_and(|known| known.status == Status::Observed);
+                if is_believed && surprise.abs() > JUMP {
+                    self.jumps.add(surprise.abs(), (line, event.name()));
+                }
                 self.surprises.0 += 1;
                 self.surprises.1 += u64::from(surprise.abs() > UNLIKELY);
             }
@@ -106,6 +131,12 @@ impl<'a> Remarks<'a> {
             note(format_args!(
                 "{unlikely} of {all} stamps are far from what the model expects; check that \
                  the log has its direction and its unit of time, and runs from the earliest row"
+            ));
+        } else if self.jumps.count > 0 {
+            let (count, (line, event)) = (self.jumps.count, self.jumps.place);
+            note(format_args!(
+                "followed {count} of the stamps that the model cannot explain, such as `{event}` on \
+                 line {line}; the intervals there are too narrow"
             ));
         }
         if self.untimed.contains(&true) {
