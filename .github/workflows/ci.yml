@@ -16,6 +16,6 @@ jobs:
       - uses: actions/checkout@v4
       - name: Install the oldest supported Rust
         run: |
-          rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt
-          rustup default 1.95
+          rustup toolchain install 1.100 --profile minimal --component clippy,rustfmt
+          rustup default 1.100
       - run: cargo xtask ci

@@ -1,5 +1,7 @@
 //! Planted points survive every contractor and combinator, and nothing allocates.
 
+use std::assert_matches;
+
 use interval_contractor::{
     Constraint, Contractor, Error, Expression, FixedPoint, Interval, IsotoneContractor, MaxOfSums,
     Stop, from_fn, pave, pave_within, relaxed, sequence, union, variables,
@@ -331,42 +333,33 @@ fn bad_input_is_an_error_and_leaves_the_box() -> Result<(), Error> {
     });
     assert_eq!((x + alien).equals(0.0).map(drop), mixed);
     assert_eq!(union([x.equals(y)?, alien.equals(0.0)?]).map(drop), mixed);
-    assert!(matches!(
-        (x + f64::NAN).equals(y),
-        Err(Error::Constant { .. })
-    ));
+    assert_matches!((x + f64::NAN).equals(y), Err(Error::Constant { .. }));
     assert_eq!(
         x.at_most(INFINITY).map(drop),
         Err(Error::Constant { found: INFINITY })
     );
-    assert!(matches!(x.within(2.0, 1.0), Err(Error::Bounds { .. })));
-    assert!(matches!(
-        Expression::from(1.0).equals(1.0),
-        Err(Error::NoVariable)
-    ));
-    assert!(matches!(
-        sequence(Vec::<Constraint>::new()),
-        Err(Error::NoContractor)
-    ));
-    assert!(matches!(
+    assert_matches!(x.within(2.0, 1.0), Err(Error::Bounds { .. }));
+    assert_matches!(Expression::from(1.0).equals(1.0), Err(Error::NoVariable));
+    assert_matches!(sequence(Vec::<Constraint>::new()), Err(Error::NoContractor));
+    assert_matches!(
         x.equals(y)?.on(3, [0, 3]),
         Err(Error::NoSuchVariable { variable: 3, .. })
-    ));
-    assert!(matches!(
+    );
+    assert_matches!(
         MaxOfSums::new(2, 0, [(2, 1)]),
         Err(Error::NoSuchVariable { variable: 2, .. })
-    ));
+    );
 
     let mut bounds = [Interval::ENTIRE; 2];
     let mut line = x.equals(y)?;
-    assert!(matches!(
+    assert_matches!(
         line.contract(&mut bounds[..1]),
         Err(Error::Dimension { .. })
-    ));
-    assert!(matches!(
+    );
+    assert_matches!(
         pave(&mut line, &bounds, f64::NAN),
         Err(Error::Precision { .. })
-    ));
+    );
     assert_eq!(pave_within(&mut line, &bounds, 1.0, 0), Err(Error::Budget));
     let failing = from_fn(2, |_| Interval::point(f64::NAN).map(drop));
     assert!(

@@ -1,5 +1,7 @@
 //! The laws of the contractor and of the inversion, on planted solutions.
 
+use std::assert_matches;
+
 use interval_contractor::{Contractor, Error, Interval, IsotoneContractor};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -237,11 +239,11 @@ fn an_unseen_variable_keeps_its_guess() {
 fn bad_arguments_are_errors() {
     let build =
         |tolerance| IsotoneContractor::new(2, |_, x: &[f64]| x[0] + x[1], [point(1.0)], tolerance);
-    assert!(matches!(build(0.0), Err(Error::Tolerance { .. })));
-    assert!(matches!(
+    assert_matches!(build(0.0), Err(Error::Tolerance { .. }));
+    assert_matches!(
         IsotoneContractor::new(usize::MAX, |_, x: &[f64]| x[0], [], TOLERANCE),
         Err(Error::TooManyVariables { .. })
-    ));
+    );
     let mut sum = build(TOLERANCE).unwrap();
     let mut bounds = [Interval::ENTIRE; 2];
     assert_eq!(
@@ -253,10 +255,10 @@ fn bad_arguments_are_errors() {
     );
     let mut root =
         IsotoneContractor::new(2, |_, x: &[f64]| x[0].sqrt(), [point(1.0)], 0.1).unwrap();
-    assert!(matches!(
+    assert_matches!(
         root.contract(&mut bounds),
         Err(Error::NotANumber { row: 0, .. })
-    ));
+    );
     assert_eq!(
         sum.invert(&bounds, &[0.0, f64::NAN]),
         Err(Error::Guess { variable: 1 })

@@ -1,5 +1,7 @@
 //! Event graphs and their matrix forms, against the firing rule itself.
 
+use std::assert_matches;
+
 use maxplus_core::{Error, EventGraph, Matrix, MaxPlus, MaxPlusI64};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -232,7 +234,7 @@ fn a_huge_token_count_is_refused_before_allocating() {
         .place("a", "a", u32::MAX, MaxPlus::UNIT)
         .build()
         .unwrap();
-    assert!(matches!(graph.implicit_form(), Err(Error::TooLarge { .. })));
+    assert_matches!(graph.implicit_form(), Err(Error::TooLarge { .. }));
 }
 
 #[test]
@@ -261,14 +263,11 @@ fn times_that_do_not_fit_are_refused() {
     };
     let run =
         |start, delay, inputs| clock(start, delay).earliest_times(&Matrix::epsilon(3, inputs));
-    assert!(matches!(
-        run(0.0, 1, 1),
-        Err(Error::Columns { found: 1, .. })
-    ));
-    assert!(matches!(
+    assert_matches!(run(0.0, 1, 1), Err(Error::Columns { found: 1, .. }));
+    assert_matches!(
         clock(0.0, 1).earliest_times(&Matrix::epsilon(usize::MAX, 0)),
         Err(Error::TooManyEntries { .. })
-    ));
-    assert!(matches!(run(0.5, 1, 0), Err(Error::InitialTimeType { .. })));
+    );
+    assert_matches!(run(0.5, 1, 0), Err(Error::InitialTimeType { .. }));
     assert_eq!(run(0.0, i64::MAX / 2, 0), Err(Error::Overflow));
 }

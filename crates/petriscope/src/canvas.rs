@@ -1,5 +1,6 @@
 //! An SVG 1.1 document that grows to hold what is drawn on it.
 
+use core::fmt::NumBuffer;
 use std::fmt::{self, Display, Write};
 
 use crate::text::xml_text;
@@ -39,7 +40,7 @@ impl Display for Tenths {
         if self.0 < 0.0 && tenths > 0 {
             f.write_char('-')?;
         }
-        f.write_str(itoa::Buffer::new().format(tenths / 10))?;
+        f.write_str((tenths / 10).format_into(&mut NumBuffer::new()))?;
         match (tenths % 10) as u8 {
             0 => Ok(()),
             digit => f.write_char('.').and(f.write_char((b'0' + digit).into())),

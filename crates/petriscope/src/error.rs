@@ -17,7 +17,7 @@ pub enum Error {
         cause: String,
     },
     /// A fault in a log.
-    #[error("line {line}{}: {cause}", .column.map(|c| format!(", column {c}")).unwrap_or_default())]
+    #[error("line {line}{}: {cause}", .column.map_or_default(|c| format!(", column {c}")))]
     Log {
         /// The line of the file, from 1.
         line: u64,

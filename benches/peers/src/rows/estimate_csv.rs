@@ -36,7 +36,7 @@ pub fn compare() -> Result<Vec<Timing>> {
     // The peer writes the table that this first run makes.
     tool.time(1)?;
 
-    let mut polars = install::python("estimate_csv.py", &["polars==2.1.0", "numpy==2.4.6"])?;
+    let mut polars = install::python("estimate_csv.py", &["polars==2.2.0", "numpy==2.4.6"])?;
     polars.env("POLARS_MAX_THREADS", "1");
     let table = folder.join("table.csv");
     fs::rename(&ours, &table)?;

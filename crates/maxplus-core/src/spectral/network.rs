@@ -96,7 +96,8 @@ impl Network {
             most_tokens = most_tokens.max(link.tokens);
             if link.mantissa != 0 {
                 unit = unit.min(link.exponent);
-                top = top.max(link.exponent + bits(link.mantissa.unsigned_abs()).cast_signed());
+                top =
+                    top.max(link.exponent + link.mantissa.unsigned_abs().bit_width().cast_signed());
             }
         }
         if unit > top {
@@ -181,7 +182,7 @@ impl Network {
     /// A bound on the sums of gains that are at most `size` as floats, if `Z` has one.
     pub(super) fn gain_bound<Z: Integer>(&self, size: f64, ratio: Ratio<Z>) -> Option<Z> {
         let exponent = libm::ilogb(size.max(f64::MIN_POSITIVE)).saturating_sub(self.unit);
-        let shift = exponent.max(0).cast_unsigned() + 2 + bits(ratio.tokens);
+        let shift = exponent.max(0).cast_unsigned() + 2 + ratio.tokens.bit_width();
         (shift < Z::BITS - 1).then(|| Z::shifted(1, shift))
     }
 
@@ -197,8 +198,8 @@ impl Network {
 
     /// Checks that `Z` holds any sum of 16 · arcs gains at the ratio of a circuit of `length` arcs.
     pub(super) fn fits<Z: Integer>(&self, length: usize) -> Result<(), TooNarrow> {
-        let gain = self.width + bits(length as u64 * u64::from(self.most_tokens)) + 1;
-        (gain + bits(16 * self.links.len() as u64) < Z::BITS)
+        let gain = self.width + (length as u64 * u64::from(self.most_tokens)).bit_width() + 1;
+        (gain + (16 * self.links.len() as u64).bit_width() < Z::BITS)
             .then_some(())
             .ok_or(TooNarrow)
     }
@@ -246,8 +247,4 @@ pub(super) fn nodes_and_arcs(circuit: &[Step]) -> (Vec<usize>, Vec<usize>) {
     let (end, start) = circuit.split_at(first.unwrap_or(0));
     let named = |&(from, link): &Step| (from as usize, link.index as usize);
     start.iter().chain(end).map(named).unzip()
-}
-
-fn bits(value: u64) -> u32 {
-    u64::BITS - value.leading_zeros()
 }

@@ -1,5 +1,7 @@
 //! Stars and least solutions, dense and sparse.
 
+use std::assert_matches;
+
 use maxplus_core::{Error, Matrix, MaxPlus, MinPlusI64, SparseMatrix};
 use proptest::prelude::*;
 
@@ -154,7 +156,7 @@ fn a_chain_of_a_million_nodes_is_solved_either_way_round() {
     let back = SparseMatrix::from_entries(N, N, (1..N).map(|i| (i, i - 1, -2.0))).unwrap();
     let both_ways = forward.transpose().sum(&back).unwrap();
     assert_eq!(both_ways.least_solution(&start).unwrap()[0], value(999_999));
-    assert!(matches!(forward.star(), Err(Error::TooManyEntries { .. })));
+    assert_matches!(forward.star(), Err(Error::TooManyEntries { .. }));
 }
 
 #[test]
@@ -171,10 +173,10 @@ fn rounding_in_one_circuit_hides_nothing_elsewhere() {
         Matrix::try_from(&a)?.star()
     };
     assert_eq!(star([(4, 5, 1e-3); 2]).unwrap()[(4, 5)], value(1e-3));
-    assert!(matches!(
+    assert_matches!(
         star([(4, 5, 1e-8), (5, 4, 1e-8)]),
         Err(Error::PositiveCircuit { node: 4 | 5, .. })
-    ));
+    );
 }
 
 /// The deadline makes one component of it, in which a first-in, first-out search is quadratic.
@@ -193,11 +195,11 @@ fn a_long_project_with_a_deadline_is_solved() {
 fn a_star_through_a_hub_is_refused_before_it_is_built() {
     let spokes = (1..50_000).flat_map(|i| [(0, i, 1.0), (i + 50_000, 0, 1.0)]);
     let hub: SparseMatrix = SparseMatrix::from_entries(100_000, 100_000, spokes).unwrap();
-    assert!(matches!(
+    assert_matches!(
         hub.star(),
         Err(Error::TooManyEntries {
             found: 2_499_900_001,
             ..
         })
-    ));
+    );
 }

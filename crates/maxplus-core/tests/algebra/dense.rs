@@ -1,5 +1,7 @@
 //! The laws of dense matrices.
 
+use std::assert_matches;
+
 use maxplus_core::{Error, Matrix, MaxPlus};
 use nalgebra::DMatrix;
 use proptest::prelude::*;
@@ -85,10 +87,10 @@ fn bad_values_and_shapes_are_errors() {
         wide.product(&wide).unwrap_err().to_string(),
         "a 1×2 matrix and a 1×2 matrix have no product"
     );
-    assert!(matches!(
+    assert_matches!(
         wide.sum(&wide.transpose()),
         Err(Error::ShapeMismatch { .. })
-    ));
+    );
     assert_eq!(
         wide.star(),
         Err(Error::NotSquare {

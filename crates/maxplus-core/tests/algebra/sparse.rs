@@ -1,5 +1,7 @@
 //! Sparse matrices against dense ones.
 
+use std::assert_matches;
+
 use maxplus_core::{Error, Matrix, MaxPlus, SparseMatrix};
 use proptest::prelude::*;
 
@@ -64,17 +66,11 @@ fn bad_entries_and_sizes_are_errors() {
         build(2, (1, 2, 0.0)).unwrap_err().to_string(),
         "entry (1, 2) lies outside a 2×2 matrix; indices start at 0"
     );
-    assert!(matches!(
+    assert_matches!(
         build(usize::MAX, (0, 0, 0.0)),
         Err(Error::TooManyEntries { .. })
-    ));
+    );
     let large = build(100_000, (0, 0, 0.0)).unwrap();
-    assert!(matches!(
-        Matrix::try_from(&large),
-        Err(Error::TooManyEntries { .. })
-    ));
-    assert!(matches!(
-        large.apply(&[]),
-        Err(Error::VectorLength { found: 0, .. })
-    ));
+    assert_matches!(Matrix::try_from(&large), Err(Error::TooManyEntries { .. }));
+    assert_matches!(large.apply(&[]), Err(Error::VectorLength { found: 0, .. }));
 }

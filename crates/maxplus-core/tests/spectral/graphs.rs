@@ -202,5 +202,5 @@ fn the_empty_graph_has_no_circuit() {
     let empty = Digraph::<f64>::new(0, []).unwrap();
     assert_eq!(empty.max_cycle_ratio(), Ok(None));
     assert_eq!(empty.cycle_times(), Ok(Vec::new()));
-    assert!(empty.critical_graph().unwrap().arcs().is_empty());
+    assert_eq!(empty.critical_graph().unwrap().arcs(), []);
 }

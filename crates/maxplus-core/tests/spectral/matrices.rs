@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use maxplus_core::{Error, Matrix, MaxPlus, MaxPlusI64, MinPlus, SparseMatrix};
 use proptest::prelude::*;
 
@@ -124,10 +126,10 @@ proptest! {
 #[test]
 fn a_spectrum_needs_a_square_matrix_without_top() {
     let wide: Matrix = Matrix::epsilon(1, 2);
-    assert!(matches!(wide.spectrum(), Err(Error::NotSquare { .. })));
+    assert_matches!(wide.spectrum(), Err(Error::NotSquare { .. }));
     let top: Matrix = Matrix::from_rows([[0.0, f64::INFINITY], [0.0, 0.0]]).unwrap();
     let (row, column) = (0, 1);
     assert_eq!(top.spectrum().err(), Some(Error::TopEntry { row, column }));
     let empty: Matrix = Matrix::epsilon(0, 0);
-    assert!(empty.spectrum().unwrap().eigenvalues().is_empty());
+    assert_eq!(empty.spectrum().unwrap().eigenvalues(), []);
 }

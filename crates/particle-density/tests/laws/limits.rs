@@ -13,10 +13,7 @@ use crate::oracle::{
 
 #[track_caller]
 fn assert_too_many<T>(result: Result<T, Error>, limit: usize) {
-    let message = result
-        .err()
-        .map(|error| error.to_string())
-        .unwrap_or_default();
+    let message = result.err().map_or_default(|error| error.to_string());
     assert!(
         message.contains(&format!("more than {limit} ")),
         "{message}"

@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use particle_density::{Density, Error, MAX_VALUES, Particles, Region};
 use proptest::{collection::vec, prelude::*};
 
@@ -90,10 +92,7 @@ fn bad_values_and_counts_are_refused() {
     let (rng, mut state) = (&mut rng(), normal(0.0, 1.0));
     assert!(state.draw(0, rng).is_err());
     for count in [MAX_VALUES + 1, usize::MAX] {
-        assert!(matches!(
-            state.draw(count, rng),
-            Err(Error::TooManyParticles { .. })
-        ));
+        assert_matches!(state.draw(count, rng), Err(Error::TooManyParticles { .. }));
     }
     state.particles_mut(10, rng).unwrap().columns_mut()[0][3] = f64::NAN;
     assert!(state.mean().is_err());

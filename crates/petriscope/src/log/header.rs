@@ -22,7 +22,7 @@ const MAX_BREAKS: usize = 1000;
 const TOP_BYTES: usize = 1 << 20;
 
 /// In rising order of preference.
-const DELIMITERS: [u8; 4] = [b'|', b'\t', b';', b','];
+const DELIMITERS: [u8; 4] = *b"|\t;,";
 
 pub(super) struct Header {
     /// The last, if a quoted name takes several.

@@ -36,9 +36,7 @@ impl Times {
                 first.get_or_insert_with(|| cell.to_string());
                 let date = cell.split([' ', 'T']).next().unwrap_or_default();
                 if date != last_date {
-                    let orders = Written::read(&cell)
-                        .map(Written::orders)
-                        .unwrap_or_default();
+                    let orders = Written::read(&cell).map_or_default(Written::orders);
                     if orders.len() < 2 || form.order.is_some() {
                         form.order = form.order.or(orders.first().copied());
                         break 'search;

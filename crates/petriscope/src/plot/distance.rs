@@ -291,7 +291,7 @@ impl Marks {
 
 /// Draws a line for each row. `interval` says what the bands are.
 pub(super) fn draw(figure: &mut Figure, rows: &[&Journey], levels: &Levels, interval: &str) {
-    let form = &rows.last().map(|row| row.form).unwrap_or_default();
+    let form = &rows.last().map_or_default(|row| row.form);
     let count = levels.events.len() as f64;
     let pitch = (260.0 / count).clamp(13.0, 44.0);
     figure.y += 14.0;

@@ -180,7 +180,7 @@ impl Overview {
             Some(Tick {
                 at: scale.at(row),
                 label: grouped(row as u64),
-                below: start.map(spell).unwrap_or_default(),
+                below: start.map_or_default(spell),
             })
         };
         let rows = scale.round_values(

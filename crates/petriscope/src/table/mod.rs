@@ -8,6 +8,7 @@ mod estimates;
 mod life;
 mod trace;
 
+use core::fmt::NumBuffer;
 use std::fmt;
 use std::io::Write;
 
@@ -73,7 +74,7 @@ impl RowStart {
 }
 
 fn push_count(out: &mut Vec<u8>, value: u64) {
-    out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+    out.extend_from_slice(value.format_into(&mut NumBuffer::new()).as_bytes());
     out.push(b',');
 }
 

@@ -3,6 +3,7 @@
 use super::clock::{DAY, joined, split, tick};
 use super::date::{Style, spelled};
 use super::form::{Kind, TimeForm};
+use core::fmt::NumBuffer;
 
 /// Estimates are written to the microsecond, unless the log itself is finer.
 const DECIMALS: u8 = 6;
@@ -152,15 +153,15 @@ fn clock(
         hours
     } {
         shown @ ..100 => out.extend_from_slice(&pair(shown)),
-        shown => out.extend_from_slice(itoa::Buffer::new().format(shown).as_bytes()),
+        shown => out.extend_from_slice(shown.format_into(&mut NumBuffer::new()).as_bytes()),
     }
     for part in [seconds / 60 % 60, seconds % 60] {
         out.extend(colons.then_some(b':'));
         out.extend_from_slice(&pair(part));
     }
     if nanos > 0 || decimals > 0 {
-        let mut buffer = itoa::Buffer::new();
-        let digits = &buffer.format(tick(0) + nanos).as_bytes()[1..];
+        let mut buffer = NumBuffer::new();
+        let digits = &(tick(0) + nanos).format_into(&mut buffer).as_bytes()[1..];
         let needed = digits.iter().rposition(|&digit| digit != b'0');
         out.push(b'.');
         out.extend_from_slice(

@@ -134,10 +134,7 @@ fn a_breakdown_and_a_log_that_is_resumed_twice_are_noted() {
     let [again, later] = ["first.csv --resume state", "later.csv --resume state"].map(notes);
     assert!(again.contains("line 2 comes before"), "{again}");
     assert!(!later.contains("comes before"), "{later}");
-    assert!(
-        later.contains("explain, such as `b` on line 3"),
-        "{later}"
-    );
+    assert!(later.contains("explain, such as `b` on line 3"), "{later}");
 }
 
 #[test]

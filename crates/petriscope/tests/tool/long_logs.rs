@@ -11,7 +11,7 @@ fn read(file: &str, layout: &LogLayout) -> Result<(Vec<String>, String), Error> 
     let mut log = LogReader::discover(file.as_bytes(), layout)?;
     let mut rows = vec![log.events().join(",")];
     while let Some(row) = log.next_row()? {
-        let cell = |stamp: &Option<f64>| stamp.map(|time| time.to_string()).unwrap_or_default();
+        let cell = |stamp: &Option<f64>| stamp.map_or_default(|time| time.to_string());
         let cells: Vec<_> = row.stamps.iter().map(cell).collect();
         rows.push(format!(
             "{}{}={}",

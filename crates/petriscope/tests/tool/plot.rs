@@ -18,7 +18,7 @@ impl Svg {
     pub(crate) fn of(folder: &Folder, line: &str) -> (Self, Outcome) {
         let outcome = folder.run(&format!("{line} --plot plot.svg"));
         assert_eq!(outcome.status, Some(0), "{}", outcome.notes);
-        assert!(outcome.csv == folder.run(line).csv);
+        assert_eq!(outcome.csv, folder.run(line).csv);
         let text = std::fs::read_to_string(folder.path("plot.svg")).unwrap();
         for node in roxmltree::Document::parse(&text).unwrap().descendants() {
             let is_bad = |value: &str| value.contains("NaN") || value.contains("inf");

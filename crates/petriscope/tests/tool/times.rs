@@ -299,7 +299,7 @@ fn a_column_of_dates_gives_the_clock_times_their_days() {
         |day| format!("3/{day}/2024 0:00"),
     ];
     for spell in spellings {
-        let dates = days.map(|day| day.map(spell).unwrap_or_default());
+        let dates = days.map(|day| day.map_or_default(spell));
         let rows: Vec<_> = dates.iter().map(String::as_str).zip(clocks).collect();
         assert_eq!(hours_beside("Service_Date", &rows).unwrap().0, expected);
     }

@@ -1,5 +1,7 @@
 //! Input at and past the limits is handled or refused, without a giant allocation.
 
+use std::assert_matches;
+
 use ppn_engine::{Distribution, Dynamics, Ending, Error, Fault, Net, NetBuilder, Reach, Search};
 use ppn_engine::{MAX_TERMS, MAX_VARIABLES, Run, Servers, Transition, TransitionBuilder};
 
@@ -35,7 +37,7 @@ fn a_trillion_tokens_are_counted_and_not_stored() {
             t.delay(wearing()).servers(Servers::Infinite)
         });
         let error = run(&all).step(&mut rng()).unwrap_err();
-        assert!(matches!(cause(error), Fault::Crowd { .. }));
+        assert_matches!(cause(error), Fault::Crowd { .. });
 
         let error = heap(builder, |t| t.output("heap", 1))
             .event_graph()
@@ -94,7 +96,7 @@ fn variables_and_terms_are_allowed_up_to_their_limits() {
     );
     for net in [wide(MAX_VARIABLES + 1), doubling(MAX_TERMS + 1)] {
         let cause = cause(net.build().unwrap_err());
-        assert!(matches!(cause, Fault::TooMany { found, limit, .. } if found == limit + 1));
+        assert_matches!(cause, Fault::TooMany { found, limit, .. } if found == limit + 1);
     }
 }
 

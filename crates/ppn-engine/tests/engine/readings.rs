@@ -244,7 +244,7 @@ fn a_wild_reading_is_applied_at_once_and_reported() {
             let (mut run, rng) = (run(&net), &mut rng());
             read(&mut run, 500.0, &[("y", 1.0)], rng);
             read(&mut run, 600.0, &[], rng);
-            assert!(run.take_surprises().is_empty());
+            assert_eq!(run.take_surprises(), []);
             let (mean, variance) = moments(&run.marking().numerical()[0]);
             read(&mut run, 600.0, &[("y", mean + jump)], rng);
             let gain = (moments(&run.marking().numerical()[0]).0 - mean) / jump;

@@ -1,5 +1,7 @@
 //! Regions and improper states in a running net.
 
+use std::assert_matches;
+
 use particle_density::{Density, Error::NoPoint};
 use ppn_engine::{Dynamics, Error, Fault, Net, NetBuilder, Run, Transition, region};
 
@@ -35,13 +37,13 @@ fn a_declared_region_without_a_point_is_an_error() {
         .build()
         .unwrap();
     let error = Run::new(&net, PARTICLES, &mut rng()).unwrap_err();
-    assert!(matches!(
+    assert_matches!(
         error,
         Error::Step {
             cause: Fault::Density(NoPoint),
             ..
         }
-    ));
+    );
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The search against closed forms and against a plain search that has its own firing rule.
 
+use std::assert_matches;
 use std::collections::{HashMap, VecDeque};
 
 use ppn_engine::{
@@ -134,7 +135,7 @@ fn random_nets_agree_with_a_plain_search() {
             counts(&space),
             (depths.len() as u64, edges, dead.len() as u64)
         );
-        assert!(space.caveats.is_empty());
+        assert_eq!(space.caveats, []);
         for (place, &bound) in space.bounds.iter().enumerate() {
             assert_eq!(depths.keys().map(|tokens| tokens[place]).max(), Some(bound));
         }
@@ -177,7 +178,7 @@ fn a_limit_that_is_just_enough_gives_a_full_count() {
         let reach = Search::new()
             .budget(limit)
             .explore(&net.clone().build().unwrap());
-        assert!(matches!(reach, Ok(Reach::Partial(space)) if space.states > limit as u64));
+        assert_matches!(reach, Ok(Reach::Partial(space)) if space.states > limit as u64);
     }
 }
 

@@ -1,5 +1,7 @@
 //! A wrong net is refused when it is built, with the spot and the cause.
 
+use std::assert_matches;
+
 use particle_density::{Density, Distribution, Region};
 use ppn_engine::{Dynamics, Error, Net, NetBuilder, Run, Transition, TransitionBuilder};
 
@@ -152,9 +154,9 @@ fn densities_fit_the_variables_and_the_domain() {
 fn a_run_refuses_too_few_particles_or_too_many_to_hold() {
     let net = sound().build().unwrap();
     for particles in [0, 1, usize::MAX] {
-        assert!(matches!(
+        assert_matches!(
             Run::new(&net, particles, &mut rng()),
             Err(Error::Particles { .. })
-        ));
+        );
     }
 }

@@ -92,9 +92,7 @@ impl Ledger {
                     .unwrap_or_default()
                     .after(place, delay - median(place))
             };
-            let debts = bound
-                .map(|bound| owed(&self.firings, bound))
-                .unwrap_or_default();
+            let debts = bound.map_or_default(|bound| owed(&self.firings, bound));
             self.firings[firing] = Fired {
                 bound,
                 debts,

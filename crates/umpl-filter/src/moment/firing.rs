@@ -251,7 +251,7 @@ impl Track {
         // The terms nearest the stamp, in standard deviations, of those that can reach it.
         let mut terms = [self.term(node, work.links[0].0); JOINT];
         let (mut scores, mut count) = ([f64::INFINITY; JOINT], 0);
-        for link in 0..node.links.len() {
+        for (link, finding) in work.findings[..node.links.len()].iter_mut().enumerate() {
             let term = self.term(node, link);
             let source = self.belief.shapes[term.slot.column];
             let (ready, blur) = (source + term.law.shape, blur(plan, stamp));
@@ -259,7 +259,7 @@ impl Track {
             let most = source.mean + tail * (source.variance + blur).sqrt() + term.law.range.most;
             let score = (stamp - ready.mean) / (ready.variance + blur).sqrt();
             let position = scores[..count].partition_point(|&other| other <= score);
-            work.findings[link].binding = 0.0;
+            finding.binding = 0.0;
             if stamp <= most && position < JOINT {
                 count = JOINT.min(count + 1);
                 for later in (position + 1..count).rev() {

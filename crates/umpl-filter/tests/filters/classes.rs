@@ -1,5 +1,7 @@
 //! Classes, factors and hold-ups in the simulator and the moment filter.
 
+use std::assert_matches;
+
 use proptest::prelude::*;
 use rand::RngExt;
 use umpl_filter::{
@@ -210,7 +212,7 @@ fn impossible_classes_are_refused() {
     ] {
         let mut delays = usual();
         delays[1] = delay;
-        assert!(matches!(
+        assert_matches!(
             line(&[(1.0, usual()), (share, delays)]),
             Err(Error::Share { .. }
                 | Error::ClassDelay {
@@ -218,7 +220,7 @@ fn impossible_classes_are_refused() {
                     place: 1,
                     ..
                 })
-        ));
+        );
     }
     assert!(line(&[]).is_err());
 }

@@ -1,5 +1,7 @@
 //! The enclosure against planted truths and cases solved by hand.
 
+use std::assert_matches;
+
 use proptest::prelude::*;
 use rand::RngExt;
 use umpl_filter::{
@@ -269,7 +271,7 @@ fn a_lasting_delay_is_followed_from_its_third_stamp() {
                 let estimate = enclosure.step(&stamps).unwrap();
                 if !(12..12 + 2 * every).contains(&row) {
                     assert!(holds(estimate, &truth), "{delay} {row}");
-                    assert!(outliers(estimate, 4).is_empty());
+                    assert_eq!(outliers(estimate, 4), [0_usize; 0]);
                     let (lower, upper) = estimate.event(1).unwrap().interval.unwrap();
                     assert!(row % every > 0 || upper - lower < 2.001, "{delay} {row}");
                 }
@@ -282,5 +284,5 @@ fn a_lasting_delay_is_followed_from_its_third_stamp() {
 fn a_huge_token_count_is_refused() {
     let graph = EventGraph::builder().place("a", "a", u32::MAX, uniform(1.0, 2.0));
     let refusal = Enclosure::smoother(&graph.build().unwrap());
-    assert!(matches!(refusal, Err(Error::TooLarge { .. })));
+    assert_matches!(refusal, Err(Error::TooLarge { .. }));
 }

@@ -1,5 +1,7 @@
 //! What the simulator and every estimator must do.
 
+use std::assert_matches;
+
 use interval_contractor::MaxPlusInterval;
 use maxplus_core::{Matrix, MaxPlus};
 use proptest::prelude::*;
@@ -206,14 +208,14 @@ fn a_missing_input_is_placed_by_the_stamps_after_it_or_else_by_its_pace() {
 fn a_refused_row_leaves_the_estimator_as_it_was() {
     let graph = paper_example(1.0, 0.0);
     for (mut spared, mut tried) in estimators(&graph).into_iter().zip(estimators(&graph)) {
-        assert!(matches!(
+        assert_matches!(
             tried.step(&[None]),
             Err(Error::Length {
                 expected: 4,
                 found: 1,
                 ..
             })
-        ));
+        );
         let message = tried
             .step(&[None, None, None, Some(f64::NAN)])
             .unwrap_err()
@@ -235,7 +237,7 @@ fn a_huge_token_count_is_refused_before_allocating() {
         MomentFilter::new(&graph).err(),
         ExpectationFilter::new(&graph).err(),
     ] {
-        assert!(matches!(error, Some(Error::TooLarge { event, .. }) if event == "a"));
+        assert_matches!(error, Some(Error::TooLarge { event, .. }) if event == "a");
     }
 }
 

@@ -71,7 +71,7 @@ fn censored_means_are_recovered_and_estimate_as_well_as_the_truth() {
     let truth = congested();
     let (rows, later) = (simulate(&truth, 5000, 1), simulate(&truth, 2000, 2));
     let fit = Fit::structure(&truth.map(|_| ()), &rows, None).unwrap();
-    assert!(fit.graph.classes().is_empty());
+    assert_eq!(fit.graph.classes(), []);
     for (found, real) in fit.graph.places().iter().zip(&truth.places()[..6]) {
         assert!(
             (found.delay.mean() / real.delay.mean() - 1.0).abs() < 0.05,

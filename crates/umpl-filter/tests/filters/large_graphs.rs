@@ -1,5 +1,7 @@
 //! Many events and many tokens: what is taken, and what is refused.
 
+use std::assert_matches;
+
 use proptest::prelude::*;
 use umpl_filter::{
     Backtest, Class, Diagnosis, Distribution, Enclosure, Error, Estimate, Estimator, EventGraph,
@@ -211,9 +213,9 @@ fn the_most_tokens_are_refused_or_cost_nothing() {
             assert!(matches!(error, Some(Error::TooLarge { .. })), "{error:?}");
         }
         let fit = Fit::structure(&graph, &rows, None);
-        assert!(matches!(fit, Err(Error::TooFewRows { .. })));
+        assert_matches!(fit, Err(Error::TooFewRows { .. }));
         let many = ParticleFilter::new(&fleet(2), usize::MAX, &mut rng(0));
-        assert!(matches!(many, Err(Error::ParticleCount { .. })));
+        assert_matches!(many, Err(Error::ParticleCount { .. }));
         let mut diagnosis = Diagnosis::new(&graph).unwrap();
         for row in &rows {
             assert_eq!(diagnosis.step(row, &Estimate::default()), Ok(&[][..]));

@@ -1,5 +1,7 @@
 //! The moment filter's smoothing, forecasts, places and saved states.
 
+use std::assert_matches;
+
 use proptest::prelude::*;
 use umpl_filter::{Distribution, Error, Estimate, Estimator, EventGraph, MomentFilter};
 
@@ -240,7 +242,7 @@ fn a_step_allocates_nothing_even_in_a_dispute() {
 #[test]
 fn an_absurd_lag_is_refused() {
     let refusal = MomentFilter::with_lag(&paper_example(1.0, 0.0), usize::MAX);
-    assert!(matches!(refusal, Err(Error::TooLarge { .. })));
+    assert_matches!(refusal, Err(Error::TooLarge { .. }));
 }
 
 #[test]

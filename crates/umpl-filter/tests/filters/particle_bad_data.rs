@@ -1,5 +1,7 @@
 //! The particle filter on wrong and missing stamps.
 
+use std::assert_matches;
+
 use proptest::prelude::*;
 use umpl_filter::{Error, Estimator, EventGraph, ParticleFilter, Status};
 
@@ -180,11 +182,11 @@ fn sizes_past_the_limit_and_foreign_states_are_refused() {
     let graph = paper_example(1.0, 0.0);
     for count in [0, 1 << 24, usize::MAX] {
         let refusal = ParticleFilter::new(&graph, count, &mut rng(1));
-        assert!(matches!(refusal, Err(Error::ParticleCount { .. })));
+        assert_matches!(refusal, Err(Error::ParticleCount { .. }));
     }
     let deep = EventGraph::builder().place("a", "a", u32::MAX, constant(1.0));
     let refusal = ParticleFilter::new(&deep.build().unwrap(), 1, &mut rng(1));
-    assert!(matches!(refusal, Err(Error::TooLarge { .. })));
+    assert_matches!(refusal, Err(Error::TooLarge { .. }));
     let state = filter(&graph, 10).save().unwrap();
     assert_eq!(filter(&graph, 11).restore(&state), Err(Error::ForeignState));
 }

@@ -46,7 +46,7 @@ pub(crate) fn model(bytes: &[u8]) {
             assert_eq!(substance(&again), substance(&net));
         }
         Ok(Model::Net(net)) => assert!(!net.numerical_places().is_empty()),
-        Err(error) => assert!(!error.to_string().is_empty()),
+        Err(error) => assert_ne!(error.to_string(), ""),
     }
 }
 
@@ -112,7 +112,7 @@ pub(crate) fn log(bytes: &[u8]) {
                 assert_eq!(row.stamps.len(), events);
                 for &time in row.stamps.iter().flatten() {
                     assert!(time.is_finite(), "line {} has the time {time}", row.line);
-                    assert!(!row.form.format(time).is_empty());
+                    assert_ne!(row.form.format(time), "");
                 }
             }
             assert!(log.notes().iter().all(|note| !note.is_empty()));
