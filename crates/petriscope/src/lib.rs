@@ -30,10 +30,13 @@ pub use readings::{Headings, Inspection, Monitor, Readings, Unit};
 pub use table::{
     EstimateWriter, IncidentWriter, LifeWriter, PlaceWriter, TraceWriter, write_losses,
 };
-// The tool words its reports as the library words its errors and drawings.
-#[doc(hidden)]
-pub use text::{is_constant, list, mean_delay, printable, rounded};
+// The tool words its reports and matches names as the library does.
 pub use time::{DateOrder, TimeForm};
+#[doc(hidden)]
+pub use {
+    log::fold,
+    text::{is_constant, list, mean_delay, printable, rounded},
+};
 
 #[doc(no_inline)]
 pub use {interval_contractor, maxplus_core, particle_density, ppn_engine, umpl_filter};

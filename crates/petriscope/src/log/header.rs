@@ -141,11 +141,16 @@ impl<'a> Top<'a> {
         &mut self,
         wanted: impl Fn(&[String]) -> Vec<bool>,
     ) -> Result<Option<Header>, Error> {
-        let mut is_first = true;
+        let (mut is_first, mut lines_taken) = (true, 0);
         for index in 0..MAX_LINES {
             let Some(readings) = self.readings(index)? else {
                 break;
             };
+            // The later lines of a wrapped title are no header.
+            if (index as u64) < lines_taken {
+                continue;
+            }
+            lines_taken = readings.iter().map(|one| one.line).fold(u64::MAX, u64::min);
             let marked = readings.map(|header| (wanted(&header.names), header));
             let best = marked.into_iter().max_by_key(|(marks, header)| {
                 (marks.iter().filter(|&&is| is).count(), header.names.len())
@@ -239,8 +244,7 @@ impl<'a> Top<'a> {
         let text = str::from_utf8(&self.lines[index]).map_err(|_| Error::not_utf8(line, None))?;
         let readings = DELIMITERS.map(|delimiter| {
             let whole = quoted.as_deref().map(|text| split(text, delimiter));
-            let is_stray = |name: &String| holds_rows(name, delimiter);
-            let names = whole.filter(|names| !names.iter().any(is_stray));
+            let names = whole.filter(|names| !holds_rows(names, delimiter));
             let names = names.unwrap_or_else(|| split(text, delimiter));
             let breaks = names.iter().map(|name| name.matches('\n').count() as u64);
             Header {
@@ -276,10 +280,12 @@ fn split(text: &str, delimiter: u8) -> Vec<String> {
 }
 
 /// Whether a stray quote has taken rows of times into a name.
-fn holds_rows(name: &str, delimiter: u8) -> bool {
-    let delimiter = char::from(delimiter);
-    let mut below = name.lines().skip(1);
-    below.any(|line| line.contains(delimiter) && line.split(delimiter).any(TimeForm::is_time))
+fn holds_rows(names: &[String], delimiter: u8) -> bool {
+    let below = names.iter().flat_map(|name| name.lines().skip(1));
+    let mut rows = below.map(|line| line.split(char::from(delimiter)));
+    rows.any(|mut cells| {
+        cells.clone().count() >= names.len().max(2) && cells.any(TimeForm::is_time)
+    })
 }
 
 /// A heading that was wrapped in its cell, with a space for each break.
@@ -296,7 +302,7 @@ pub(super) fn bare(name: &str) -> &str {
 }
 
 /// A name without what is forgiven in matching it.
-pub(crate) fn fold(name: &str) -> String {
+pub fn fold(name: &str) -> String {
     let is_gap = |c: char| c.is_whitespace() || c == '_';
     let lower = bare(name).replace(is_gap, " ").to_lowercase();
     lower.nfc().collect()

@@ -73,7 +73,7 @@ impl Long {
             log.count_from_first_midnight();
         }
         log.stamps.sort_by_key(|stamp| stamp.id);
-        log.check_dates(&joined[2])?;
+        log.check_dates(&joined[2], events.len())?;
         let mut rows = log.split_into_rows(events.len());
         if names.is_none()
             && rows.len().saturating_mul(events.len()) > MAX_SPARSITY * log.stamps.len()
@@ -281,13 +281,13 @@ impl Long {
     }
 
     /// Refuses days of service that were joined to the clock times as if they were the calendar's.
-    fn check_dates(&self, times: &Joined) -> Result<(), Error> {
+    fn check_dates(&self, times: &Joined, events: usize) -> Result<(), Error> {
         let is_joined = times.0.len() > 1 && matches!(self.form.kind, Kind::Date(_));
-        let Some(line) = is_joined.then(|| kept_date(&self.stamps)).flatten() else {
+        let Some(line) = is_joined.then(|| kept_date(&self.stamps, events)).flatten() else {
             return Ok(());
         };
-        let cause = "this id passes midnight but keeps its date. For days of service, join the date \
-                     to the id, as in --long DATE+ID,EVENT,CLOCK; otherwise sort the lines by time";
+        let cause = "this id passes midnight but keeps its date; for days of service, join the date \
+                     to the id alone, as in --long DATE+ID,EVENT,CLOCK";
         Err(Error::log(line, Some(times.0[0] + 1), cause))
     }
 

@@ -148,15 +148,19 @@ pub(super) fn place_long(
 
 /// The line of a stamp that keeps its date although its id has passed midnight, unless the date of
 /// some id does change then. Each id's stamps are together, in the order of the file.
-pub(super) fn kept_date(stamps: &[Stamp]) -> Option<u64> {
+pub(super) fn kept_date(stamps: &[Stamp], events: usize) -> Option<u64> {
+    /// The longest time between two stamps of a row that is looked for around midnight.
+    const NIGHT: f64 = 6.0 * 3600.0;
     let (day, mut kept) = (DAY as f64, None);
-    for [a, b] in stamps.array_windows() {
-        if a.id == b.id && a.event != b.event {
-            let is_same_date = a.time.div_euclid(day) == b.time.div_euclid(day);
-            if is_same_date && a.time - b.time > day - ROW_SLACK {
+    for own in stamps.chunk_by(|a, b| a.id == b.id) {
+        for [a, b] in own.array_windows().filter(|[a, b]| a.event != b.event) {
+            let (fall, is_one_run) = (a.time - b.time, own.len() <= events);
+            if a.time.div_euclid(day) != b.time.div_euclid(day) {
+                if fall.abs() < NIGHT {
+                    return None;
+                }
+            } else if fall > day - ROW_SLACK || is_one_run && fall.abs() > day - NIGHT {
                 kept.get_or_insert(b.line);
-            } else if !is_same_date && (a.time - b.time).abs() < ROW_SLACK {
-                return None;
             }
         }
     }

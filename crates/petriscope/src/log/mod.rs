@@ -22,7 +22,7 @@ mod times;
 mod wide;
 mod writer;
 
-pub(crate) use header::fold;
+pub use header::fold;
 pub use layout::{LogLayout, LongColumns, RowFilter};
 pub use reader::{LogReader, Row};
 pub(crate) use sheet::Sheet;

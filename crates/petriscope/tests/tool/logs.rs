@@ -51,6 +51,8 @@ fn a_log_is_the_same_however_it_was_saved() {
         CLEAN.replace("Exit gate", "\"Exit \r\ngate\""),
         "\"A title\nof two lines\"\n\"train\nno\";enter;\"Exit\n\ngate\"\nA;1,5;20\nB;;-3".into(),
         format!("\"A stray quote\n{}", CLEAN.replace("B,", "\"B\",")),
+        "train,\"Load at\n08:00, kg\",enter,Exit gate\nA,,1.5,20\nB,,,-3".into(),
+        format!("\"Report for\nenter\"\n{CLEAN}"),
         format!("Trains, Monday\n\n{}\n,,\n  \n", CLEAN.replace('\n', "\n\n")),
         "\"Train\", EXIT_GATE ,note,\"Enter\"\n,-,-,-\n A ,2e1,\"two\nlines\",\"1,5\"\nB,-3,5\" pipe,NA\n".into(),
     ];

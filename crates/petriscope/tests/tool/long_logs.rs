@@ -134,6 +134,8 @@ fn a_day_of_service_is_not_taken_for_the_calendar_date() {
     assert!(error.contains("line 3") && error.contains("DATE+ID"));
     let rows = read(&file("2024-03-01"), &long("date+id,at,time")).unwrap();
     assert!(rows.0[1].ends_with(expected));
+    let sorted = "id,date,at,time\n7,2024-03-01,b,01:30\n7,2024-03-01,a,22:00\n";
+    assert!(read(sorted, &joined).is_err());
 }
 
 #[test]

@@ -57,10 +57,7 @@ impl Args {
         let mut shown = Vec::new();
         for wanted in self.observe.iter().map(|name| name.trim()) {
             let names = || history.events.iter().map(|name| &**name);
-            let exact = names().position(|name| name == wanted);
-            let event = exact
-                .or_else(|| names().position(|name| name.to_lowercase() == wanted.to_lowercase()));
-            let event = event.with_context(|| {
+            let event = crate::position(&names(), wanted).with_context(|| {
                 format!(
                     "--observe: `{wanted}` is none of the events {}",
                     list(names())

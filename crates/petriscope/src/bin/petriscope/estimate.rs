@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use petriscope::{
     EstimatePlot, EstimateWriter, IncidentWriter, LogReader, PlaceWriter, TimeForm, write_losses,
 };
-use umpl_filter::{Diagnosis, Distribution, Estimate, Estimator, EventGraph, Forecast};
+use umpl_filter::{Diagnosis, Distribution, Estimate, Estimator, Event, EventGraph, Forecast};
 
 use crate::answers::{Answers, Findings};
 use crate::files::{inputs, label, open, read_graph};
@@ -156,9 +156,9 @@ impl Args {
         let mut deadlines = vec![None; graph.events().len()];
         for (name, time) in &self.deadline {
             self.choice.check_probabilistic("--deadline")?;
-            let event = graph
-                .index_of(name)
-                .filter(|&event| !graph.events()[event].is_input());
+            let names = graph.events().iter().map(Event::name);
+            let event =
+                crate::position(&names, name).filter(|&event| !graph.events()[event].is_input());
             let event =
                 event.with_context(|| format!("--deadline: the model has no event `{name}`"))?;
             let time = form.parse(time).context("--deadline")?;

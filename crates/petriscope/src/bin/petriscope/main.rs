@@ -35,6 +35,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use maxplus_core::EventGraph;
+use petriscope::fold;
 use petriscope::printable;
 
 const HELP: &str = "\
@@ -75,6 +76,12 @@ fn note(message: impl Display) {
 
 fn quoted_names<D>(graph: &EventGraph<D>, events: impl IntoIterator<Item = usize>) -> String {
     petriscope::list(events.into_iter().map(|event| graph.events()[event].name()))
+}
+
+/// Which of the names a flag means. As in a log, case and spaces are forgiven.
+fn position<'a>(names: &(impl Iterator<Item = &'a str> + Clone), wanted: &str) -> Option<usize> {
+    let (exact, folded) = (names.clone().position(|name| name == wanted), fold(wanted));
+    exact.or_else(|| names.clone().position(|name| fold(name) == folded))
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
