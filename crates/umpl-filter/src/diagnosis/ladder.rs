@@ -75,9 +75,11 @@ impl Ladder {
         };
         // The likeliest split between the two errs low where the law's tail is short.
         let likeliest = (MEDIAN..RUNGS).map(split).fold(f64::INFINITY, f64::min);
-        likeliest
-            .sqrt()
-            .min(self.score_in_quadrature(value, variance))
+        let score = self
+            .score_in_quadrature(value, variance)
+            .min(likeliest.sqrt());
+        // Only rounding gives a sum of constants any spread.
+        if score > 1e9 { f64::INFINITY } else { score }
     }
 
     fn score_in_quadrature(&self, value: f64, variance: f64) -> f64 {

@@ -12,6 +12,10 @@ const TRACED: usize = 256;
 /// A place that binds this surely had no rival to wait for.
 const SURE: f64 = 1.0 - 1e-6;
 
+/// An event that comes this many deviations early, and a whole delay before its cause, shows a wrong
+/// stamp and no gain of time.
+const BACKWARDS: f64 = 8.0;
+
 /// What a place cost, over all the rows so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
@@ -76,9 +80,10 @@ impl Ledger {
     pub(super) fn step(
         &mut self,
         graph: &EventGraph<usize>,
-        median: impl Fn(usize) -> f64,
+        (laws, class): (&Laws, usize),
         estimate: &Estimate,
     ) {
+        let median = |place| laws.of(class, place).median;
         self.firings.advance();
         for &event in graph.firing_order() {
             let row = self.firings.row;
@@ -107,7 +112,10 @@ impl Ledger {
                 let (mut delay, mut wait) = (did.delay, 0.0);
                 let ends = estimate.time(event).zip(estimate.time(place.from));
                 if let Some((to, from)) = ends.filter(|_| place.tokens == 0) {
-                    let gap = to - from;
+                    let (gap, law) = (to - from, laws.of(class, number));
+                    if gap < law.moments.at(-BACKWARDS).min(0.0) - law.median.abs() {
+                        continue;
+                    }
                     delay = if did.binding > SURE {
                         gap
                     } else {

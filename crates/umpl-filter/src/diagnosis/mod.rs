@@ -144,8 +144,7 @@ impl Diagnosis {
         }
         if !estimate.places.is_empty() {
             let class = self.spans.class();
-            let median = |place| self.laws.of(class, place).median;
-            self.ledger.step(graph, median, estimate);
+            self.ledger.step(graph, (&self.laws, class), estimate);
             for incident in self.incidents.iter().filter(|found| found.is_outlier) {
                 self.ledger.add_outlier(incident, &self.laws);
             }

@@ -138,6 +138,10 @@ impl Track {
                     binding: self.binding(column(index)) / total.max(f64::MIN_POSITIVE),
                 });
             }
+            let stop = self.window.stop(self.row, back);
+            if stop > 0.0 && node.links.iter().all(|link| link.tokens > 0) {
+                book_stop(node, stop, places);
+            }
         }
     }
 
@@ -148,6 +152,20 @@ impl Track {
             normal(lead.mean / lead.variance.sqrt()).0.max(1e-12)
         } else {
             f64::from(lead.mean >= 0.0)
+        }
+    }
+}
+
+/// Adds a stop of everything to the likeliest place into an event that begins its row.
+#[cold]
+fn book_stop(node: &Node, stop: f64, places: &mut [Option<PlaceDelay>]) {
+    let binding = |link: &&Link| places[link.place].map_or(0.0, |did| did.binding);
+    let links = node.links.iter();
+    let likeliest = links.max_by(|a, b| binding(a).total_cmp(&binding(b)));
+    for link in &node.links {
+        if let Some(did) = &mut places[link.place] {
+            did.binding = f64::from(likeliest.is_some_and(|other| other.place == link.place));
+            did.delay += did.binding * stop;
         }
     }
 }

@@ -141,7 +141,7 @@ impl Track {
         if ruling.shift != 0.0 {
             self.shift(plan, ruling.shift);
         }
-        self.window.begin(plan, row, ruling.is_break);
+        self.window.begin(plan, row, ruling);
         let is_surveyed = ruling.needs_guesses || ruling.blames_input;
         if is_surveyed {
             self.survey(plan, unseen, kept);

@@ -6,6 +6,7 @@
 use super::belief::Belief;
 use super::bound::Bound;
 use super::plan::{Plan, Ring, turn};
+use super::screen::Ruling;
 use super::shape::Shape;
 use crate::history::EPSILON;
 use crate::state::{Persist, Tape};
@@ -33,6 +34,8 @@ pub(super) struct Window {
     head: usize,
     /// For each of those rows, the last row up to it whose stamps went back in time, from 1.
     breaks: Vec<u64>,
+    /// For each of those rows, how long everything stood still before it.
+    stops: Vec<f64>,
     /// The last time and floor of each firing that has left, in the rings of the covariance's rows.
     past: Vec<[f64; 2]>,
     /// By cell, if the graph has classes: its 5% and 95% points in deviations from its mean, or NaN
@@ -51,6 +54,7 @@ impl Window {
                 usize::from(plan.has_classes) * (plan.lag + 1) * plan.nodes.len()
             ],
             breaks: vec![0; plan.lag + 1],
+            stops: vec![0.0; plan.lag + 1],
             past: rings
                 .flat_map(|node| vec![[initial(node.event); 2]; node.ring.len])
                 .collect(),
@@ -61,17 +65,24 @@ impl Window {
         self.head = other.head;
         self.cells.copy_from_slice(&other.cells);
         self.breaks.copy_from_slice(&other.breaks);
+        self.stops.copy_from_slice(&other.stops);
         self.past.copy_from_slice(&other.past);
         self.points.copy_from_slice(&other.points);
     }
 
     /// Starts a row. No order is kept across a break.
     #[inline]
-    pub(super) fn begin(&mut self, plan: &Plan, row: u64, is_break: bool) {
+    pub(super) fn begin(&mut self, plan: &Plan, row: u64, ruling: Ruling) {
         let depth = self.breaks.len();
         let last = self.breaks[turn(row, 1, depth)];
-        self.breaks[turn(row, 0, depth)] = if is_break { row } else { last };
+        self.breaks[turn(row, 0, depth)] = if ruling.is_break { row } else { last };
+        self.stops[turn(row, 0, depth)] = ruling.shift.at_least(0.0);
         self.head = start(plan, row, 0);
+    }
+
+    /// How long everything stood still before the row `back` rows before `row`.
+    pub(super) fn stop(&self, row: u64, back: usize) -> f64 {
+        self.stops[turn(row, back, self.stops.len())]
     }
 
     #[inline]
@@ -285,6 +296,7 @@ impl Persist for Window {
         for row in &mut self.breaks {
             tape.word(row);
         }
+        tape.floats(&mut self.stops);
         tape.floats(self.past.as_flattened_mut());
         tape.floats(self.points.as_flattened_mut());
     }

@@ -128,6 +128,51 @@ fn named(graph: &Graph, found: &[(usize, Incident)]) -> Vec<String> {
 }
 
 #[test]
+fn a_stop_of_a_line_with_no_input_is_lost_time() {
+    let graph = EventGraph::builder().initial("a", 0.0);
+    let graph = graph
+        .place("a", "a", 1, normal(10.0, 1.0))
+        .place("a", "b", 0, normal(5.0, 1.0));
+    let graph = graph.build().unwrap();
+    for (stop, lag) in [(6.0, 3), (20.0, 3), (1000.0, 3), (1000.0, 0)] {
+        let start = |row: u8| 10.0 * f64::from(row) + if row > 4 { stop } else { 0.0 };
+        let log: Vec<_> = (1..14)
+            .map(|row| vec![Some(start(row)), Some(start(row) + 5.0)])
+            .collect();
+        let diagnosis = diagnose(&graph, &log, lag).1;
+        let lost = diagnosis.losses()[0].lost();
+        assert!((lost - stop).abs() < 1.0, "{stop}, {lag}: {lost}");
+    }
+}
+
+#[test]
+fn a_mistyped_input_wins_no_time_back() {
+    let graph = EventGraph::builder()
+        .input("a")
+        .place("a", "b", 0, normal(60.0, 2.0));
+    let rows = [
+        (0.0, 60.0),
+        (200.0, 265.0),
+        (4000.0, 460.0),
+        (600.0, 660.0),
+        (800.0, 860.0),
+    ];
+    let log = rows.map(|(a, b)| vec![Some(a), Some(b)]);
+    let diagnosis = diagnose(&graph.build().unwrap(), &log, 3).1;
+    assert!((diagnosis.losses()[0].lost() - 5.0).abs() < 1e-9);
+}
+
+#[test]
+fn a_late_stamp_behind_constants_is_infinitely_surprising() {
+    let graph = EventGraph::builder()
+        .input("a")
+        .place("a", "b", 0, uniform(0.1, 0.1));
+    let graph = graph.place("b", "c", 0, uniform(0.2, 0.2)).build().unwrap();
+    let found = diagnose(&graph, &[vec![Some(0.0), None, Some(1.3)]], 0).0;
+    assert_eq!(found[0].1.surprise, f64::INFINITY);
+}
+
+#[test]
 fn each_breakdown_is_one_incident_on_its_place_or_span() {
     let faults = [
         (50, 0, 90.0),
