@@ -4,6 +4,7 @@
 //! So it costs the length of its own row, and not the number of tokens before it.
 
 use super::belief::Belief;
+use super::crowd::CROWD;
 use super::plan::Slot;
 
 /// How many tokens gather before they join the backlog.
@@ -19,7 +20,7 @@ impl Backlog {
     /// For events of up to this many `links`, in a covariance of this `width`.
     pub(super) fn new(links: usize, width: usize) -> Self {
         Self {
-            slopes: vec![0.0; if links >= BATCH { width } else { 0 }],
+            slopes: vec![0.0; if links > CROWD { width } else { 0 }],
         }
     }
 

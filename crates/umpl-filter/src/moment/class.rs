@@ -147,7 +147,7 @@ impl RowClass {
     pub(super) fn probe(&mut self, at: &mut Firing, ln_weight: &mut f64) -> Shape {
         self.relay(at);
         let node = &self.nodes[at.rank];
-        let (predicted, count) = at.track.predict(at.work, node);
+        let (predicted, count) = at.track.predict(at.plan, at.work, node);
         for link in &node.links {
             self.binding[link.place] = 0.0;
         }

@@ -2,6 +2,7 @@
 
 use super::backlog::{BATCH, Backlog};
 use super::belief::JOINT;
+use super::crowd::{CROWD, Token};
 use super::law::Law;
 use super::maximum::{Fresh, is_far_behind, maximum};
 use super::plan::{Link, Node, Plan, Slot};
@@ -27,7 +28,9 @@ pub(super) struct Workspace {
     pub(super) links: Vec<(usize, f64)>,
     /// The links that a place's lead is measured against.
     pub(super) likeliest: Vec<usize>,
-    backlog: Backlog,
+    pub(super) backlog: Backlog,
+    /// By term, if there are many.
+    pub(super) crowd: Vec<Token>,
 }
 
 impl Workspace {
@@ -44,6 +47,7 @@ impl Workspace {
             links: vec![(0, 0.0); links],
             likeliest: Vec::with_capacity(links),
             backlog,
+            crowd: Vec::with_capacity(links),
         }
     }
 }
@@ -66,7 +70,7 @@ impl Track {
         kept: &[Option<f64>],
         guess: impl FnOnce() -> Shape,
     ) -> Shape {
-        let (predicted, count) = self.predict(work, node);
+        let (predicted, count) = self.predict(plan, work, node);
         let (slot, stamp) = (node.ring.slot(self.row, 0), kept[node.event]);
         if plan.follows_places {
             for (finding, link) in work.findings.iter_mut().zip(&node.links) {
@@ -134,17 +138,20 @@ impl Track {
 
     /// The latest of an event's tokens, and how many of them it leaves in the workspace.
     #[inline(always)]
-    pub(super) fn predict(&self, work: &mut Workspace, node: &Node) -> (Shape, usize) {
-        if node.links.len() < BATCH {
+    pub(super) fn predict(&self, plan: &Plan, work: &mut Workspace, node: &Node) -> (Shape, usize) {
+        if node.links.len() <= CROWD {
             self.race::<false>(work, node)
         } else {
-            self.race_widely(work, node)
+            self.race_widely(plan, work, node)
         }
     }
 
     #[inline(never)]
-    fn race_widely(&self, work: &mut Workspace, node: &Node) -> (Shape, usize) {
-        self.race::<true>(work, node)
+    fn race_widely(&self, plan: &Plan, work: &mut Workspace, node: &Node) -> (Shape, usize) {
+        match self.race::<true>(work, node) {
+            found @ (_, count) if count > CROWD => (self.of_crowd(plan, work, node, found), count),
+            found => found,
+        }
     }
 
     #[inline(always)]

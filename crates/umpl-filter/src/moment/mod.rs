@@ -6,6 +6,7 @@ mod blend;
 mod block;
 mod bound;
 mod class;
+mod crowd;
 mod firing;
 mod hold_ups;
 mod law;

@@ -313,13 +313,48 @@ fn a_start_that_all_branches_share_passes_through_a_wide_join() {
         (join.unwrap().time, ((upper - lower) / 3.29).powi(2))
     });
     // The greatest of 300 standard normals has the mean 2.878. The start adds only its variance.
-    for (mean, _) in [known, hidden] {
-        assert!((mean - 22.878).powi(2) < known.1, "{known:?}, {hidden:?}");
+    for (mean, variance) in [known, hidden] {
+        assert!(
+            (mean - 22.878).abs() < 0.2 * variance.sqrt(),
+            "{known:?}, {hidden:?}"
+        );
     }
     assert!(
         (hidden.1 - known.1 - 1.0).abs() < 0.05,
         "{known:?}, {hidden:?}"
     );
+}
+
+#[test]
+fn a_wide_join_comes_when_the_greatest_of_its_delays_does() {
+    let harmonic = |n: u32| (1..=n).map(|k| f64::from(k).recip()).sum::<f64>();
+    for (n, normal) in [(10, 1.539), (32, 2.070), (200, 2.746)] {
+        for (law, exact) in [
+            (uniform(0.0, 10.0), 10.0 - 10.0 / f64::from(n + 1)),
+            (Distribution::normal(0.0, 1.0).unwrap(), normal),
+            (Distribution::exponential(1.0).unwrap(), harmonic(n)),
+        ] {
+            // Every other delay leads to an event of its own first.
+            let join = EventGraph::builder().input("a").event("b");
+            let join = (0..n).fold(join, |join, i| match i % 2 {
+                0 => join.place("a", "b", 0, law.clone()),
+                _ => (join.place("a", &i.to_string(), 0, law.clone())).place(
+                    &i.to_string(),
+                    "b",
+                    0,
+                    uniform(0.0, 0.0),
+                ),
+            });
+            let mut stamps = vec![None; 2 + n as usize / 2];
+            stamps[0] = Some(0.0);
+            let mut filter = MomentFilter::new(&join.build().unwrap()).unwrap();
+            let known = filter.step(&stamps).unwrap().event(1).unwrap();
+            let (lower, upper) = known.interval.unwrap();
+            let error = (known.time - exact) / law.variance().sqrt();
+            assert!(error.abs() < 0.2, "{n}, {law:?}: {error}");
+            assert!((lower..upper).contains(&exact), "{n}, {law:?}");
+        }
+    }
 }
 
 #[test]
