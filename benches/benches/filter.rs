@@ -69,12 +69,13 @@ fn shapes(size: u32) -> Result<[(&'static str, Graph); 6]> {
         ),
         (
             "tree",
-            plant(
-                size,
-                later.clone().flat_map(|at| buffered((at, (at - 1) / 2))),
-            )?,
+            plant(size, later.flat_map(|at| buffered((at, (at - 1) / 2))))?,
         ),
-        ("join", plant(size, later.flat_map(|at| buffered((at, 0))))?),
+        // All the branches of a join are correlated, so it is a quarter of the size.
+        (
+            "join",
+            plant(size / 4, (1..size / 4).flat_map(|at| buffered((at, 0))))?,
+        ),
         (
             "dense",
             plant(

@@ -71,7 +71,8 @@ const PATIENCE: usize = 3;
 /// # Method
 /// - **A maximum** is taken by the formulas of C. E. Clark, *The greatest of a finite set of random
 ///   variables*. Each firing also has a third and a fourth cumulant. They shape its interval, and
-///   a skewed time counts as a mixture of two or three Gaussians.
+///   a skewed time counts as a mixture of two or three Gaussians. Among more than six close rivals,
+///   the product of their distribution functions corrects it.
 /// - **A stamp** says that one token came just then and the others earlier. The filter conditions
 ///   on each such case through the histogram of each delay, merges the cases by their moments, and
 ///   moves all other times by regression.
@@ -105,7 +106,8 @@ const PATIENCE: usize = 3;
 /// Up to about 64 firings, or 32 with a lag or places, it allocates nothing. A larger graph drops each
 /// covariance that is under 0.001 of both variances, and allocates while the rest spread. So with
 /// sensors all along it, b does not grow with its events or its tokens. Across a stretch with no stamp
-/// all firings are correlated, and so are those of a row with classes.
+/// all firings are correlated, and so are those of a row with classes, and the branches of a join that
+/// holds them back.
 ///
 /// Once more than 2²⁸ pairs are correlated, as 16,000 firings with no stamp between them are, that
 /// row and all later ones are [refused](Error::TooCorrelated).
