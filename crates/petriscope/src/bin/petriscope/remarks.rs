@@ -1,5 +1,7 @@
 //! What the user should know about an estimate beyond its table.
 
+use std::cell::OnceCell;
+
 use petriscope::{LogReader, Row, list};
 use umpl_filter::{Distribution, Estimate, Estimator, EventGraph, Status};
 
@@ -13,8 +15,9 @@ const MISSPELT: f64 = 0.7;
 /// A surprise that a stamp of the model's own hardly ever has.
 const UNLIKELY: f64 = 5.0;
 
-/// One that only a breakdown or a fault of the clock explains.
-const JUMP: f64 = 7.0;
+/// Only a breakdown or a fault of the clock explains a stamp that strays further than any delay does
+/// with this chance. That is seven deviations for a normal one.
+const JUMP: (f64, f64) = (1e-12, 7.0);
 
 pub(crate) fn on_columns(log: &LogReader, graph: &Graph) {
     if log.ignored().next().is_some() {
@@ -85,6 +88,8 @@ pub(crate) struct Remarks<'a> {
     outliers: Tally<(u64, &'a str)>,
     /// Likewise, the stamps that were believed though the model cannot explain them.
     jumps: Tally<(u64, &'a str)>,
+    /// The surprise beyond which they lie, which is worked out only if one may.
+    reach: OnceCell<f64>,
     /// How many stamps have a surprise, and how many of these are unlikely.
     surprises: (u64, u64),
 }
@@ -98,6 +103,7 @@ impl<'a> Remarks<'a> {
             relaxed: Tally::default(),
             outliers: Tally::default(),
             jumps: Tally::default(),
+            reach: OnceCell::new(),
             surprises: (0, 0),
         }
     }
@@ -108,7 +114,7 @@ impl<'a> Remarks<'a> {
             self.untimed[index] |= known.is_none() && !event.is_input();
             if let Some(surprise) = known.and_then(|known| known.surprise) {
                 let is_believed = known.is_some_and(|known| known.status == Status::Observed);
-                if is_believed && surprise.abs() > JUMP {
+                if is_believed && self.is_jump(surprise) {
                     self.jumps.add(surprise.abs(), (line, event.name()));
                 }
                 self.surprises.0 += 1;
@@ -122,6 +128,17 @@ impl<'a> Remarks<'a> {
         if estimate.relaxation() > 0.0 {
             self.relaxed.add(estimate.relaxation(), line);
         }
+    }
+
+    fn is_jump(&self, surprise: f64) -> bool {
+        let reach = || {
+            let delays = self.graph.places().iter().map(|place| &place.delay);
+            let tail = |law: &Distribution| {
+                (law.quantile(1.0 - JUMP.0) - law.mean()) / law.variance().sqrt()
+            };
+            delays.map(tail).fold(0.0, f64::max)
+        };
+        surprise.abs() > JUMP.1 && (surprise < 0.0 || surprise > *self.reach.get_or_init(reach))
     }
 
     pub(crate) fn tell(&self) {
