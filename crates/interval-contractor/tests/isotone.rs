@@ -409,3 +409,21 @@ fn a_box_is_inner_only_if_both_corners_meet_the_target() -> Result<(), Error> {
     }
     Ok(())
 }
+
+#[test]
+fn a_solution_is_found_beyond_plateaus_on_which_a_descent_stalls() -> Result<(), Error> {
+    let stairs = |x: f64| x.floor() + (4.0 * x.fract()).min(1.0);
+    let weights = [[1.0, 1.0, 1.0], [1.0, 2.0, 4.0], [3.0, 1.0, 2.0]];
+    let rows = |row: usize, x: &[f64]| (0..3).map(|j| weights[row][j] * stairs(x[j])).sum::<f64>();
+    let bounds = [Interval::new(0.5, 5.5)?; 3];
+    let mut relaxed = Vec::new();
+    for planted in (0..27).map(|i| [i / 9, i / 3 % 3, i % 3].map(|step| 1.5 + f64::from(step))) {
+        let targets = (0..3)
+            .map(|row| point(rows(row, &planted)))
+            .collect::<Vec<_>>();
+        let found = IsotoneContractor::new(3, rows, targets, 1e-6)?.invert(&bounds, &[0.5; 3])?;
+        relaxed.extend((found.relaxation > 1e-4).then_some(planted));
+    }
+    assert_eq!(relaxed, [[0.0; 3]; 0]);
+    Ok(())
+}
