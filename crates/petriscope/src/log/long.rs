@@ -286,8 +286,8 @@ impl Long {
         let Some(line) = is_joined.then(|| kept_date(&self.stamps, events)).flatten() else {
             return Ok(());
         };
-        let cause = "this id passes midnight but keeps its date; for days of service, join the date \
-                     to the id alone, as in --long DATE+ID,EVENT,CLOCK";
+        let cause = "this id has stamps over 18 hours apart on one date; if that is a day of service, \
+                     join it to the id alone, as in --long DATE+ID,EVENT,CLOCK";
         Err(Error::log(line, Some(times.0[0] + 1), cause))
     }
 

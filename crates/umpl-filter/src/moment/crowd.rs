@@ -6,7 +6,7 @@
 
 use super::bound::Bound;
 use super::firing::Workspace;
-use super::law::Role;
+use super::law::{Law, Role};
 use super::plan::{Link, Node, Plan};
 use super::shape::Shape;
 use super::track::Track;
@@ -18,6 +18,9 @@ pub(super) const CROWD: usize = 6;
 /// *Approximate means and standard deviations based on distances between percentage points of
 /// frequency curves*).
 const POINTS: [(f64, f64); 3] = [(0.05, 0.185), (0.5, 0.63), (0.95, 0.185)];
+
+/// Three quantiles cannot stand for a law of a greater skewness, nor for one of several modes.
+const LONG_TAILED: f64 = 3.0;
 
 /// The quantiles are sought within this many deviations of the pairwise maximum, in so many steps.
 const REACH: f64 = 8.0;
@@ -54,15 +57,21 @@ impl Track {
             linear += work.terms[at].1.powi(2) * link.law.shape.variance;
             all += token.rest.variance + link.law.shape.variance;
             fresh += token.look_back(plan, link);
+            let law = token.law(plan, link);
+            let Shape {
+                variance, third, ..
+            } = token.rest + law.shape;
+            if law.is_lumpy || third * third > LONG_TAILED.powi(2) * variance.powi(3) {
+                return pairwise;
+            }
         }
         let (reach, blur) = (REACH * pairwise.variance.sqrt(), 1e-8 * pairwise.variance);
         let is_past = |time: f64, level: f64| {
             let mut chance = 1.0;
             work.crowd.iter().zip(&work.links).all(|(token, link)| {
-                let link = &node.links[link.0];
-                let link = token.earlier.map_or(link, |at| &into(plan, link)[at]);
+                let law = token.law(plan, &node.links[link.0]);
                 let gap = (pairwise.mean - token.rest.mean) + time;
-                chance *= link.law.weigh(token.rest, gap, Role::Earlier, blur).0;
+                chance *= law.weigh(token.rest, gap, Role::Earlier, blur).0;
                 chance >= level
             })
         };
@@ -120,16 +129,17 @@ impl Track {
 }
 
 impl Token {
-    /// Takes the widest delay into its source as the law, if that is still in the source's own part
-    /// and wider than the delay of its `link`. Returns the variance of the two delays.
+    /// Takes a delay into its source as the law, if that is about all of the source's own part and
+    /// wider than the delay of its `link`. Returns the variance of the two delays.
     fn look_back(&mut self, plan: &Plan, link: &Link) -> f64 {
         let (source, last) = (self.rest, link.law.shape);
-        let delays = into(plan, link)
+        let is_all =
+            |delay: &Shape| (SURE..SURE.recip()).contains(&(delay.variance / source.variance));
+        let mut delays = into(plan, link)
             .iter()
             .map(|link| link.law.shape)
             .enumerate();
-        let fitting = delays.filter(|(_, delay)| SURE * delay.variance < source.variance);
-        let Some((at, delay)) = fitting.max_by(|a, b| a.1.variance.total_cmp(&b.1.variance)) else {
+        let Some((at, delay)) = delays.find(|(_, delay)| is_all(delay)) else {
             return last.variance;
         };
         if delay.variance > last.variance {
@@ -138,6 +148,10 @@ impl Token {
             self.earlier = Some(at);
         }
         last.variance + delay.variance
+    }
+
+    fn law<'a>(&self, plan: &'a Plan, link: &'a Link) -> &'a Law {
+        &self.earlier.map_or(link, |at| &into(plan, link)[at]).law
     }
 }
 

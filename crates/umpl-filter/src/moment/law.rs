@@ -45,6 +45,8 @@ impl Range {
 pub(super) struct Law {
     pub(super) shape: Shape,
     pub(super) is_skewed: bool,
+    /// Whether it may have several modes.
+    pub(super) is_lumpy: bool,
     pub(super) support: (f64, f64),
     pub(super) range: Range,
     /// A histogram, as its edges from the mean and the step of the density at each. It is empty for
@@ -105,6 +107,7 @@ impl Law {
             law.range.most = law.range.most.at_least(mean + last);
         }
         law.support = support;
+        law.is_lumpy = matches!(delay, Distribution::Empirical(_) | Distribution::Mixture(_));
         law.is_skewed = law.shape.is_skewed();
         law.range.least = law.range.least.at_least(support.0);
         law.range.usual = law.range.usual.at_most(support.1);
@@ -118,6 +121,7 @@ impl Law {
             shape,
             support: (f64::NEG_INFINITY, f64::INFINITY),
             is_skewed: shape.is_skewed(),
+            is_lumpy: false,
             range: Range::of(shape),
             lumps: Vec::new(),
             steps: Vec::new(),

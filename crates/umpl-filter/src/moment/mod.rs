@@ -72,7 +72,8 @@ const PATIENCE: usize = 3;
 /// - **A maximum** is taken by the formulas of C. E. Clark, *The greatest of a finite set of random
 ///   variables*. Each firing also has a third and a fourth cumulant. They shape its interval, and
 ///   a skewed time counts as a mixture of two or three Gaussians. Among more than six close rivals,
-///   the product of their distribution functions corrects it.
+///   the product of their distribution functions corrects it, unless their laws are empirical, mixed
+///   or very skewed.
 /// - **A stamp** says that one token came just then and the others earlier. The filter conditions
 ///   on each such case through the histogram of each delay, merges the cases by their moments, and
 ///   moves all other times by regression.

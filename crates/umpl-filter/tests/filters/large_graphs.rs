@@ -358,6 +358,32 @@ fn a_wide_join_comes_when_the_greatest_of_its_delays_does() {
 }
 
 #[test]
+fn a_wide_join_keeps_pace_with_branches_that_queue_or_take_few_values() {
+    let gamma = Distribution::gamma(11.0, 10.0 / 11.0).unwrap();
+    let few = Distribution::weighted_empirical(&[5.0, 10.0, 20.0], &[6.0, 3.0, 1.0]).unwrap();
+    for (law, branches, gap) in [(gamma, 20, 11.0), (few, 7, 100.0)] {
+        let mut graph = EventGraph::builder().input("in").event("join");
+        for branch in (0..branches).map(|branch| branch.to_string()) {
+            graph = graph.place("in", &branch, 0, law.clone());
+            graph = graph.place(&branch, &branch, 1, law.clone());
+            graph = graph.place(&branch, "join", 0, uniform(0.0, 0.0));
+        }
+        let graph = graph.build().unwrap();
+        let (mut simulator, rng) = (umpl_filter::Simulator::new(&graph).unwrap(), &mut rng(0));
+        let (mut filter, mut covered) = (MomentFilter::new(&graph).unwrap(), 0);
+        let mut stamps = vec![None; graph.events().len()];
+        for start in (0..2000).map(|row| gap * f64::from(row)) {
+            stamps[0] = Some(start);
+            let truth = simulator.step(&[start], rng).unwrap()[1].unwrap();
+            let known = filter.step(&stamps).unwrap().event(1).unwrap();
+            let (lower, upper) = known.interval.unwrap();
+            covered += u32::from((lower..=upper).contains(&truth));
+        }
+        assert!(covered > 1500, "{law:?}: {covered}");
+    }
+}
+
+#[test]
 fn stamps_on_a_wide_fork_give_its_start_the_normal_posterior() {
     let (graph, stamped) = (fork(2000), 1400);
     let mut stamps = vec![None; graph.events().len()];
