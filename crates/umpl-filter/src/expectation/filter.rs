@@ -25,7 +25,7 @@ use crate::{Distribution, Error, Estimate, Estimator, EventGraph, EventTime};
 /// events go through [`IsotoneContractor::invert`](interval_contractor::IsotoneContractor::invert),
 /// which allocates and takes hundreds of expectations, or thousands when they contradict each other.
 /// Either way their number grows with the square of the events that are inverted together, so a
-/// stamp on a join of 100 unseen branches takes most of a second.
+/// stamp on a join of 100 unseen branches takes seconds.
 #[derive(Clone, Debug)]
 pub struct ExpectationFilter {
     owner: u64,
