@@ -30,8 +30,9 @@ pub use readings::{Headings, Inspection, Monitor, Readings, Unit};
 pub use table::{
     EstimateWriter, IncidentWriter, LifeWriter, PlaceWriter, TraceWriter, write_losses,
 };
-// The tool words its reports and matches names as the library does.
 pub use time::{DateOrder, TimeForm};
+
+// The tool words its reports and matches names as the library does.
 #[doc(hidden)]
 pub use {
     log::fold,

@@ -143,13 +143,13 @@ impl<'a> Top<'a> {
     ) -> Result<Option<Header>, Error> {
         let (mut is_first, mut lines_taken) = (true, 0);
         for index in 0..MAX_LINES {
-            let Some(readings) = self.readings(index)? else {
-                break;
-            };
             // The later lines of a wrapped title are no header.
             if (index as u64) < lines_taken {
                 continue;
             }
+            let Some(readings) = self.readings(index)? else {
+                break;
+            };
             lines_taken = readings.iter().map(|one| one.line).fold(u64::MAX, u64::min);
             let marked = readings.map(|header| (wanted(&header.names), header));
             let best = marked.into_iter().max_by_key(|(marks, header)| {

@@ -1,9 +1,10 @@
 //! Writing times as cells of CSV.
 
+use core::fmt::NumBuffer;
+
 use super::clock::{DAY, joined, split, tick};
 use super::date::{Style, spelled};
 use super::form::{Kind, TimeForm};
-use core::fmt::NumBuffer;
 
 /// Estimates are written to the microsecond, unless the log itself is finer.
 const DECIMALS: u8 = 6;

@@ -35,8 +35,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use maxplus_core::EventGraph;
-use petriscope::fold;
-use petriscope::printable;
+use petriscope::{fold, printable};
 
 const HELP: &str = "\
 Examples:
